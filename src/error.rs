@@ -1,0 +1,300 @@
+//! Why a call was refused. Names are shared strings, so no spawn or release allocates to fail.
+
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+use core::convert::Infallible;
+use core::error::Error;
+use core::fmt;
+
+/// Why a handle was refused.
+///
+/// # Examples
+///
+/// ```
+/// # use spawnpool::{HandleError, Pool};
+/// let mut pool = Pool::<u32>::with_capacity(1);
+/// let handle = pool.spawn(|_| {})?;
+/// pool.release(handle)?;
+/// assert_eq!(pool.release(handle), Err(HandleError::Stale));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum HandleError {
+    /// It is [`Handle::NULL`](crate::Handle::NULL).
+    Null,
+    /// Its object has left the container.
+    Stale,
+    /// This container never issued it.
+    Foreign,
+    /// It was given twice to `get_disjoint_mut`.
+    Repeated,
+    /// The [`MultiPool`](crate::MultiPool) has no pool of its type.
+    Unregistered,
+}
+
+impl fmt::Display for HandleError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Null => "the handle is null: it was never set to an object",
+            Self::Stale => "the handle is stale: its object is gone",
+            Self::Foreign => "the handle was not issued here: use the container that it came from",
+            Self::Repeated => "the same handle was given twice: borrow each object once",
+            Self::Unregistered => "no pool holds the handle's type: register a prefab of it first",
+        })
+    }
+}
+
+impl Error for HandleError {}
+
+/// Why room could not be made.
+///
+/// # Examples
+///
+/// ```
+/// # use spawnpool::{Arena, ReserveError};
+/// let refused = Arena::<u8>::new().try_reserve(usize::MAX);
+/// assert!(matches!(refused, Err(ReserveError::TooManySlots { .. })));
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ReserveError {
+    /// The container would have more than the 2³² − 1 slots that handles can name.
+    TooManySlots {
+        /// The number that was asked for.
+        requested: usize,
+    },
+    /// The allocator refused.
+    OutOfMemory {
+        /// The number that was asked for.
+        requested: usize,
+    },
+}
+
+impl fmt::Display for ReserveError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::TooManySlots { requested } => {
+                write!(f, "no room for {requested}: handles can name {} slots in all", u32::MAX)
+            }
+            Self::OutOfMemory { requested } => {
+                write!(f, "no room for {requested}: the allocator refused the memory")
+            }
+        }
+    }
+}
+
+impl Error for ReserveError {}
+
+const FOREIGN_ID: &str = "the PrefabId is from another pool: look the prefab up in this one";
+
+/// Why a prefab could not be registered, prewarmed or found.
+///
+/// # Examples
+///
+/// ```
+/// # use spawnpool::Prefab;
+/// let error = Prefab::new("spark", || 0).grow_by(0).build().unwrap_err();
+/// assert_eq!(error.to_string(), r#"prefab "spark": grow_by is 0, and must be at least 1"#);
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PrefabError {
+    /// Prewarming would build more objects than the limit allows.
+    PrewarmAboveLimit {
+        /// The prefab's name.
+        prefab: Arc<str>,
+        /// The number of objects that the prefab would have.
+        prewarm: usize,
+        /// The prefab's limit.
+        limit: usize,
+    },
+    /// `grow_by` is 0.
+    ZeroBatch {
+        /// The prefab's name.
+        prefab: Arc<str>,
+    },
+    /// The policy recycles the oldest object when full, but has no limit to be full at.
+    RecycleWithoutLimit {
+        /// The prefab's name.
+        prefab: Arc<str>,
+    },
+    /// A size is more than handles can name or the allocator can give.
+    NoRoom {
+        /// The prefab's name.
+        prefab: Arc<str>,
+        /// What refused, and the size.
+        reason: ReserveError,
+    },
+    /// The name is taken.
+    Duplicate {
+        /// The name.
+        prefab: Arc<str>,
+    },
+    /// No prefab has the name.
+    Unknown {
+        /// The name.
+        prefab: Arc<str>,
+        /// The names that are registered, in the order of registration.
+        known: Vec<Arc<str>>,
+    },
+    /// The name belongs to a prefab of another type.
+    WrongArchetype {
+        /// The name.
+        prefab: Arc<str>,
+        /// The type that was asked for.
+        requested: &'static str,
+        /// The type that the prefab makes.
+        actual: &'static str,
+    },
+    /// The closure of [`get_or_register`](crate::MultiPool::get_or_register) made a prefab of
+    /// another name than it was given.
+    Misnamed {
+        /// The name that was asked for.
+        prefab: Arc<str>,
+        /// The name of the prefab that the closure made.
+        actual: Arc<str>,
+    },
+    /// The [`PrefabId`](crate::PrefabId) is from another pool.
+    ForeignId,
+}
+
+// Names are printed with `{:?}`, which escapes control characters.
+impl fmt::Display for PrefabError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::PrewarmAboveLimit { prefab, prewarm, limit } => {
+                write!(f, "prefab {prefab:?}: a prewarm of {prewarm} is above its limit of {limit}")
+            }
+            Self::ZeroBatch { prefab } => {
+                write!(f, "prefab {prefab:?}: grow_by is 0, and must be at least 1")
+            }
+            Self::RecycleWithoutLimit { prefab } => {
+                write!(f, "prefab {prefab:?}: recycling the oldest needs a limit, and none is set")
+            }
+            Self::NoRoom { prefab, reason } => write!(f, "prefab {prefab:?}: {reason}"),
+            Self::Duplicate { prefab } => {
+                write!(f, "prefab {prefab:?} is already registered: choose another name")
+            }
+            Self::Unknown { prefab, known } => {
+                write!(f, "no prefab is named {prefab:?}: the registered ones are {known:?}")
+            }
+            Self::WrongArchetype { prefab, requested, actual } => {
+                write!(f, "prefab {prefab:?} makes `{actual}`, not `{requested}`")
+            }
+            Self::Misnamed { prefab, actual } => {
+                write!(f, "prefab {prefab:?} was asked for, but the closure made {actual:?}")
+            }
+            Self::ForeignId => f.write_str(FOREIGN_ID),
+        }
+    }
+}
+
+impl Error for PrefabError {}
+
+/// Why nothing was spawned. `E` is the error of an `init` that can fail.
+///
+/// # Examples
+///
+/// ```
+/// # use spawnpool::{Prefab, SpawnError, WhenFull};
+/// let mut bosses = Prefab::new("boss", || 0).limit(1, WhenFull::Reject).build()?;
+/// bosses.spawn(|_| {})?;
+/// assert!(matches!(bosses.spawn(|_| {}), Err(SpawnError::Full { limit: 1, .. })));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SpawnError<E = Infallible> {
+    /// The prefab is at its limit, and may not recycle an object or has none to recycle.
+    Full {
+        /// The prefab's name.
+        prefab: Arc<str>,
+        /// The prefab's limit.
+        limit: usize,
+    },
+    /// No object was parked, and the pool could not grow.
+    NoRoom {
+        /// The prefab's name.
+        prefab: Arc<str>,
+        /// What refused, and the size of the batch.
+        reason: ReserveError,
+    },
+    /// The [`PrefabId`](crate::PrefabId) is from another pool.
+    ForeignId,
+    /// `init` returned this error.
+    Init(E),
+}
+
+impl<E: fmt::Display> fmt::Display for SpawnError<E> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Full { prefab, limit } => write!(
+                f,
+                "prefab {prefab:?} is at its limit of {limit}: release an object or raise the limit"
+            ),
+            Self::NoRoom { prefab, reason } => write!(f, "prefab {prefab:?} cannot grow: {reason}"),
+            Self::ForeignId => f.write_str(FOREIGN_ID),
+            Self::Init(error) => write!(f, "init failed: {error}"),
+        }
+    }
+}
+
+impl<E: fmt::Debug + fmt::Display> Error for SpawnError<E> {}
+
+/// Why the types named in a call do not fit a [`MultiPool`](crate::MultiPool).
+///
+/// # Examples
+///
+/// ```
+/// # use spawnpool::{ArchetypeError, MultiPool};
+/// let error = MultiPool::new().pools_mut::<(u32,)>().unwrap_err();
+/// assert_eq!(error, ArchetypeError::Unregistered { archetype: "u32" });
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ArchetypeError {
+    /// No prefab of this type is registered.
+    Unregistered {
+        /// The type's name.
+        archetype: &'static str,
+    },
+    /// The tuple names this type twice.
+    Repeated {
+        /// The type's name.
+        archetype: &'static str,
+    },
+    /// This type has a pool, but the tuple of a copy or a save does not name it.
+    LeftOut {
+        /// The type's name.
+        archetype: &'static str,
+    },
+    /// This type's pool has the name of another, so a save could not tell them apart. That
+    /// happens only if a pool is replaced through `pool_mut`.
+    NameClash {
+        /// The type's name.
+        archetype: &'static str,
+    },
+}
+
+impl fmt::Display for ArchetypeError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Unregistered { archetype } => {
+                write!(f, "no pool holds `{archetype}`: register a prefab of it first")
+            }
+            Self::Repeated { archetype } => {
+                write!(f, "`{archetype}` is in the tuple twice: name each type once")
+            }
+            Self::LeftOut { archetype } => write!(
+                f,
+                "`{archetype}` has a pool but is not in the tuple: add it, or `Skip<{archetype}>`"
+            ),
+            Self::NameClash { archetype } => {
+                write!(f, "the pool of `{archetype}` has another pool's name: rename its prefab")
+            }
+        }
+    }
+}
+
+impl Error for ArchetypeError {}

@@ -1,0 +1,29 @@
+//! A generational object pool for games.
+
+#![no_std]
+#![deny(unsafe_code)]
+#![warn(missing_docs, missing_debug_implementations)]
+#![cfg_attr(docsrs, feature(doc_cfg))]
+
+extern crate alloc;
+
+mod access;
+pub mod arena;
+mod error;
+mod handle;
+#[cfg(feature = "rayon")]
+mod parallel;
+mod slots;
+mod unwind;
+
+#[doc(no_inline)]
+pub use slotmap::SecondaryMap;
+#[cfg(feature = "std")]
+#[cfg_attr(docsrs, doc(cfg(feature = "std")))]
+#[doc(no_inline)]
+pub use slotmap::SparseSecondaryMap;
+
+#[doc(inline)]
+pub use crate::arena::Arena;
+pub use crate::error::{ArchetypeError, HandleError, PrefabError, ReserveError, SpawnError};
+pub use crate::handle::Handle;
