@@ -13,6 +13,9 @@ mod error;
 mod handle;
 #[cfg(feature = "rayon")]
 mod parallel;
+pub mod pool;
+mod prefab;
+mod sizing;
 mod slots;
 mod unwind;
 
@@ -27,3 +30,11 @@ pub use slotmap::SparseSecondaryMap;
 pub use crate::arena::Arena;
 pub use crate::error::{ArchetypeError, HandleError, PrefabError, ReserveError, SpawnError};
 pub use crate::handle::Handle;
+#[doc(inline)]
+pub use crate::pool::Pool;
+pub use crate::pool::events::Event;
+pub use crate::pool::prefabs::PrefabId;
+pub use crate::pool::report::{Report, ReportRow};
+pub use crate::pool::stats::Stats;
+pub use crate::prefab::{Cause, Policy, Prefab, WhenFull};
+pub use crate::sizing::peak_overlap;

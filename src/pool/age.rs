@@ -1,0 +1,71 @@
+//! The order in which a recycling prefab's live objects were spawned.
+//!
+//! It is a doubly linked list threaded through the slots, so a release from the middle is O(1) and
+//! the oldest is always at hand.
+
+use alloc::vec::Vec;
+
+/// No slot has this index, so looking up its link finds nothing.
+const NONE: u32 = u32::MAX;
+
+/// The two ends of one prefab's list.
+#[derive(Clone, Copy)]
+pub(crate) struct AgeOrder {
+    oldest: u32,
+    newest: u32,
+}
+
+impl AgeOrder {
+    pub(crate) const EMPTY: Self = Self { oldest: NONE, newest: NONE };
+
+    #[inline]
+    pub(crate) fn oldest(self) -> Option<usize> {
+        slot(self.oldest)
+    }
+}
+
+#[inline]
+fn slot(index: u32) -> Option<usize> {
+    (index != NONE).then_some(index as usize)
+}
+
+/// A slot's neighbours. It means nothing unless the slot is in a list.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Link {
+    older: u32,
+    newer: u32,
+}
+
+/// The links of all of a pool's lists, by slot.
+#[derive(Default)]
+pub(crate) struct AgeLinks(pub(super) Vec<Link>);
+
+impl AgeLinks {
+    #[inline]
+    pub(crate) fn push_newest(&mut self, order: &mut AgeOrder, index: usize) {
+        self.0[index] = Link { older: order.newest, newer: NONE };
+        match self.0.get_mut(order.newest as usize) {
+            Some(link) => link.newer = index as u32,
+            None => order.oldest = index as u32,
+        }
+        order.newest = index as u32;
+    }
+
+    #[inline]
+    pub(crate) fn unlink(&mut self, order: &mut AgeOrder, index: usize) {
+        let Link { older, newer } = self.0[index];
+        match self.0.get_mut(older as usize) {
+            Some(link) => link.newer = newer,
+            None => order.oldest = newer,
+        }
+        match self.0.get_mut(newer as usize) {
+            Some(link) => link.older = older,
+            None => order.newest = older,
+        }
+    }
+
+    #[cfg(feature = "serde")]
+    pub(crate) fn oldest_first(&self, order: AgeOrder) -> impl Iterator<Item = usize> {
+        core::iter::successors(order.oldest(), |&index| slot(self.0[index].newer))
+    }
+}

@@ -1,0 +1,152 @@
+//! A record of spawns and releases, for whatever mirrors the pool.
+
+use alloc::collections::VecDeque;
+use core::fmt;
+use core::iter::FusedIterator;
+
+use super::Pool;
+use crate::error::ReserveError;
+use crate::handle::Handle;
+use crate::prefab::Cause;
+
+/// Something that happened in a pool, from [`Pool::drain_events`].
+///
+/// Events are read after the fact, so the object of a `Spawned` may be gone already. Its `Released`
+/// then comes later in the same drain.
+pub enum Event<T> {
+    /// An object became live.
+    Spawned {
+        /// Its handle.
+        handle: Handle<T>,
+    },
+    /// An object was parked.
+    Released {
+        /// The handle that it had.
+        handle: Handle<T>,
+        /// Why it was released.
+        cause: Cause,
+    },
+}
+
+impl<T> Event<T> {
+    fn parts(self) -> (Handle<T>, Option<Cause>) {
+        match self {
+            Self::Spawned { handle } => (handle, None),
+            Self::Released { handle, cause } => (handle, Some(cause)),
+        }
+    }
+}
+
+impl<T> Clone for Event<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Event<T> {}
+
+impl<T> PartialEq for Event<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.parts() == other.parts()
+    }
+}
+
+impl<T> Eq for Event<T> {}
+
+impl<T> fmt::Debug for Event<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Spawned { handle } => f.debug_struct("Spawned").field("handle", handle).finish(),
+            Self::Released { handle, cause } => {
+                f.debug_struct("Released").field("handle", handle).field("cause", cause).finish()
+            }
+        }
+    }
+}
+
+/// # Events
+impl<T> Pool<T> {
+    /// Records an [`Event`] for every spawn and release from now on, with room for `capacity` of
+    /// them between drains. A spawn that recycles makes two.
+    ///
+    /// No event is ever dropped. Past `capacity` the queue allocates, as a `Vec` would, so one that
+    /// is never drained grows without bound.
+    ///
+    /// Cost: one allocation, of 12 bytes an event.
+    ///
+    /// # Errors
+    ///
+    /// The allocator refuses. The pool is unchanged.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let mut pool = spawnpool::Pool::<u32>::with_capacity(100);
+    /// pool.record_events(200)?; // enough to replace every object in one frame
+    /// # Ok::<(), spawnpool::ReserveError>(())
+    /// ```
+    pub fn record_events(&mut self, capacity: usize) -> Result<(), ReserveError> {
+        let mut fresh = VecDeque::new();
+        let queue = self.events.as_mut().unwrap_or(&mut fresh);
+        queue
+            .try_reserve_exact(capacity.saturating_sub(queue.len()))
+            .map_err(|_| ReserveError::OutOfMemory { requested: capacity })?;
+        self.events.get_or_insert(fresh);
+        self.choose_paths();
+        Ok(())
+    }
+
+    /// Takes the recorded events, the oldest first. Those that you do not take stay for next time.
+    /// There are none until [`record_events`](Self::record_events) is called.
+    ///
+    /// Cost: O(1) for each event, and no allocation.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use spawnpool::{Event, Pool};
+    /// let mut pool = Pool::<u32>::with_capacity(8);
+    /// pool.record_events(16)?;
+    /// let handle = pool.spawn(|_| {})?;
+    /// assert!(pool.drain_events().eq([Event::Spawned { handle }]));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[must_use = "events stay recorded until they are taken"]
+    pub fn drain_events(&mut self) -> impl FusedIterator<Item = Event<T>> {
+        core::iter::from_fn(|| self.next_event()).fuse()
+    }
+
+    /// Takes the oldest recorded event. Unlike [`drain_events`](Self::drain_events), it leaves the
+    /// pool free to be read between one event and the next.
+    ///
+    /// Cost: O(1).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use spawnpool::{Event, Pool, SecondaryMap};
+    /// let (mut monsters, mut sprites) = (Pool::<char>::with_capacity(8), SecondaryMap::new());
+    /// monsters.record_events(16)?;
+    /// let rat = monsters.spawn(|glyph| *glyph = 'r')?;
+    ///
+    /// while let Some(event) = monsters.next_event() {
+    ///     match event {
+    ///         Event::Spawned { handle } => sprites.insert(handle, monsters.get(handle).copied()),
+    ///         Event::Released { handle, .. } => sprites.remove(handle),
+    ///     };
+    /// }
+    /// assert_eq!(sprites[rat], Some('r'));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[inline]
+    pub fn next_event(&mut self) -> Option<Event<T>> {
+        self.events.as_mut()?.pop_front()
+    }
+
+    #[inline]
+    pub(super) fn record(&mut self, event: Event<T>) {
+        if let Some(events) = &mut self.events {
+            events.push_back(event);
+        }
+    }
+}

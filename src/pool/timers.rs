@@ -1,0 +1,125 @@
+//! Deadlines, in a heap from which any slot's can be removed.
+//!
+//! Nothing is left behind to be skipped later, so memory is bounded by the slots under any churn.
+//! Timers are ordered by deadline and then by slot, which does not depend on the heap's shape.
+
+use alloc::collections::TryReserveError;
+use alloc::vec::Vec;
+
+use super::grow::fit_table;
+use crate::slots::reserve_total;
+
+/// The position of a slot that has no timer. No heap is that long.
+const UNSET: u32 = u32::MAX;
+
+/// Four children share a cache line or two, and halve the depth of a binary heap.
+const CHILDREN: usize = 4;
+
+/// Packed, to take 12 bytes and not 16.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+#[repr(C, packed(4))]
+struct Timer {
+    deadline: u64,
+    slot: u32,
+}
+
+#[derive(Default)]
+pub(crate) struct Timers {
+    /// No timer is earlier than its parent.
+    heap: Vec<Timer>,
+    /// By slot: `heap[positions[slot]].slot == slot`, or `UNSET`.
+    positions: Vec<u32>,
+}
+
+impl Timers {
+    /// Spans `slots` slots, with room for a timer on each of `room`.
+    pub(super) fn fit(&mut self, slots: usize, room: usize) -> Result<(), TryReserveError> {
+        reserve_total(&mut self.heap, room)?;
+        fit_table(&mut self.positions, slots, room, UNSET)
+    }
+
+    /// Gives back the memory of the slots from `end` on, none of which has a timer.
+    pub(super) fn cut(&mut self, end: usize) {
+        self.positions.truncate(end);
+        self.positions.shrink_to_fit();
+        self.heap.shrink_to(end);
+    }
+
+    pub(super) fn copy_from(&mut self, source: &Self) {
+        self.positions.clone_from(&source.positions);
+        self.heap.clear();
+        self.heap.reserve_exact(source.positions.len());
+        self.heap.extend_from_slice(&source.heap);
+    }
+
+    #[inline]
+    fn position(&self, slot: usize) -> Option<usize> {
+        self.positions
+            .get(slot)
+            .filter(|&&position| position != UNSET)
+            .map(|&position| position as usize)
+    }
+
+    #[inline]
+    pub(crate) fn deadline(&self, slot: usize) -> Option<u64> {
+        self.position(slot).map(|position| self.heap[position].deadline)
+    }
+
+    /// The slot and the deadline of the earliest timer.
+    #[inline]
+    pub(super) fn earliest(&self) -> Option<(usize, u64)> {
+        self.heap.first().map(|timer| (timer.slot as usize, timer.deadline))
+    }
+
+    pub(crate) fn set(&mut self, slot: usize, deadline: u64) {
+        let timer = Timer { deadline, slot: slot as u32 };
+        let position = self.position(slot).unwrap_or_else(|| {
+            self.heap.push(timer);
+            self.heap.len() - 1
+        });
+        self.settle(position, timer);
+    }
+
+    #[inline]
+    pub(super) fn cancel(&mut self, slot: usize) {
+        if let Some(position) = self.position(slot) {
+            self.positions[slot] = UNSET;
+            self.heap.swap_remove(position);
+            if let Some(&moved) = self.heap.get(position) {
+                self.settle(position, moved);
+            }
+        }
+    }
+
+    /// Puts `timer` where it belongs, starting from the hole at `position`.
+    fn settle(&mut self, mut position: usize, timer: Timer) {
+        while let Some((other, moved)) =
+            self.later_parent(position, timer).or_else(|| self.earlier_child(position, timer))
+        {
+            self.place(position, moved);
+            position = other;
+        }
+        self.place(position, timer);
+    }
+
+    #[inline]
+    fn later_parent(&self, position: usize, timer: Timer) -> Option<(usize, Timer)> {
+        let parent = position.checked_sub(1)? / CHILDREN;
+        (self.heap[parent] > timer).then(|| (parent, self.heap[parent]))
+    }
+
+    #[inline]
+    fn earlier_child(&self, position: usize, timer: Timer) -> Option<(usize, Timer)> {
+        let children =
+            self.heap.iter().copied().enumerate().skip(position * CHILDREN + 1).take(CHILDREN);
+        children
+            .reduce(|best, child| if child.1 < best.1 { child } else { best })
+            .filter(|child| child.1 < timer)
+    }
+
+    #[inline]
+    fn place(&mut self, position: usize, timer: Timer) {
+        self.heap[position] = timer;
+        self.positions[timer.slot as usize] = position as u32;
+    }
+}

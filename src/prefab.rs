@@ -1,0 +1,290 @@
+//! Recipes for pooled objects.
+
+use alloc::boxed::Box;
+use alloc::sync::Arc;
+use core::fmt;
+
+use crate::error::{PrefabError, ReserveError};
+
+/// What a spawn does when its prefab is at its limit.
+///
+/// With the `serde` feature, it is written `reject` or `recycle_oldest`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
+pub enum WhenFull {
+    /// The spawn fails with [`SpawnError::Full`](crate::SpawnError::Full).
+    #[default]
+    Reject,
+    /// The prefab's earliest spawned live object is released to make room.
+    RecycleOldest,
+}
+
+/// Why an object was released.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Cause {
+    /// The program released it, or its `init` failed.
+    Released,
+    /// Its time ran out.
+    Expired,
+    /// It was the oldest, and made room for a new one.
+    Recycled,
+}
+
+/// A prefab's numbers as plain data, so that they can live in a file.
+///
+/// With the `serde` feature, a missing key takes its default and an unknown key is an error. The
+/// values are checked when the prefab is built or registered.
+///
+/// # Examples
+///
+/// ```
+/// # use spawnpool::{Policy, Prefab};
+/// let mut policy = Policy::default();
+/// policy.prewarm = 64;
+/// let sparks = Prefab::new("spark", || 0).policy(policy).build()?;
+/// assert_eq!(sparks.stats().parked, 64);
+/// # Ok::<(), spawnpool::PrefabError>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(default, deny_unknown_fields))]
+#[non_exhaustive]
+pub struct Policy {
+    /// See [`Prefab::prewarm`]. The default is 0.
+    pub prewarm: usize,
+    /// See [`Prefab::grow_by`]. The default is 1.
+    pub grow_by: usize,
+    /// See [`Prefab::limit`]. The default is no limit.
+    pub limit: Option<usize>,
+    /// What happens at the limit. The default is to reject; recycling needs a limit.
+    pub when_full: WhenFull,
+    /// See [`Prefab::lifetime`]. The default is to live until released.
+    pub lifetime: Option<u64>,
+}
+
+impl Default for Policy {
+    fn default() -> Self {
+        Self { prewarm: 0, grow_by: 1, limit: None, when_full: WhenFull::Reject, lifetime: None }
+    }
+}
+
+impl Policy {
+    #[inline]
+    pub(crate) fn most_live(&self) -> usize {
+        self.limit.unwrap_or(usize::MAX)
+    }
+
+    #[inline]
+    pub(crate) fn recycles(&self) -> bool {
+        self.when_full == WhenFull::RecycleOldest
+    }
+}
+
+type Hook<T> = Box<dyn Fn(&mut T) + Send + Sync>;
+type ReleaseHook<T> = Box<dyn Fn(&mut T, Cause) + Send + Sync>;
+
+/// A named recipe for a `T`: its factory, sizes and hooks.
+///
+/// [`build`](Self::build) makes a pool of it, and `register` adds it to a [`Pool`](crate::Pool) or a
+/// [`MultiPool`](crate::MultiPool). The setters take O(1) time, check nothing until then, and each
+/// replaces what an earlier call set.
+///
+/// # Examples
+///
+/// ```
+/// # use spawnpool::{Prefab, WhenFull};
+/// let trails = Prefab::new("trail", || Vec::<[f32; 2]>::with_capacity(32))
+///     .prewarm(256)
+///     .limit(256, WhenFull::RecycleOldest)
+///     .lifetime(90)
+///     .on_spawn(|points| points.clear())
+///     .build()?;
+/// # Ok::<(), spawnpool::PrefabError>(())
+/// ```
+#[must_use = "a prefab does nothing until it is built or registered"]
+pub struct Prefab<T> {
+    pub(crate) name: Arc<str>,
+    pub(crate) policy: Policy,
+    pub(crate) factory: Box<dyn Fn() -> T + Send + Sync>,
+    pub(crate) on_spawn: Option<Hook<T>>,
+    pub(crate) on_release: Option<ReleaseHook<T>>,
+    pub(crate) on_destroy: Option<Hook<T>>,
+}
+
+impl<T> Prefab<T> {
+    /// A prefab whose objects `factory` builds, with the [default policy](Policy) and no hooks.
+    ///
+    /// Give the objects their buffers here. A prefab takes a factory and not a template because a
+    /// clone of an empty `Vec` has no capacity.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let labels = spawnpool::Prefab::new("label", || String::with_capacity(16));
+    /// ```
+    pub fn new(name: impl AsRef<str>, factory: impl Fn() -> T + Send + Sync + 'static) -> Self {
+        Self {
+            name: name.as_ref().into(),
+            policy: Policy::default(),
+            factory: Box::new(factory),
+            on_spawn: None,
+            on_release: None,
+            on_destroy: None,
+        }
+    }
+
+    /// Builds exactly `count` objects up front. While no more are live at once, the pool does not
+    /// allocate.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let pool = spawnpool::Prefab::new("spark", || 0).prewarm(100).build()?;
+    /// assert_eq!(pool.stats().parked, 100);
+    /// # Ok::<(), spawnpool::PrefabError>(())
+    /// ```
+    pub fn prewarm(mut self, count: usize) -> Self {
+        self.policy.prewarm = count;
+        self
+    }
+
+    /// Builds `batch` objects whenever a spawn finds none parked, but never past the limit.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let mut pool = spawnpool::Prefab::new("spark", || 0).grow_by(8).build()?;
+    /// pool.spawn(|_| {})?;
+    /// assert_eq!(pool.stats().parked, 7);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn grow_by(mut self, batch: usize) -> Self {
+        self.policy.grow_by = batch;
+        self
+    }
+
+    /// Allows at most `limit` live objects, and says what a further spawn does.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use spawnpool::{Prefab, WhenFull};
+    /// let mut decals = Prefab::new("decal", || 0).limit(1, WhenFull::RecycleOldest).build()?;
+    /// let oldest = decals.spawn(|_| {})?;
+    /// decals.spawn(|_| {})?;
+    /// assert!(!decals.contains(oldest));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn limit(mut self, limit: usize, when_full: WhenFull) -> Self {
+        (self.policy.limit, self.policy.when_full) = (Some(limit), when_full);
+        self
+    }
+
+    /// Releases each object in the [`advance`](crate::Pool::advance) that reaches `ticks` after its
+    /// spawn. A lifetime of 0 ends in the next one.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let mut sparks = spawnpool::Prefab::new("spark", || 0).lifetime(30).build()?;
+    /// sparks.spawn(|_| {})?;
+    /// sparks.advance(30, |_, _| {});
+    /// assert!(sparks.is_empty());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn lifetime(mut self, ticks: u64) -> Self {
+        self.policy.lifetime = Some(ticks);
+        self
+    }
+
+    /// Sets the sizes, the overflow rule and the lifetime all at once.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use spawnpool::{Policy, Prefab};
+    /// fn sparks(from_file: Policy) -> Prefab<f32> {
+    ///     Prefab::new("spark", || 1.0).policy(from_file)
+    /// }
+    /// ```
+    pub fn policy(mut self, policy: Policy) -> Self {
+        self.policy = policy;
+        self
+    }
+
+    /// Runs `hook` at each spawn, before `init`, on fresh and reused objects alike.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let mut orcs = spawnpool::Prefab::new("orc", || 0).on_spawn(|health| *health = 50).build()?;
+    /// let veteran = orcs.spawn(|health| *health += 10)?;
+    /// assert_eq!(orcs[veteran], 60);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn on_spawn(mut self, hook: impl Fn(&mut T) + Send + Sync + 'static) -> Self {
+        self.on_spawn = Some(Box::new(hook));
+        self
+    }
+
+    /// Runs `hook` once for each spawn, when the object leaves, whichever way. Dropping the pool
+    /// runs [`on_destroy`](Self::on_destroy) alone, and a copy runs no hook.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use std::sync::Arc;
+    /// // A parked sprite should not keep its texture loaded.
+    /// let sprites = spawnpool::Prefab::new("sprite", || None::<Arc<[u8]>>)
+    ///     .on_release(|texture, _cause| *texture = None);
+    /// ```
+    pub fn on_release(mut self, hook: impl Fn(&mut T, Cause) + Send + Sync + 'static) -> Self {
+        self.on_release = Some(Box::new(hook));
+        self
+    }
+
+    /// Runs `hook` just before an object is dropped: on [`trim`](crate::Pool::trim), when a save is
+    /// restored over it, and when the pool is dropped.
+    ///
+    /// If the hook panics, the other objects of that call are dropped without it.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let voices = spawnpool::Prefab::new("voice", || 7)
+    ///     .on_destroy(|channel| println!("closing channel {channel}"));
+    /// ```
+    pub fn on_destroy(mut self, hook: impl Fn(&mut T) + Send + Sync + 'static) -> Self {
+        self.on_destroy = Some(Box::new(hook));
+        self
+    }
+
+    /// Refuses settings that could never work. The prewarm is checked where it is carried out.
+    pub(crate) fn check(&self) -> Result<(), PrefabError> {
+        let (prefab, policy) = (self.name.clone(), &self.policy);
+        let largest = policy.limit.unwrap_or(policy.grow_by);
+        if policy.grow_by == 0 {
+            Err(PrefabError::ZeroBatch { prefab })
+        } else if policy.recycles() && policy.limit.is_none() {
+            Err(PrefabError::RecycleWithoutLimit { prefab })
+        } else if u32::try_from(largest).is_err() {
+            Err(self.no_room(ReserveError::TooManySlots { requested: largest }))
+        } else {
+            Ok(())
+        }
+    }
+
+    pub(crate) fn no_room(&self, reason: ReserveError) -> PrefabError {
+        PrefabError::NoRoom { prefab: self.name.clone(), reason }
+    }
+}
+
+impl<T> fmt::Debug for Prefab<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Prefab")
+            .field("name", &self.name)
+            .field("policy", &self.policy)
+            .finish_non_exhaustive()
+    }
+}
