@@ -11,6 +11,7 @@ mod access;
 pub mod arena;
 mod error;
 mod handle;
+mod multi;
 #[cfg(feature = "rayon")]
 mod parallel;
 pub mod pool;
@@ -30,6 +31,9 @@ pub use slotmap::SparseSecondaryMap;
 pub use crate::arena::Arena;
 pub use crate::error::{ArchetypeError, HandleError, PrefabError, ReserveError, SpawnError};
 pub use crate::handle::Handle;
+pub use crate::multi::copy::CloneArchetypes;
+pub use crate::multi::tuples::{Archetypes, Skip};
+pub use crate::multi::{AnyHandle, MultiPool};
 #[doc(inline)]
 pub use crate::pool::Pool;
 pub use crate::pool::events::Event;

@@ -1,0 +1,154 @@
+//! Copies of a multi-pool, for rollback.
+
+use alloc::vec::Vec;
+use core::any::TypeId;
+
+use self::sealed::{CloneMember, CloneTuple};
+use super::MultiPool;
+use super::directory::Entry;
+use super::tuples::{Member, Skip, for_tuples};
+use crate::error::ArchetypeError;
+
+mod sealed {
+    use super::{ArchetypeError, Member, MultiPool};
+
+    #[diagnostic::on_unimplemented(
+        message = "`{Self}` cannot be copied: make it `Clone`, or name it as `Skip<{Self}>`"
+    )]
+    pub trait CloneMember {
+        fn member() -> Member;
+        fn copy(target: &mut MultiPool, source: &MultiPool);
+    }
+
+    pub trait CloneTuple {
+        fn copy(target: &mut MultiPool, source: &MultiPool) -> Result<(), ArchetypeError>;
+    }
+}
+
+/// A tuple of 1 to 32 archetypes, each `Clone` or inside [`Skip`], for [`MultiPool::try_clone`].
+/// It cannot be implemented elsewhere.
+pub trait CloneArchetypes: CloneTuple {}
+
+impl<A: CloneTuple> CloneArchetypes for A {}
+
+impl<T: Clone + Send + Sync + 'static> CloneMember for T {
+    fn member() -> Member {
+        Member::of::<T>(false)
+    }
+
+    fn copy(target: &mut MultiPool, source: &MultiPool) {
+        match (target.pool_mut::<T>(), source.pool::<T>()) {
+            (Some(pool), Some(original)) => pool.clone_from(original),
+            (None, Some(original)) => target.directory.push(Entry::new(original.clone())),
+            (_, None) => target.discard(TypeId::of::<T>()),
+        }
+    }
+}
+
+impl<T: 'static> CloneMember for Skip<T> {
+    fn member() -> Member {
+        Member::of::<T>(true)
+    }
+
+    fn copy(_: &mut MultiPool, _: &MultiPool) {}
+}
+
+macro_rules! cloneable {
+    ($($T:ident)+) => {
+        impl<$($T: CloneMember),+> CloneTuple for ($($T,)+) {
+            fn copy(target: &mut MultiPool, source: &MultiPool) -> Result<(), ArchetypeError> {
+                let members = [$($T::member()),+];
+                source.check_covered(&members)?;
+                target.check_covered(&members)?;
+                $($T::copy(target, source);)+
+                target.copy_order(source, &members);
+                Ok(())
+            }
+        }
+    };
+}
+
+for_tuples!(cloneable);
+
+/// # Rollback
+///
+/// A multi-pool is not `Clone`, since its archetypes need not be. These calls take a tuple that
+/// names every archetype instead, and may name some that are not registered yet.
+impl MultiPool {
+    /// A copy of every pool that is not [skipped](Skip), as [`Pool::clone`](crate::Pool::clone)
+    /// makes it.
+    ///
+    /// Cost: O(slots).
+    ///
+    /// # Errors
+    ///
+    /// The tuple leaves out a registered archetype, or names one twice.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    #[doc = super::one_coin!()]
+    /// let copy = pools.try_clone::<(u32,)>()?;
+    /// assert_eq!(copy[handle], 5);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn try_clone<A: CloneArchetypes>(&self) -> Result<Self, ArchetypeError> {
+        let mut copy = Self::new();
+        copy.try_clone_from::<A>(self)?;
+        Ok(copy)
+    }
+
+    /// Makes every pool that is not [skipped](Skip) a copy of `source`'s, as
+    /// [`Pool::clone_from`](crate::Pool::clone_from) does. Prefabs that `source` lacks are
+    /// unregistered. Skipped pools stay as they are. No hook runs.
+    ///
+    /// Cost: O(slots), and no allocation where `Pool::clone_from` has none.
+    ///
+    /// # Errors
+    ///
+    /// The tuple leaves out an archetype of either multi-pool, or names one twice. Nothing has been
+    /// copied.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    #[doc = super::one_coin!()]
+    /// type State = (u32,);
+    /// let confirmed = pools.try_clone::<State>()?;
+    /// pools.release(handle)?;
+    ///
+    /// pools.try_clone_from::<State>(&confirmed)?;
+    /// assert!(pools.contains(handle));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn try_clone_from<A: CloneArchetypes>(
+        &mut self,
+        source: &Self,
+    ) -> Result<(), ArchetypeError> {
+        A::copy(self, source)
+    }
+
+    fn discard(&mut self, archetype: TypeId) {
+        if let Some(position) = self.directory.position(archetype) {
+            let entry = self.directory.entries.remove(position);
+            self.directory.rehint();
+            entry.pool.discard();
+        }
+    }
+
+    /// Takes on `source`'s order of registration, which breaks ties in `advance`.
+    fn copy_order(&mut self, source: &Self, members: &[Member]) {
+        let is_copied =
+            |id: &&TypeId| members.iter().any(|member| member.archetype == **id && !member.skipped);
+        let copied = source.order.iter().filter(is_copied);
+        if !self.order.iter().filter(is_copied).eq(copied.clone()) {
+            let order: Vec<TypeId> =
+                copied.chain(self.order.iter().filter(|id| !is_copied(id))).copied().collect();
+            self.directory
+                .entries
+                .sort_by_key(|entry| order.iter().position(|&id| id == entry.archetype));
+            self.directory.rehint();
+            self.order = order;
+        }
+    }
+}

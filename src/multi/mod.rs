@@ -1,0 +1,431 @@
+//! [`MultiPool`]: one pool for each archetype.
+
+mod any_handle;
+pub(crate) mod copy;
+pub(crate) mod directory;
+pub(crate) mod erased;
+mod registry;
+pub(crate) mod tuples;
+
+use alloc::vec::Vec;
+use core::any::{Any, TypeId, type_name};
+use core::cmp::Reverse;
+use core::fmt;
+use core::ops::{Index, IndexMut};
+
+pub use self::any_handle::AnyHandle;
+use self::directory::Directory;
+use crate::error::{ArchetypeError, HandleError, SpawnError};
+use crate::handle::Handle;
+use crate::pool::Pool;
+use crate::pool::prefabs::PrefabId;
+use crate::slots::cannot_index;
+
+/// One [`Pool`] for each *archetype*, or Rust type, with prefab names that are unique across them.
+///
+/// It has the calls that span pools and the commonest ones that do not. For the rest, and for hot
+/// loops, borrow the pool with [`pool_mut`](Self::pool_mut) or [`pools_mut`](Self::pools_mut).
+///
+/// Archetypes must be `Send + Sync`, so a multi-pool always is.
+///
+/// # Examples
+///
+/// ```
+/// # use spawnpool::{Handle, MultiPool, Prefab};
+/// #[derive(Default)]
+/// struct Enemy { health: u32 }
+/// #[derive(Default)]
+/// struct Bullet { target: Handle<Enemy> }
+///
+/// let mut pools = MultiPool::new();
+/// let orc = pools.register(Prefab::new("orc", Enemy::default).prewarm(16))?;
+/// let arrow = pools.register(Prefab::new("arrow", Bullet::default).prewarm(64))?;
+///
+/// let target = pools.spawn(orc, |enemy| enemy.health = 50)?;
+/// let shot = pools.spawn(arrow, |bullet| bullet.target = target)?;
+/// pools.release(target)?;
+/// assert!(pools.get(pools[shot].target).is_none());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct MultiPool {
+    pub(crate) directory: Directory,
+    /// The archetype of each prefab, in the order of registration. It lags if prefabs are added to
+    /// a borrowed pool, so read it through `registration_order`.
+    order: Vec<TypeId>,
+}
+
+impl MultiPool {
+    /// A multi-pool with no prefabs.
+    ///
+    /// Cost: O(1), and no allocation.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// assert!(spawnpool::MultiPool::new().is_empty());
+    /// ```
+    #[must_use]
+    pub fn new() -> Self {
+        Self { directory: Directory::new(), order: Vec::new() }
+    }
+
+    /// The pool of `T`, if a prefab of it is registered.
+    ///
+    /// Cost: O(1) expected, and O(archetypes) at worst. Every call that names a type or takes a
+    /// handle pays this look-up.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let mut pools = spawnpool::MultiPool::new();
+    /// pools.register(spawnpool::Prefab::new("coin", || 5_u32))?;
+    /// assert!(pools.pool::<u32>().is_some() && pools.pool::<String>().is_none());
+    /// # Ok::<(), spawnpool::PrefabError>(())
+    /// ```
+    #[inline]
+    #[must_use]
+    pub fn pool<T: 'static>(&self) -> Option<&Pool<T>> {
+        self.directory.get(TypeId::of::<T>())?.downcast_ref()
+    }
+
+    /// The pool of `T`, mutably, if a prefab of it is registered.
+    ///
+    /// Register prefabs on the multi-pool itself: a pool checks a name only against its own.
+    ///
+    /// Cost: a [look-up](Self::pool).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let mut pools = spawnpool::MultiPool::new();
+    /// pools.register(spawnpool::Prefab::new("coin", || 5_u32))?;
+    /// if let Some(coins) = pools.pool_mut::<u32>() {
+    ///     coins.prewarm(100)?;
+    /// }
+    /// # Ok::<(), spawnpool::PrefabError>(())
+    /// ```
+    #[inline]
+    #[must_use]
+    pub fn pool_mut<T: 'static>(&mut self) -> Option<&mut Pool<T>> {
+        self.directory.get_mut(TypeId::of::<T>())?.downcast_mut()
+    }
+
+    /// [`Pool::spawn_from`] on the prefab's pool.
+    ///
+    /// Cost: a [look-up](Self::pool) and a spawn.
+    ///
+    /// # Errors
+    ///
+    /// As `Pool::spawn_from`.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let mut pools = spawnpool::MultiPool::new();
+    /// let coin = pools.register(spawnpool::Prefab::new("coin", || 0_u32))?;
+    /// let handle = pools.spawn(coin, |value| *value = 5)?;
+    /// assert_eq!(pools[handle], 5);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[inline]
+    pub fn spawn<T: 'static>(
+        &mut self,
+        prefab: PrefabId<T>,
+        init: impl FnOnce(&mut T),
+    ) -> Result<Handle<T>, SpawnError> {
+        match self.pool_mut() {
+            Some(pool) => pool.spawn_from(prefab, init),
+            None => Err(SpawnError::ForeignId),
+        }
+    }
+
+    /// [`Pool::release`] on the handle's pool.
+    ///
+    /// Cost: a [look-up](Self::pool) and a release.
+    ///
+    /// # Errors
+    ///
+    /// The handle is not live, or its type has no pool.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    #[doc = one_coin!()]
+    /// pools.release(handle)?;
+    /// assert!(pools.is_empty());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[inline]
+    pub fn release<T: 'static>(&mut self, handle: Handle<T>) -> Result<(), HandleError> {
+        self.pool_mut().ok_or(HandleError::Unregistered)?.release(handle)
+    }
+
+    /// [`release`](Self::release), at the same cost, for a handle of any type.
+    ///
+    /// # Errors
+    ///
+    /// As `release`.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    #[doc = one_coin!()]
+    /// pools.release_any(handle.into())?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn release_any(&mut self, handle: AnyHandle) -> Result<(), HandleError> {
+        self.directory
+            .get_mut(handle.archetype)
+            .ok_or(HandleError::Unregistered)?
+            .pool
+            .release(handle.raw)
+    }
+
+    /// [`Pool::release_all`] on every pool, in the order of registration.
+    ///
+    /// Cost: that of each.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    #[doc = one_coin!()]
+    /// pools.release_all();
+    /// assert!(pools.is_empty());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn release_all(&mut self) {
+        self.directory.entries.iter_mut().for_each(|entry| entry.pool.release_all());
+    }
+
+    /// [`Pool::trim`] on every pool, each down to `keep` parked objects.
+    ///
+    /// Cost: that of each.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    #[doc = one_coin!()]
+    /// // A change of scene.
+    /// pools.release_all();
+    /// pools.trim(0);
+    /// assert_eq!(pools.report().rows[0].stats.destroyed, 1);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn trim(&mut self, keep: usize) {
+        self.directory.entries.iter_mut().for_each(|entry| entry.pool.trim(keep));
+    }
+
+    /// The object that `handle` names, or `None` if it is not live.
+    ///
+    /// Cost: a [look-up](Self::pool).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    #[doc = one_coin!()]
+    /// assert_eq!(pools.get(handle), Some(&5));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[inline]
+    #[must_use]
+    pub fn get<T: 'static>(&self, handle: Handle<T>) -> Option<&T> {
+        self.pool()?.get(handle)
+    }
+
+    /// The object that `handle` names, mutably, or `None` if it is not live.
+    ///
+    /// Cost: a [look-up](Self::pool).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    #[doc = one_coin!()]
+    /// if let Some(value) = pools.get_mut(handle) {
+    ///     *value *= 2;
+    /// }
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[inline]
+    #[must_use]
+    pub fn get_mut<T: 'static>(&mut self, handle: Handle<T>) -> Option<&mut T> {
+        self.pool_mut()?.get_mut(handle)
+    }
+
+    /// Whether `handle` names a live object.
+    ///
+    /// Cost: a [look-up](Self::pool).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    #[doc = one_coin!()]
+    /// assert!(pools.contains(handle));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[inline]
+    #[must_use]
+    pub fn contains<T: 'static>(&self, handle: Handle<T>) -> bool {
+        self.get(handle).is_some()
+    }
+
+    /// [`contains`](Self::contains), at the same cost, for a handle of any type.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    #[doc = one_coin!()]
+    /// assert!(pools.contains_any(handle.into()));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[must_use]
+    pub fn contains_any(&self, handle: AnyHandle) -> bool {
+        self.directory.get(handle.archetype).is_some_and(|entry| entry.pool.contains(handle.raw))
+    }
+
+    /// The number of live objects in all pools.
+    ///
+    /// Cost: O(archetypes).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    #[doc = one_coin!()]
+    /// assert_eq!(pools.len(), 1);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[must_use]
+    pub fn len(&self) -> usize {
+        self.directory.entries.iter().map(|entry| entry.pool.len()).sum()
+    }
+
+    /// Whether no object is live in any pool.
+    ///
+    /// Cost: O(archetypes).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    #[doc = one_coin!()]
+    /// assert!(!pools.is_empty());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[must_use]
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// [`Pool::advance`] on every pool at once. Each has a clock of its own.
+    ///
+    /// `on_expire` sees the longest overdue object first, whichever pool it is in. Ties go to the
+    /// pool that was registered first, and then to the lower slot.
+    ///
+    /// Cost: O(archetypes), and O(archetypes + log timers) for each object that expires.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let mut pools = spawnpool::MultiPool::new();
+    /// let coin = pools.register(spawnpool::Prefab::new("coin", || 5_u32).lifetime(60))?;
+    /// pools.spawn(coin, |_| {})?;
+    ///
+    /// let mut lost = 0;
+    /// pools.advance(60, |_, object| lost += object.downcast_ref::<u32>().unwrap_or(&0));
+    /// assert_eq!(lost, 5);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn advance(&mut self, ticks: u64, mut on_expire: impl FnMut(AnyHandle, &mut dyn Any)) {
+        let entries = &mut self.directory.entries;
+        entries.iter_mut().for_each(|entry| entry.pool.move_clock(ticks));
+        while let Some((_, entry)) = entries
+            .iter_mut()
+            .filter_map(|entry| Some((entry.pool.overdue()?, entry)))
+            .min_by_key(|&(overdue, _)| Reverse(overdue))
+        {
+            entry.pool.expire_earliest(&mut on_expire);
+        }
+    }
+
+    /// [`Pool::visit`] on the pool of `T`, with every pool at the visitor's disposal.
+    ///
+    /// Cost: a pass, and a [look-up](Self::pool) for each object. No allocation.
+    ///
+    /// # Errors
+    ///
+    /// `T` has no pool.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    #[doc = one_coin!()]
+    /// let popup = pools.register(spawnpool::Prefab::new("popup", || '+'))?;
+    /// pools.visit::<u32>(|pools, coin| {
+    ///     pools.release(coin).unwrap();
+    ///     pools.spawn(popup, |_| {}).unwrap();
+    /// })?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn visit<T: 'static>(
+        &mut self,
+        mut visitor: impl FnMut(&mut Self, Handle<T>),
+    ) -> Result<(), ArchetypeError> {
+        let mut cursor = self.pool_mut::<T>().ok_or_else(unregistered::<T>)?.begin_visit();
+        while let Some(handle) = self.pool().and_then(|pool| pool.next_to_visit(&mut cursor)) {
+            visitor(self, handle);
+        }
+        if let Some(pool) = self.pool_mut::<T>() {
+            pool.end_visit(cursor);
+        }
+        Ok(())
+    }
+}
+
+/// The opening of an example: a multi-pool with one live `u32`.
+macro_rules! one_coin {
+    () => {
+        "let mut pools = spawnpool::MultiPool::new();
+let coin = pools.register(spawnpool::Prefab::new(\"coin\", || 5_u32))?;
+let handle = pools.spawn(coin, |_| {})?;"
+    };
+}
+pub(crate) use one_coin;
+
+fn unregistered<T>() -> ArchetypeError {
+    ArchetypeError::Unregistered { archetype: type_name::<T>() }
+}
+
+impl Default for MultiPool {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// Panics if the handle is not live, showing the handle and why it was refused.
+impl<T: 'static> Index<Handle<T>> for MultiPool {
+    type Output = T;
+
+    #[inline]
+    #[track_caller]
+    fn index(&self, handle: Handle<T>) -> &T {
+        let Some(pool) = self.pool() else { cannot_index(handle.raw, HandleError::Unregistered) };
+        &pool[handle]
+    }
+}
+
+impl<T: 'static> IndexMut<Handle<T>> for MultiPool {
+    #[inline]
+    #[track_caller]
+    fn index_mut(&mut self, handle: Handle<T>) -> &mut T {
+        let Some(pool) = self.pool_mut() else {
+            cannot_index(handle.raw, HandleError::Unregistered)
+        };
+        &mut pool[handle]
+    }
+}
+
+/// Shows the number of live objects of each archetype.
+impl fmt::Debug for MultiPool {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let pools = self.directory.entries.iter().map(|entry| &entry.pool);
+        f.debug_map().entries(pools.map(|pool| (pool.type_name(), pool.len()))).finish()
+    }
+}
