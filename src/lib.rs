@@ -18,6 +18,8 @@ pub mod pool;
 mod prefab;
 mod sizing;
 mod slots;
+#[cfg(feature = "serde")]
+mod snapshot;
 mod unwind;
 
 #[doc(no_inline)]
@@ -42,3 +44,5 @@ pub use crate::pool::report::{Report, ReportRow};
 pub use crate::pool::stats::Stats;
 pub use crate::prefab::{Cause, Policy, Prefab, WhenFull};
 pub use crate::sizing::peak_overlap;
+#[cfg(feature = "serde")]
+pub use crate::snapshot::multi::SaveArchetypes;

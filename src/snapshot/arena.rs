@@ -1,0 +1,66 @@
+//! Saving and loading an arena.
+
+use alloc::vec::Vec;
+use core::iter;
+use core::marker::PhantomData;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::audit::{SavedSlots, listed, refuse};
+use super::envelope::{self, Save};
+use crate::arena::Arena;
+use crate::slots::FreeList;
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Arena", deny_unknown_fields)]
+struct SavedArena<T> {
+    slots: SavedSlots,
+    live: Vec<(u32, T)>,
+    free: Vec<u32>,
+    retired: Vec<u32>,
+}
+
+/// Writes the values, the generations and the order of the free slots, so that a loaded arena issues
+/// the same handles as this one.
+///
+/// # Examples
+///
+/// ```
+/// # use spawnpool::Arena;
+/// let mut arena = Arena::from_iter(['a', 'b']);
+/// let mut loaded: Arena<char> = serde_json::from_str(&serde_json::to_string(&arena)?)?;
+/// assert_eq!(loaded.insert('c'), arena.insert('c'));
+/// # Ok::<(), serde_json::Error>(())
+/// ```
+#[cfg_attr(docsrs, doc(cfg(feature = "serde")))]
+impl<T: Serialize> Serialize for Arena<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let saved = SavedArena {
+            slots: SavedSlots::of(&self.slots),
+            live: self.iter().map(|(handle, value)| (handle.index() as u32, value)).collect(),
+            free: self.free.free().to_vec(),
+            retired: (0..self.slots.count() as u32)
+                .filter(|&slot| self.slots.is_retired(slot as usize))
+                .collect(),
+        };
+        Save::new(saved).serialize(serializer)
+    }
+}
+
+/// Refuses a damaged save, with an error that says what is wrong.
+#[cfg_attr(docsrs, doc(cfg(feature = "serde")))]
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Arena<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let SavedArena { slots, live, free, retired } = envelope::open(deserializer, PhantomData)?;
+        slots.audit(listed(&live, &free, &retired)).map_err(refuse)?;
+
+        let free = FreeList::from_parts(live.len(), &free);
+        let mut cells = Vec::new();
+        cells.try_reserve_exact(slots.count()).map_err(refuse)?;
+        cells.extend(iter::repeat_with(|| None).take(slots.count()));
+        for (slot, value) in live {
+            cells[slot as usize] = Some(value);
+        }
+        Ok(Self { slots: slots.into_slots(cells), free, reserved: 0 })
+    }
+}
