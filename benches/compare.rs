@@ -1,0 +1,26 @@
+//! Prints `Pool`'s speed as a multiple of each peer's. Progress goes to standard error.
+//!
+//! Words after `--` pick rows: `cargo bench --bench compare -- 100000 plain churn`.
+
+mod support;
+
+use support::objects::{Large, Owning, Plain};
+use support::table::{print_heading, print_rows};
+use support::workloads::{ALL, HEADLINE};
+
+fn main() {
+    for (size, title, workloads) in [
+        (100_000, "100,000 objects", ALL),
+        (1_000, "1,000 objects", HEADLINE),
+        (10_000, "10,000 objects", HEADLINE),
+        (1_000_000, "1,000,000 objects", HEADLINE),
+    ] {
+        print_heading(title);
+        print_rows::<Plain>(size, workloads);
+        print_rows::<Owning>(size, workloads);
+        // Twelve stores of a million large objects would take 4 GB.
+        if size < 1_000_000 {
+            print_rows::<Large>(size, workloads);
+        }
+    }
+}

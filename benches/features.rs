@@ -1,0 +1,269 @@
+//! What each optional feature costs, and how the costs scale. Prints Markdown tables.
+
+mod support;
+
+use std::hint::black_box;
+use std::time::Instant;
+
+use rayon::prelude::*;
+use slotmap::{DefaultKey, SlotMap};
+use spawnpool::{Handle, MultiPool, Pool, Prefab, PrefabId, WhenFull};
+use support::objects::{Object, Plain};
+use support::rounds::{figure, interleave};
+use support::stores::Store;
+use support::workloads::{Job, Workload};
+
+const SIZE: usize = 100_000;
+
+/// Times `rows` in turns, and prints each one's time beside the first's.
+fn table<const N: usize>(title: &str, unit: &str, rows: [(&str, Box<dyn Job>); N]) {
+    eprintln!("measuring {title}");
+    let (names, mut jobs): (Vec<_>, Vec<_>) = rows.into_iter().unzip();
+    let times = interleave(&mut jobs, 21);
+    println!("\n### {title}\n\n| | ns {unit} | time ÷ first row |\n|---|--:|--:|");
+    for (name, own) in names.iter().zip(&times) {
+        println!("| {name} | {} | {} |", figure(own.nanos()), figure(times[0].speed_over(own)));
+    }
+}
+
+fn job(run: impl FnMut() -> usize + 'static) -> Box<dyn Job> {
+    Box::new(run)
+}
+
+fn prefab(size: usize) -> Prefab<Plain> {
+    Prefab::new("plain", Plain::default).prewarm(size)
+}
+
+fn filled<S: Store>(mut store: S, size: usize) -> S {
+    for id in 0..size as u32 {
+        store.spawn(id);
+    }
+    store
+}
+
+fn options() {
+    let churn = |prefab: Prefab<Plain>| Workload::Churn.on(prefab.build().unwrap(), SIZE);
+    let hooks =
+        prefab(SIZE).on_spawn(|body| body.id = 0).on_release(|body, _| body.frames_left = 0);
+    let mut two_prefabs = prefab(SIZE).build().unwrap();
+    two_prefabs.register(Prefab::new("other", Plain::default)).unwrap();
+
+    let mut ring = prefab(SIZE).limit(SIZE, WhenFull::RecycleOldest).build().unwrap();
+    let mut timed = prefab(SIZE).lifetime(100).build().unwrap();
+    let rows = [
+        ("churn, no options", churn(prefab(SIZE))),
+        ("churn, two hooks", churn(hooks)),
+        ("churn, two prefabs", Workload::Churn.on(two_prefabs, SIZE)),
+        ("churn, with age order", churn(prefab(SIZE).limit(SIZE, WhenFull::RecycleOldest))),
+        ("churn, with lifetimes", churn(prefab(SIZE).lifetime(100))),
+        (
+            "each spawn recycles the oldest",
+            job(move || ring.spawn_batch(0..SIZE as u32, |_, body, id| body.refill(id))),
+        ),
+        (
+            "each object expires",
+            job(move || {
+                for _ in 0..100 {
+                    timed.advance(1, |_, _| {});
+                    timed.spawn_batch(0..SIZE as u32 / 100, |_, body, id| body.refill(id));
+                }
+                SIZE
+            }),
+        ),
+    ];
+    table("Options, at 100,000 plain objects", "for a spawn and a release", rows);
+}
+
+/// A multi-pool of 8 archetypes, of which the workload uses the last.
+struct Multi(MultiPool, PrefabId<Plain>);
+
+impl Multi {
+    fn pool(&mut self) -> &mut Pool<Plain> {
+        self.0.pool_mut().unwrap()
+    }
+}
+
+impl Store for Multi {
+    const NAME: &str = "MultiPool";
+    type Key = Handle<Plain>;
+
+    fn sized(capacity: usize) -> Self {
+        let mut pools = MultiPool::new();
+        macro_rules! register {
+            ($($archetype:ty)*) => {$(
+                pools.register(Prefab::new(stringify!($archetype), <$archetype>::default)).unwrap();
+            )*};
+        }
+        register!(u8 u16 u32 u64 i8 i16 i32);
+        let id = pools.register(prefab(capacity)).unwrap();
+        Self(pools, id)
+    }
+    #[inline]
+    fn spawn(&mut self, id: u32) -> Self::Key {
+        self.0.spawn(self.1, |body| body.refill(id)).unwrap()
+    }
+    #[inline]
+    fn release(&mut self, key: Self::Key) {
+        let _ = self.0.release(key);
+    }
+    fn release_all(&mut self) {
+        self.0.release_all();
+    }
+    fn retain(&mut self, keep: impl FnMut(&mut Plain) -> bool) {
+        Store::retain(self.pool(), keep);
+    }
+    fn bodies(&mut self) -> impl Iterator<Item = &mut Plain> {
+        self.pool().values_mut()
+    }
+    fn sum_ids(&mut self, keys: &[Self::Key]) -> u64 {
+        keys.iter().filter_map(|&key| self.0.get(key)).map(|body| u64::from(body.id)).sum()
+    }
+}
+
+fn multi_pool() {
+    for (size, title) in
+        [(SIZE, "MultiPool, churn at 100,000"), (1_000, "MultiPool, churn at 1,000")]
+    {
+        let pool = Workload::Churn.on(Pool::<Plain>::sized(size), size);
+        let multi = Workload::Churn.on(Multi::sized(size), size);
+        table(
+            title,
+            "for a spawn and a release",
+            [("`Pool`", pool), ("`MultiPool` of 8 archetypes", multi)],
+        );
+    }
+}
+
+/// Each tick, 100 of a million objects end, and as many are spawned.
+fn expiry() {
+    const LIVE: usize = 1_000_000;
+    const LIFETIME: u32 = (LIVE / 100) as u32;
+    let mut first_lives: Vec<u32> = (0..LIVE as u32).map(|n| 1 + n % LIFETIME).collect();
+    fastrand::Rng::with_seed(1).shuffle(&mut first_lives);
+
+    let mut timed = prefab(LIVE).lifetime(LIFETIME.into()).build().unwrap();
+    let mut scanned = prefab(LIVE).build().unwrap();
+    for life in first_lives {
+        let handle = timed.spawn(|_| {}).unwrap();
+        timed.expire_after(handle, life.into()).unwrap();
+        scanned.spawn(|body| body.frames_left = life).unwrap();
+    }
+    let advance = move || {
+        timed.advance(1, |_, body| body.id += 1);
+        timed.spawn_batch(0..100, |_, _, _| {});
+        assert_eq!(timed.len(), LIVE);
+        1
+    };
+    let mut now = 0;
+    let scan = move || {
+        now += 1;
+        scanned.retain(|_, body| body.frames_left > now);
+        scanned.spawn_batch(0..100, |_, body, _| body.frames_left = now + LIFETIME);
+        assert_eq!(scanned.len(), LIVE);
+        1
+    };
+    let rows = [("`advance`", job(advance)), ("a scan with `retain`", job(scan))];
+    table("100 of 1,000,000 expire, and are replaced", "a tick", rows);
+}
+
+fn copies() {
+    fn copying<C: Clone + 'static>(source: C) -> Box<dyn Job> {
+        let mut copy = source.clone();
+        job(move || {
+            black_box(&mut copy).clone_from(&source);
+            SIZE
+        })
+    }
+    let rows = [
+        ("`Vec`", copying((0..SIZE as u32).map(Plain::fresh).collect::<Vec<_>>())),
+        ("`Pool`", copying(filled(Pool::<Plain>::sized(SIZE), SIZE))),
+        ("`Arena`", copying(filled(spawnpool::Arena::<Plain>::sized(SIZE), SIZE))),
+        ("`SlotMap`", copying(filled(SlotMap::<DefaultKey, Plain>::sized(SIZE), SIZE))),
+    ];
+    table("`clone_from` of 100,000 plain objects", "an object", rows);
+}
+
+fn sparse_pass() {
+    let pass = |slots: usize| {
+        let mut pool = filled(Pool::<Plain>::sized(slots), slots);
+        pool.retain(|handle, _| handle.index() % (slots / 100) == 0);
+        job(move || {
+            black_box(&mut pool).values_mut().for_each(Plain::advance);
+            1
+        })
+    };
+    let words = vec![0_u64; 1_000_000 / 64];
+    let read_words = job(move || {
+        black_box(black_box(&words).iter().position(|&word| word != 0));
+        1
+    });
+    let rows = [
+        ("in 10,000 slots", pass(10_000)),
+        ("in 100,000 slots", pass(100_000)),
+        ("in 1,000,000 slots", pass(1_000_000)),
+        ("reading a bit for each of 1,000,000 slots", read_words),
+    ];
+    table("A pass over 100 live objects", "a pass", rows);
+}
+
+fn threads() {
+    fn heavy(body: &mut Plain) {
+        body.id = (0..200).fold(body.id as f32, |x, _| (x + 2.0).sqrt() * 1.5) as u32;
+    }
+    let update = |pass: Box<dyn Fn(&mut Pool<Plain>)>| {
+        let mut pool = filled(Pool::<Plain>::sized(SIZE), SIZE);
+        pool.retain(|_, body| body.frames_left % 2 == 0);
+        job(move || {
+            pass(&mut pool);
+            pool.len()
+        })
+    };
+    let two = rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap();
+    let scoped = |pool: &mut Pool<Plain>| {
+        std::thread::scope(|scope| {
+            for chunk in pool.split_mut(2) {
+                scope.spawn(|| chunk.for_each(|(_, body)| heavy(body)));
+            }
+        });
+    };
+    let rows = [
+        ("one thread", update(Box::new(|pool| pool.values_mut().for_each(heavy)))),
+        (
+            "`par_values_mut`, 2 threads",
+            update(Box::new(move |pool| two.install(|| pool.par_values_mut().for_each(heavy)))),
+        ),
+        ("`split_mut`, 2 threads", update(Box::new(scoped))),
+    ];
+    table("A heavy update of a half-full pool", "an object", rows);
+}
+
+/// Times each spawn of a million on its own, five times over. Taking each one's best time leaves
+/// out interrupts, which do not strike the same spawn twice.
+fn worst_spawn() {
+    const SPAWNS: usize = 1_000_000;
+    println!(
+        "\n### The worst single spawn of 1,000,000\n\n| | µs, with reading the clock |\n|---|--:|"
+    );
+    for (name, prewarm) in [("prewarmed", SPAWNS), ("growing by 1", 0)] {
+        let mut best = vec![f64::INFINITY; SPAWNS];
+        for _ in 0..5 {
+            let mut pool = prefab(prewarm).build().unwrap();
+            for (best, id) in best.iter_mut().zip(0..) {
+                let start = Instant::now();
+                black_box(Store::spawn(&mut pool, id));
+                *best = best.min(start.elapsed().as_secs_f64() * 1e6);
+            }
+        }
+        println!("| {name} | {} |", figure(best.into_iter().fold(0.0, f64::max)));
+    }
+}
+
+fn main() {
+    options();
+    multi_pool();
+    expiry();
+    copies();
+    sparse_pass();
+    threads();
+    worst_spawn();
+}

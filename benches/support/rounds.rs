@@ -1,0 +1,57 @@
+//! Timing jobs in turns, so that a noisy spell falls on all of them alike.
+
+use std::time::{Duration, Instant};
+
+use super::workloads::Job;
+
+const SAMPLE: Duration = Duration::from_millis(2);
+
+/// One job's nanoseconds for each object, round by round.
+pub struct Times(Vec<f64>);
+
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+impl Times {
+    pub fn nanos(&self) -> f64 {
+        median(self.0.clone())
+    }
+
+    /// How many times as fast as `other` this is: the median of the rounds' ratios.
+    pub fn speed_over(&self, other: &Self) -> f64 {
+        median(self.0.iter().zip(&other.0).map(|(own, other)| other / own).collect())
+    }
+}
+
+/// Runs a job for at least `SAMPLE`, and at least once.
+fn sample(job: &mut dyn Job) -> f64 {
+    let (start, mut objects, mut runs) = (Instant::now(), 0, 1);
+    loop {
+        objects += (0..runs).map(|_| job.run()).sum::<usize>();
+        let elapsed = start.elapsed();
+        if elapsed >= SAMPLE {
+            return elapsed.as_secs_f64() * 1e9 / objects as f64;
+        }
+        runs += runs / 2 + 1;
+    }
+}
+
+pub fn interleave(jobs: &mut [Box<dyn Job>], rounds: usize) -> Vec<Times> {
+    let mut times: Vec<_> = jobs.iter().map(|_| Times(Vec::new())).collect();
+    for round in 0..rounds {
+        for turn in 0..jobs.len() {
+            let which = (round + turn) % jobs.len();
+            jobs[which].run(); // wins the caches back from the job before
+            times[which].0.push(sample(&mut *jobs[which]));
+        }
+    }
+    times
+}
+
+/// A figure with two or three significant digits.
+pub fn figure(value: f64) -> String {
+    let decimals = if value < 10.0 { 2 } else { usize::from(value < 100.0) };
+    format!("{value:.decimals$}")
+}
