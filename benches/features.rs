@@ -1,4 +1,6 @@
 //! What each optional feature costs, and how the costs scale. Prints Markdown tables.
+//!
+//! A word after `--` picks a section: `cargo bench --all-features --bench features -- expiry`.
 
 mod support;
 
@@ -11,6 +13,7 @@ use spawnpool::{Handle, MultiPool, Pool, Prefab, PrefabId, WhenFull};
 use support::objects::{Object, Plain};
 use support::rounds::{figure, interleave};
 use support::stores::Store;
+use support::table::is_chosen;
 use support::workloads::{Job, Workload};
 
 const SIZE: usize = 100_000;
@@ -98,11 +101,11 @@ impl Store for Multi {
         let id = pools.register(prefab(capacity)).unwrap();
         Self(pools, id)
     }
-    #[inline]
+    #[inline(always)]
     fn spawn(&mut self, id: u32) -> Self::Key {
         self.0.spawn(self.1, |body| body.refill(id)).unwrap()
     }
-    #[inline]
+    #[inline(always)]
     fn release(&mut self, key: Self::Key) {
         let _ = self.0.release(key);
     }
@@ -259,11 +262,18 @@ fn worst_spawn() {
 }
 
 fn main() {
-    options();
-    multi_pool();
-    expiry();
-    copies();
-    sparse_pass();
-    threads();
-    worst_spawn();
+    let sections: [(&str, fn()); 7] = [
+        ("options", options),
+        ("multi_pool", multi_pool),
+        ("expiry", expiry),
+        ("copies", copies),
+        ("sparse_pass", sparse_pass),
+        ("threads", threads),
+        ("worst_spawn", worst_spawn),
+    ];
+    for (name, run) in sections {
+        if is_chosen(name) {
+            run();
+        }
+    }
 }

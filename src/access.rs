@@ -3,7 +3,8 @@
 //! They are written once, so that their names, rules and docs cannot drift apart, and as inherent
 //! methods, so that users import no trait.
 
-/// Implements the common methods for `$container`, which keeps `$cell`s in its `slots` field.
+/// Implements the common methods for `$container`, which keeps `$cell`s in its `slots` field and
+/// has the private methods `live_count`, `look_up` and `look_up_mut`.
 ///
 /// `$shared` and `$unique` reach the `T` in a live cell. `$example` is the opening of each example,
 /// and leaves a container `$variable` in which handles `a` and `b` name the numbers 1 and 2.
@@ -21,7 +22,7 @@ macro_rules! common_access {
             #[inline]
             #[must_use]
             pub fn len(&self) -> usize {
-                self.slots.live_count()
+                self.live_count()
             }
 
             /// Whether no object is live.
@@ -54,7 +55,7 @@ macro_rules! common_access {
             #[inline]
             #[must_use]
             pub fn get(&self, handle: Handle<T>) -> Option<&T> {
-                self.slots.get(handle.raw).map($shared)
+                self.look_up(handle)
             }
 
             /// The object that `handle` names, mutably, or `None` if it is not live.
@@ -68,7 +69,7 @@ macro_rules! common_access {
             #[inline]
             #[must_use]
             pub fn get_mut(&mut self, handle: Handle<T>) -> Option<&mut T> {
-                self.slots.get_mut(handle.raw).map($unique)
+                self.look_up_mut(handle)
             }
 
             /// Borrows several objects mutably at once.
@@ -96,7 +97,7 @@ macro_rules! common_access {
             #[doc = concat!($example, "assert!(", $variable, ".iter().eq([(a, &1), (b, &2)]));\n```")]
             #[inline]
             pub fn iter(&self) -> Iter<'_, T> {
-                Iter(self.slots.walk())
+                Iter(self.slots.walk(self.len()))
             }
 
             /// The live objects, mutably, with their handles, in slot order.
@@ -109,7 +110,7 @@ macro_rules! common_access {
             #[doc = concat!("assert_eq!(", $variable, "[a], 0);\n```")]
             #[inline]
             pub fn iter_mut(&mut self) -> IterMut<'_, T> {
-                IterMut(self.slots.walk_mut())
+                IterMut(self.slots.walk_mut(self.len()))
             }
 
             /// The live objects, in slot order.
@@ -119,7 +120,7 @@ macro_rules! common_access {
             #[doc = concat!($example, "assert_eq!(", $variable, ".values().max(), Some(&2));\n```")]
             #[inline]
             pub fn values(&self) -> Values<'_, T> {
-                Values(self.slots.walk())
+                Values(self.slots.walk(self.len()))
             }
 
             /// The live objects, mutably, in slot order.
@@ -130,7 +131,7 @@ macro_rules! common_access {
             #[doc = concat!("assert_eq!(", $variable, "[b], 20);\n```")]
             #[inline]
             pub fn values_mut(&mut self) -> ValuesMut<'_, T> {
-                ValuesMut(self.slots.walk_mut())
+                ValuesMut(self.slots.walk_mut(self.len()))
             }
 
             /// The handles of the live objects, in slot order.
@@ -140,7 +141,7 @@ macro_rules! common_access {
             #[doc = concat!($example, "assert!(", $variable, ".handles().eq([a, b]));\n```")]
             #[inline]
             pub fn handles(&self) -> Handles<'_, T> {
-                Handles(self.slots.walk())
+                Handles(self.slots.walk(self.len()))
             }
 
             /// Splits [`iter`](Self::iter) into `parts` pieces for a job system, as
@@ -155,7 +156,7 @@ macro_rules! common_access {
             #[doc = concat!($example, "assert!(", $variable, ".split(2).all(|part| part.len() == 1));\n```")]
             #[track_caller]
             pub fn split(&self, parts: usize) -> impl ExactSizeIterator<Item = Iter<'_, T>> {
-                self.slots.walk().split(parts).map(Iter)
+                self.slots.walk(self.len()).split(parts).map(Iter)
             }
 
             /// Splits [`iter_mut`](Self::iter_mut) into `parts` disjoint chunks for a job system.
@@ -177,7 +178,7 @@ macro_rules! common_access {
             #[doc = concat!("assert_eq!(", $variable, "[b], 20);\n```")]
             #[track_caller]
             pub fn split_mut(&mut self, parts: usize) -> impl ExactSizeIterator<Item = IterMut<'_, T>> {
-                self.slots.walk_mut().split(parts).map(IterMut)
+                self.slots.walk_mut(self.len()).split(parts).map(IterMut)
             }
         }
 
@@ -191,7 +192,10 @@ macro_rules! common_access {
             #[inline]
             #[track_caller]
             fn index(&self, handle: Handle<T>) -> &T {
-                $shared(&self.slots.cells[self.slots.expect(handle.raw)])
+                match self.get(handle) {
+                    Some(object) => object,
+                    None => $crate::slots::cannot_index(handle.raw, self.slots.why_refused(handle.raw)),
+                }
             }
         }
 
@@ -199,8 +203,10 @@ macro_rules! common_access {
             #[inline]
             #[track_caller]
             fn index_mut(&mut self, handle: Handle<T>) -> &mut T {
-                let index = self.slots.expect(handle.raw);
-                $unique(&mut self.slots.cells[index])
+                if self.get(handle).is_none() {
+                    $crate::slots::cannot_index(handle.raw, self.slots.why_refused(handle.raw));
+                }
+                $unique(&mut self.slots.cells[handle.index()])
             }
         }
 

@@ -1,9 +1,11 @@
 //! [`Arena`], and its iterators.
 
+pub(crate) mod cell;
 mod drain;
 
 use core::convert::Infallible;
 
+use self::cell::{Cell, Filled, value, value_mut};
 pub use self::drain::{Drain, IntoIter};
 use crate::access::common_access;
 use crate::error::ReserveError;
@@ -28,23 +30,10 @@ use crate::unwind::undo_on_panic;
 /// assert_eq!(towers[laser], "laser");
 /// ```
 pub struct Arena<T> {
-    /// A cell is `Some` exactly while its slot is live.
-    pub(crate) slots: Slots<Option<T>>,
+    pub(crate) slots: Slots<Cell<T>>,
     pub(crate) free: FreeList,
     /// The slots that can be added without allocating.
     pub(crate) reserved: usize,
-}
-
-const FILLED: &str = "a live slot holds a value";
-
-#[inline]
-fn value<T>(cell: &Option<T>) -> &T {
-    cell.as_ref().expect(FILLED)
-}
-
-#[inline]
-fn value_mut<T>(cell: &mut Option<T>) -> &mut T {
-    cell.as_mut().expect(FILLED)
 }
 
 impl<T> Arena<T> {
@@ -251,21 +240,28 @@ impl<T> Arena<T> {
     /// assert!(arena.try_insert_with(|_| "twelve".parse()).is_err());
     /// assert!(arena.is_empty());
     /// ```
-    #[inline]
+    #[inline(always)]
     pub fn try_insert_with<E>(
         &mut self,
         make: impl FnOnce(Handle<T>) -> Result<T, E>,
     ) -> Result<Handle<T>, E> {
         let index = self.free.pop().unwrap_or_else(|| self.take_new_slot());
         let handle = self.slots.occupy(index);
-        let give_back = |arena: &mut Self| arena.slots.vacate(index, &mut arena.free);
+        let give_back = move |arena: &mut Self| arena.abandon(index);
         let value =
             undo_on_panic(self, |_| make(handle), give_back).inspect_err(|_| give_back(self))?;
         // The cell is `None`. Forgetting it saves reading it to find that out.
-        core::mem::forget(self.slots.cells[index].replace(value));
+        core::mem::forget(self.slots.cells[index].replace(Filled::new(handle.raw, value)));
         Ok(handle)
     }
 
+    #[cold]
+    #[inline(never)]
+    fn abandon(&mut self, index: usize) {
+        self.slots.vacate(index, &mut self.free);
+    }
+
+    #[cold]
     #[inline(never)]
     fn take_new_slot(&mut self) -> usize {
         self.reserve(1);
@@ -291,13 +287,16 @@ impl<T> Arena<T> {
     /// ```
     #[inline]
     pub fn remove(&mut self, handle: Handle<T>) -> Option<T> {
-        if self.contains(handle) { self.remove_at(handle.index()) } else { None }
+        let filled =
+            self.slots.cells.get_mut(handle.index())?.take_if(|cell| cell.is(handle.raw))?;
+        self.slots.vacate_handle(handle.raw, &mut self.free);
+        Some(filled.value)
     }
 
     #[inline]
     fn remove_at(&mut self, index: usize) -> Option<T> {
         self.slots.vacate(index, &mut self.free);
-        self.slots.cells[index].take()
+        self.slots.cells[index].take().map(|filled| filled.value)
     }
 
     /// Shows `keep` each value once, in slot order, and drops those for which it returns `false`.
@@ -313,14 +312,10 @@ impl<T> Arena<T> {
     /// ```
     #[inline]
     pub fn retain(&mut self, mut keep: impl FnMut(Handle<T>, &mut T) -> bool) {
-        let mut from = 0;
-        while let Some(mut word) = self.slots.live().next_word(from) {
-            from = word.end();
-            while let Some(index) =
-                self.slots.find_rejected(&mut word, |handle, cell| keep(handle, value_mut(cell)))
-            {
-                self.remove_at(index);
-            }
+        let mut sweep = self.slots.sweep();
+        let mut keep = |handle, cell: &mut Cell<T>| keep(handle, value_mut(cell));
+        while let Some(index) = self.slots.next_rejected(&mut sweep, &mut keep) {
+            self.remove_at(index);
         }
     }
 
@@ -339,10 +334,27 @@ impl<T> Arena<T> {
     /// ```
     pub fn clear(&mut self) {
         let empty_cells =
-            |arena: &mut Self| arena.slots.walk_mut().for_each(|(_, cell)| *cell = None);
+            |arena: &mut Self| arena.slots.walk_mut(arena.len()).for_each(|(_, cell)| *cell = None);
         // A `Drop` that panics leaves cells half emptied, so the job is finished all the same.
         undo_on_panic(self, empty_cells, Self::reset);
         self.slots.vacate_all(&mut self.free);
+    }
+
+    #[inline]
+    fn live_count(&self) -> usize {
+        self.free.taken()
+    }
+
+    #[inline]
+    fn look_up(&self, handle: Handle<T>) -> Option<&T> {
+        let filled = self.slots.cells.get(handle.index())?.as_ref()?;
+        filled.is(handle.raw).then_some(&filled.value)
+    }
+
+    #[inline]
+    fn look_up_mut(&mut self, handle: Handle<T>) -> Option<&mut T> {
+        let filled = self.slots.cells.get_mut(handle.index())?.as_mut()?;
+        filled.is(handle.raw).then_some(&mut filled.value)
     }
 
     /// Empties an arena in which a panic has left cells and slots disagreeing.
@@ -353,7 +365,7 @@ impl<T> Arena<T> {
 }
 
 common_access!(
-    Arena<Option<T>>,
+    Arena<Cell<T>>,
     value,
     value_mut,
     "arena",

@@ -3,7 +3,7 @@
 use rayon::iter::ParallelIterator;
 
 use crate::handle::RawHandle;
-use crate::slots::iter::{Cells, Walk};
+use crate::slots::walk::{Cells, Walk};
 
 /// Hands a walk to rayon, which halves it by live objects for as long as threads want work.
 pub(crate) fn in_parallel<S>(
@@ -41,7 +41,7 @@ macro_rules! parallel_passes {
             where
                 T: Sync,
             {
-                in_parallel(self.slots.walk()).map(|(handle, cell)| (handle.typed(), $shared(cell)))
+                in_parallel(self.slots.walk(self.len())).map(|(handle, cell)| (handle.typed(), $shared(cell)))
             }
 
             /// [`iter_mut`](Self::iter_mut) in parallel.
@@ -53,7 +53,7 @@ macro_rules! parallel_passes {
             where
                 T: Send,
             {
-                in_parallel(self.slots.walk_mut()).map(|(handle, cell)| (handle.typed(), $unique(cell)))
+                in_parallel(self.slots.walk_mut(self.len())).map(|(handle, cell)| (handle.typed(), $unique(cell)))
             }
 
             /// [`values`](Self::values) in parallel.

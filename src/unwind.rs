@@ -1,7 +1,7 @@
 //! Putting things right when the caller's code panics.
 
 /// Runs `work`, and `undo` only if `work` panics. Costs nothing when it does not.
-#[inline]
+#[inline(always)]
 pub(crate) fn undo_on_panic<S, R>(
     state: &mut S,
     work: impl FnOnce(&mut S) -> R,
@@ -10,7 +10,7 @@ pub(crate) fn undo_on_panic<S, R>(
     struct Guard<'a, S, F: FnMut(&mut S)>(&'a mut S, F);
 
     impl<S, F: FnMut(&mut S)> Drop for Guard<'_, S, F> {
-        #[inline]
+        #[inline(always)]
         fn drop(&mut self) {
             (self.1)(self.0);
         }

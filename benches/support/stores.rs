@@ -1,4 +1,6 @@
 //! Every contender behind one trait, each in its own best idiom.
+//!
+//! The adapters are always inlined, so that each library decides what a call costs.
 
 use std::collections::VecDeque;
 use std::marker::PhantomData;
@@ -25,7 +27,7 @@ pub trait Store: 'static {
     fn sum_ids(&mut self, keys: &[Self::Key]) -> u64;
 }
 
-#[inline]
+#[inline(always)]
 fn id_of<O: Object>(object: Option<&O>) -> u64 {
     object.map_or(0, |object| object.body().id.into())
 }
@@ -37,11 +39,11 @@ impl<O: Object> Store for Pool<O> {
     fn sized(capacity: usize) -> Self {
         Prefab::new(O::NAME, O::spare).prewarm(capacity).build().unwrap()
     }
-    #[inline]
+    #[inline(always)]
     fn spawn(&mut self, id: u32) -> Handle<O> {
         self.spawn(|object| object.refill(id)).unwrap()
     }
-    #[inline]
+    #[inline(always)]
     fn release(&mut self, key: Handle<O>) {
         let _ = self.release(key);
     }
@@ -69,11 +71,11 @@ macro_rules! arena_store {
             fn sized(capacity: usize) -> Self {
                 Self::with_capacity(capacity)
             }
-            #[inline]
+            #[inline(always)]
             fn spawn(&mut self, id: u32) -> $key {
                 self.insert(O::fresh(id))
             }
-            #[inline]
+            #[inline(always)]
             fn release(&mut self, key: $key) {
                 self.remove(key);
             }
@@ -118,13 +120,13 @@ impl<O: Object> Store for HandWritten<O> {
             spare: (0..capacity).map(|_| O::spare()).collect(),
         }
     }
-    #[inline]
+    #[inline(always)]
     fn spawn(&mut self, id: u32) -> DefaultKey {
         let mut object = self.spare.pop().unwrap_or_default();
         object.refill(id);
         self.live.insert(object)
     }
-    #[inline]
+    #[inline(always)]
     fn release(&mut self, key: DefaultKey) {
         if let Some(object) = self.live.remove(key) {
             self.spare.push(object);
@@ -165,11 +167,11 @@ impl<O: Object> Store for Hecs<O> {
         world.reserve::<(O,)>(capacity as u32);
         Self { world, dead: Vec::with_capacity(capacity), object: PhantomData }
     }
-    #[inline]
+    #[inline(always)]
     fn spawn(&mut self, id: u32) -> hecs::Entity {
         self.world.spawn((O::fresh(id),))
     }
-    #[inline]
+    #[inline(always)]
     fn release(&mut self, key: hecs::Entity) {
         let _ = self.world.despawn(key);
     }
@@ -204,7 +206,7 @@ pub trait Supply: 'static {
     fn sized(capacity: usize) -> Self;
     fn take(&mut self, id: u32) -> Self::Item;
     fn object(item: &mut Self::Item) -> &mut Self::Object;
-    #[inline]
+    #[inline(always)]
     fn give_back(&mut self, _item: Self::Item) {}
     fn give_back_all(&mut self, items: &mut Vec<Self::Item>) {
         items.clear();
@@ -225,12 +227,12 @@ impl<S: Supply> Store for List<S> {
     fn sized(capacity: usize) -> Self {
         Self { items: Vec::with_capacity(capacity), supply: S::sized(capacity) }
     }
-    #[inline]
+    #[inline(always)]
     fn spawn(&mut self, id: u32) -> usize {
         self.items.push(self.supply.take(id));
         self.items.len() - 1
     }
-    #[inline]
+    #[inline(always)]
     fn release(&mut self, key: usize) {
         self.supply.give_back(self.items.swap_remove(key.min(self.items.len() - 1)));
     }
@@ -264,7 +266,7 @@ impl<O: Object> Supply for Fresh<O> {
     fn sized(_: usize) -> Self {
         Self(PhantomData)
     }
-    #[inline]
+    #[inline(always)]
     fn take(&mut self, id: u32) -> O {
         O::fresh(id)
     }
@@ -283,7 +285,7 @@ impl<O: Object> Supply for Boxed<O> {
     fn sized(_: usize) -> Self {
         Self(PhantomData)
     }
-    #[inline]
+    #[inline(always)]
     fn take(&mut self, id: u32) -> Box<O> {
         Box::new(O::fresh(id))
     }
@@ -301,7 +303,7 @@ impl<O: Object> Supply for VecDeque<O> {
     fn sized(capacity: usize) -> Self {
         (0..capacity).map(|_| O::spare()).collect()
     }
-    #[inline]
+    #[inline(always)]
     fn take(&mut self, id: u32) -> O {
         let mut object = self.pop_front().unwrap_or_default();
         object.refill(id);
@@ -310,7 +312,7 @@ impl<O: Object> Supply for VecDeque<O> {
     fn object(item: &mut O) -> &mut O {
         item
     }
-    #[inline]
+    #[inline(always)]
     fn give_back(&mut self, item: O) {
         self.push_back(item);
     }
@@ -338,7 +340,7 @@ impl<O: Object> Supply for Opool<O> {
     fn sized(capacity: usize) -> Self {
         Self(Box::leak(Box::new(opool::LocalPool::new_prefilled(capacity, Spares))))
     }
-    #[inline]
+    #[inline(always)]
     fn take(&mut self, id: u32) -> Self::Item {
         let mut guard = self.0.get();
         guard.refill(id);

@@ -18,13 +18,16 @@ pub fn print_heading(title: &str) {
     println!("|---|---|{}", "--:|".repeat(peers.len() + 1));
 }
 
-/// Prints a row for each workload whose label has every word given on the command line.
+/// Whether `label` has every word that was given on the command line.
+pub fn is_chosen(label: &str) -> bool {
+    let mut words = std::env::args().skip(1).filter(|word| !word.starts_with("--"));
+    words.all(|word| label.split(' ').any(|part| part == word))
+}
+
 pub fn print_rows<O: Object>(size: usize, workloads: &[Workload]) {
-    let words: Vec<String> =
-        std::env::args().skip(1).filter(|word| !word.starts_with("--")).collect();
     for &workload in workloads {
         let label = format!("{size} {} {workload}", O::NAME);
-        if !words.iter().all(|word| label.split(' ').any(|part| part == word)) {
+        if !is_chosen(&label) {
             continue;
         }
         eprintln!("measuring {label}");

@@ -3,6 +3,7 @@
 use alloc::boxed::Box;
 use core::any::{Any, TypeId};
 use core::hash::{Hash, Hasher};
+use core::mem;
 
 use smallvec::SmallVec;
 
@@ -10,6 +11,9 @@ use super::erased::ErasedPool;
 use crate::pool::Pool;
 
 const HINTS: usize = 256;
+
+/// The hint for a hash that several archetypes share, or for one too far down the list.
+const SEARCH: u8 = u8::MAX;
 
 pub(crate) struct Entry {
     pub(crate) archetype: TypeId,
@@ -22,11 +26,6 @@ impl Entry {
     }
 
     #[inline]
-    pub(crate) fn downcast_ref<T: 'static>(&self) -> Option<&Pool<T>> {
-        (&*self.pool as &dyn Any).downcast_ref()
-    }
-
-    #[inline]
     pub(crate) fn downcast_mut<T: 'static>(&mut self) -> Option<&mut Pool<T>> {
         (&mut *self.pool as &mut dyn Any).downcast_mut()
     }
@@ -35,8 +34,8 @@ impl Entry {
 /// One pool for each archetype, in the order of registration.
 pub(crate) struct Directory {
     pub(crate) entries: SmallVec<[Entry; 8]>,
-    /// By a hash of the type, where to look first. A wrong hint costs a search and nothing else, so
-    /// no result depends on the hash, which differs from build to build.
+    /// By a hash of the type, the only entry that can be its pool, or `SEARCH`. The hash differs
+    /// from build to build, and affects nothing but speed.
     hints: [u8; HINTS],
 }
 
@@ -75,23 +74,46 @@ impl Directory {
 
     /// Call this after moving entries.
     pub(crate) fn rehint(&mut self) {
-        for (position, entry) in (0..=u8::MAX).zip(&self.entries) {
-            self.hints[hint_slot(entry.archetype)] = position;
+        let mut taken = [false; HINTS];
+        for (position, entry) in self.entries.iter().enumerate() {
+            let slot = hint_slot(entry.archetype);
+            let shared = mem::replace(&mut taken[slot], true);
+            self.hints[slot] = u8::try_from(position).ok().filter(|_| !shared).unwrap_or(SEARCH);
         }
+    }
+
+    /// The only position at which an archetype can be. It may hold another, or nothing.
+    #[inline]
+    fn candidate(&self, archetype: impl Fn() -> TypeId) -> usize {
+        match self.hints[hint_slot(archetype())] {
+            SEARCH => self.search(archetype),
+            position => position.into(),
+        }
+    }
+
+    /// It takes a function, so that the hot path need not spill a `TypeId` to pass here.
+    #[cold]
+    #[inline(never)]
+    fn search(&self, archetype: impl Fn() -> TypeId) -> usize {
+        self.entries.iter().take_while(|entry| entry.archetype != archetype()).count()
     }
 
     #[inline]
     pub(crate) fn position(&self, archetype: TypeId) -> Option<usize> {
-        let hint = usize::from(self.hints[hint_slot(archetype)]);
-        match self.entries.get(hint) {
-            Some(entry) if entry.archetype == archetype => Some(hint),
-            _ => self.search(archetype),
-        }
+        let position = self.candidate(|| archetype);
+        (self.entries.get(position)?.archetype == archetype).then_some(position)
     }
 
-    #[cold]
-    fn search(&self, archetype: TypeId) -> Option<usize> {
-        self.entries.iter().position(|entry| entry.archetype == archetype)
+    /// The downcast checks the type, so `position` need not.
+    #[inline]
+    pub(crate) fn pool<T: 'static>(&self) -> Option<&Pool<T>> {
+        (&*self.entries.get(self.candidate(TypeId::of::<T>))?.pool as &dyn Any).downcast_ref()
+    }
+
+    #[inline]
+    pub(crate) fn pool_mut<T: 'static>(&mut self) -> Option<&mut Pool<T>> {
+        let position = self.candidate(TypeId::of::<T>);
+        self.entries.get_mut(position)?.downcast_mut()
     }
 
     #[inline]

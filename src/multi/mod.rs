@@ -85,7 +85,7 @@ impl MultiPool {
     #[inline]
     #[must_use]
     pub fn pool<T: 'static>(&self) -> Option<&Pool<T>> {
-        self.directory.get(TypeId::of::<T>())?.downcast_ref()
+        self.directory.pool()
     }
 
     /// The pool of `T`, mutably, if a prefab of it is registered.
@@ -107,7 +107,7 @@ impl MultiPool {
     #[inline]
     #[must_use]
     pub fn pool_mut<T: 'static>(&mut self) -> Option<&mut Pool<T>> {
-        self.directory.get_mut(TypeId::of::<T>())?.downcast_mut()
+        self.directory.pool_mut()
     }
 
     /// [`Pool::spawn_from`] on the prefab's pool.
@@ -127,7 +127,7 @@ impl MultiPool {
     /// assert_eq!(pools[handle], 5);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    #[inline]
+    #[inline(always)]
     pub fn spawn<T: 'static>(
         &mut self,
         prefab: PrefabId<T>,

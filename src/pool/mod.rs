@@ -186,6 +186,21 @@ impl<T> Pool<T> {
         pool
     }
 
+    #[inline]
+    fn live_count(&self) -> usize {
+        self.stocks.live()
+    }
+
+    #[inline]
+    fn look_up(&self, handle: Handle<T>) -> Option<&T> {
+        if self.contains(handle) { self.slots.cells.get(handle.index()) } else { None }
+    }
+
+    #[inline]
+    fn look_up_mut(&mut self, handle: Handle<T>) -> Option<&mut T> {
+        if self.contains(handle) { self.slots.cells.get_mut(handle.index()) } else { None }
+    }
+
     /// A pool with this one's prefabs and options, and no slots.
     pub(crate) fn blank(&self) -> Self {
         let origin = Origin::of_name(&self.stocks.first.prefab.name);

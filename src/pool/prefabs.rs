@@ -196,7 +196,7 @@ impl<T> Pool<T> {
         prefab: PrefabId<T>,
     ) -> Result<impl Iterator<Item = (Handle<T>, &mut T)>, PrefabError> {
         let only = self.owners.only(self.stock_of(prefab)?);
-        Ok(super::IterMut(self.slots.walk_mut()).filter(only))
+        Ok(super::IterMut(self.slots.walk_mut(self.stocks.live())).filter(only))
     }
 
     pub(crate) fn id_of(&self, stock: usize) -> PrefabId<T> {

@@ -108,12 +108,9 @@ impl<T> Pool<T> {
     /// ```
     #[inline]
     pub fn retain(&mut self, mut keep: impl FnMut(Handle<T>, &mut T) -> bool) {
-        let mut from = 0;
-        while let Some(mut word) = self.slots.live().next_word(from) {
-            from = word.end();
-            while let Some(index) = self.slots.find_rejected(&mut word, &mut keep) {
-                self.release_at(index, Cause::Released);
-            }
+        let mut sweep = self.slots.sweep();
+        while let Some(index) = self.slots.next_rejected(&mut sweep, &mut keep) {
+            self.release_at(index, Cause::Released);
         }
     }
 
@@ -131,12 +128,13 @@ impl<T> Pool<T> {
     fn release_with_books(&mut self, index: usize, cause: Cause) {
         self.record(Event::Released { handle: self.slots.handle(index), cause });
         self.timers.cancel(index);
-        let stock = &mut self.stocks[self.owners.of(index)];
+        let owner = self.owners.of(index);
+        let stock = &mut self.stocks[owner];
         if stock.prefab.policy.recycles() {
             self.ages.unlink(&mut stock.by_age, index);
         }
-        self.slots.vacate(index, &mut stock.free);
+        self.stocks.give_back(owner, &mut self.slots, index);
         // Last, so that a panic in it finds the release complete.
-        stock.run_on_release(&mut self.slots.cells[index], cause);
+        self.stocks[owner].run_on_release(&mut self.slots.cells[index], cause);
     }
 }

@@ -57,7 +57,7 @@ impl<T> Pool<T> {
     /// assert_eq!(paths[handle], [1, 2, 3]);
     /// # Ok::<(), spawnpool::SpawnError>(())
     /// ```
-    #[inline]
+    #[inline(always)]
     pub fn spawn(&mut self, init: impl FnOnce(&mut T)) -> Result<Handle<T>, SpawnError> {
         self.spawn_with(|_, object| init(object))
     }
@@ -76,7 +76,7 @@ impl<T> Pool<T> {
     /// assert_eq!(bodies[handle], handle.to_bits());
     /// # Ok::<(), spawnpool::SpawnError>(())
     /// ```
-    #[inline]
+    #[inline(always)]
     pub fn spawn_with(
         &mut self,
         init: impl FnOnce(Handle<T>, &mut T),
@@ -101,7 +101,7 @@ impl<T> Pool<T> {
     /// assert!(matches!(result, Err(SpawnError::Init(_))));
     /// assert!(scores.is_empty());
     /// ```
-    #[inline]
+    #[inline(always)]
     pub fn try_spawn_with<E>(
         &mut self,
         init: impl FnOnce(Handle<T>, &mut T) -> Result<(), E>,
@@ -150,7 +150,7 @@ impl<T> Pool<T> {
     /// assert_eq!(enemies[handle], 50);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    #[inline]
+    #[inline(always)]
     pub fn spawn_from(
         &mut self,
         prefab: PrefabId<T>,
@@ -173,7 +173,7 @@ impl<T> Pool<T> {
     /// enemies.spawn_from_with(orc, |handle, id| *id = handle.to_bits())?;
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    #[inline]
+    #[inline(always)]
     pub fn spawn_from_with(
         &mut self,
         prefab: PrefabId<T>,
@@ -196,7 +196,7 @@ impl<T> Pool<T> {
     /// enemies.try_spawn_from_with(orc, |_, health| "50".parse().map(|n| *health = n))?;
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    #[inline]
+    #[inline(always)]
     pub fn try_spawn_from_with<E>(
         &mut self,
         prefab: PrefabId<T>,
@@ -266,7 +266,9 @@ impl<T> Pool<T> {
     }
 
     /// Every spawn. What a bare pool does not need is in `take_parked` and `enrol`, out of line.
-    #[inline]
+    ///
+    /// Each `init` makes a copy of its own, so always inlining it adds no code.
+    #[inline(always)]
     fn spawn_in<E>(
         &mut self,
         stock: usize,
@@ -280,7 +282,7 @@ impl<T> Pool<T> {
         };
         let handle = self.slots.occupy(index);
 
-        let park = |pool: &mut Self| pool.slots.vacate(index, &mut pool.stocks[stock].free);
+        let park = move |pool: &mut Self| pool.abandon(stock, index);
         if let Err(error) =
             undo_on_panic(self, |pool| init(handle, &mut pool.slots.cells[index]), park)
         {
@@ -289,11 +291,19 @@ impl<T> Pool<T> {
             return Err(SpawnError::Init(error));
         }
 
-        self.peak = self.peak.max(self.len());
         if !fast {
             self.enrol(stock, handle);
+        } else if self.stocks.first.free.taken() > self.peak {
+            self.peak += 1;
         }
         Ok(handle)
+    }
+
+    /// Out of line, so that guarding `init` costs a spawn nothing.
+    #[cold]
+    #[inline(never)]
+    fn abandon(&mut self, stock: usize, index: usize) {
+        self.stocks.give_back(stock, &mut self.slots, index);
     }
 
     /// Recycles or grows as needed, runs `on_spawn`, and pops the slot.
@@ -309,7 +319,7 @@ impl<T> Pool<T> {
                 if let Some(hook) = &prefab.on_spawn {
                     hook(&mut self.slots.cells[index as usize]);
                 }
-                free.pop();
+                self.stocks.take(stock);
                 return Ok(index as usize);
             }
             self.grow(stock)?;
@@ -333,6 +343,7 @@ impl<T> Pool<T> {
     /// Enters a newly live object in whichever optional books the pool keeps.
     #[inline(never)]
     fn enrol(&mut self, stock: usize, handle: Handle<T>) {
+        self.peak = self.peak.max(self.len());
         let Stock { by_age, counters, free, prefab, .. } = &mut self.stocks[stock];
         counters.peak = counters.peak.max(free.taken());
         if prefab.policy.recycles() {

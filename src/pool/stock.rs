@@ -7,8 +7,8 @@ use core::ops::{Index, IndexMut};
 
 use super::age::AgeOrder;
 use crate::prefab::{Cause, Prefab};
-use crate::slots::FreeList;
 use crate::slots::generation::hash_name;
+use crate::slots::{FreeList, Slots};
 
 /// A prefab and its share of the pool.
 pub(crate) struct Stock<T> {
@@ -74,17 +74,23 @@ impl<T> Stock<T> {
 pub(crate) struct Stocks<T> {
     pub(crate) first: Stock<T>,
     rest: Vec<Stock<T>>,
+    /// The live objects of `rest`. The first's are left out, so that the fast paths count nothing.
+    rest_live: usize,
 }
 
 impl<T> Stocks<T> {
     pub(crate) fn new(first: Prefab<T>) -> Self {
         let tag = hash_name(0, &first.name);
-        Self { first: Stock::new(Arc::new(first), tag), rest: Vec::new() }
+        Self { first: Stock::new(Arc::new(first), tag), rest: Vec::new(), rest_live: 0 }
     }
 
     /// The same prefabs, with no objects.
     pub(crate) fn blank(&self) -> Self {
-        Self { first: self.first.blank(), rest: self.rest.iter().map(Stock::blank).collect() }
+        Self {
+            first: self.first.blank(),
+            rest: self.rest.iter().map(Stock::blank).collect(),
+            rest_live: 0,
+        }
     }
 
     pub(crate) fn push(&mut self, prefab: Prefab<T>) {
@@ -99,6 +105,30 @@ impl<T> Stocks<T> {
     #[inline]
     pub(crate) fn len(&self) -> usize {
         1 + self.rest.len()
+    }
+
+    #[inline]
+    pub(crate) fn live(&self) -> usize {
+        self.first.free.taken() + self.rest_live
+    }
+
+    /// Pops a stock's next free slot, which it must have. Only the first's may be popped directly.
+    #[inline]
+    pub(crate) fn take(&mut self, stock: usize) {
+        self[stock].free.pop();
+        self.rest_live += usize::from(stock != 0);
+    }
+
+    /// Vacates a slot that came from [`take`](Self::take).
+    #[inline]
+    pub(crate) fn give_back(&mut self, stock: usize, slots: &mut Slots<T>, index: usize) {
+        slots.vacate(index, &mut self[stock].free);
+        self.rest_live -= usize::from(stock != 0);
+    }
+
+    /// Call this after replacing free lists.
+    pub(crate) fn recount(&mut self) {
+        self.rest_live = self.rest.iter().map(|stock| stock.free.taken()).sum();
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = &Stock<T>> {
@@ -124,6 +154,7 @@ impl<T> Stocks<T> {
             (stock.by_age, stock.slots, stock.counters) =
                 (source.by_age, source.slots, source.counters);
         }
+        self.recount();
         replaced
     }
 }

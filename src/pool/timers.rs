@@ -16,11 +16,19 @@ const UNSET: u32 = u32::MAX;
 const CHILDREN: usize = 4;
 
 /// Packed, to take 12 bytes and not 16.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
+#[derive(Clone, Copy)]
 #[repr(C, packed(4))]
 struct Timer {
     deadline: u64,
     slot: u32,
+}
+
+impl Timer {
+    /// One number, so that timers compare with no branch to mispredict.
+    #[inline]
+    fn rank(self) -> u128 {
+        (u128::from(self.deadline) << 32) + u128::from(self.slot)
+    }
 }
 
 #[derive(Default)]
@@ -93,28 +101,41 @@ impl Timers {
 
     /// Puts `timer` where it belongs, starting from the hole at `position`.
     fn settle(&mut self, mut position: usize, timer: Timer) {
-        while let Some((other, moved)) =
-            self.later_parent(position, timer).or_else(|| self.earlier_child(position, timer))
-        {
-            self.place(position, moved);
-            position = other;
+        let start = position;
+        while let Some(parent) = self.later_parent(position, timer) {
+            self.place(position, self.heap[parent]);
+            position = parent;
+        }
+        if position == start {
+            while let Some(child) = self.earlier_child(position, timer) {
+                self.place(position, self.heap[child]);
+                position = child;
+            }
         }
         self.place(position, timer);
     }
 
     #[inline]
-    fn later_parent(&self, position: usize, timer: Timer) -> Option<(usize, Timer)> {
+    fn later_parent(&self, position: usize, timer: Timer) -> Option<usize> {
         let parent = position.checked_sub(1)? / CHILDREN;
-        (self.heap[parent] > timer).then(|| (parent, self.heap[parent]))
+        (self.heap[parent].rank() > timer.rank()).then_some(parent)
     }
 
     #[inline]
-    fn earlier_child(&self, position: usize, timer: Timer) -> Option<(usize, Timer)> {
-        let children =
-            self.heap.iter().copied().enumerate().skip(position * CHILDREN + 1).take(CHILDREN);
-        children
-            .reduce(|best, child| if child.1 < best.1 { child } else { best })
-            .filter(|child| child.1 < timer)
+    fn earlier_child(&self, position: usize, timer: Timer) -> Option<usize> {
+        let first = position * CHILDREN + 1;
+        let children = self.heap.get(first..)?;
+        let earliest = match children.first_chunk::<CHILDREN>() {
+            // The usual case: a knock-out round that compiles with no branch.
+            Some(all) => {
+                let earlier =
+                    |a: usize, b: usize| a + (b - a) * usize::from(all[b].rank() < all[a].rank());
+                earlier(earlier(0, 1), earlier(2, 3))
+            }
+            None => (0..children.len()).min_by_key(|&child| children[child].rank())?,
+        };
+        let child = first + earliest;
+        (self.heap[child].rank() < timer.rank()).then_some(child)
     }
 
     #[inline]

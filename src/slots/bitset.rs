@@ -25,6 +25,12 @@ impl Word {
     pub(crate) fn end(self) -> usize {
         self.base + WORD
     }
+
+    /// The word that ends at `end`, with nothing left in it.
+    #[inline]
+    pub(crate) fn spent(end: usize) -> Self {
+        Self { base: end - WORD, bits: 0 }
+    }
 }
 
 impl Iterator for Word {
@@ -138,6 +144,30 @@ impl Bitset {
     pub(crate) fn next_word(&self, from: usize) -> Option<Word> {
         let word = word_from(&self.words, from);
         if word.bits != 0 { Some(word) } else { self.search_up(from / WORD + 1) }
+    }
+
+    /// The next word with members after `word`.
+    #[inline]
+    pub(crate) fn word_after(&self, word: Word) -> Option<Word> {
+        let next = word.base / WORD + 1;
+        match *self.words.get(next)? {
+            0 => self.search_up(next),
+            bits => Some(Word { base: next * WORD, bits }),
+        }
+    }
+
+    /// The first word with members, or an empty one after which there is none.
+    #[inline]
+    pub(crate) fn first_word(&self) -> Word {
+        self.next_word(0).unwrap_or(Word { base: self.words.len() * WORD, bits: 0 })
+    }
+
+    /// The slots in the unbroken run of full words from `word` on. It looks only so far ahead, to
+    /// keep each step of a pass O(1).
+    #[inline]
+    pub(crate) fn run_len(&self, word: Word) -> usize {
+        let ahead = self.words[word.base / WORD..].iter().take(WORD);
+        WORD * ahead.take_while(|&&bits| bits == u64::MAX).count()
     }
 
     fn search_up(&self, first_word: usize) -> Option<Word> {

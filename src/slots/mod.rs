@@ -4,6 +4,8 @@ mod bitset;
 mod free_list;
 pub(crate) mod generation;
 pub(crate) mod iter;
+mod sweep;
+pub(crate) mod walk;
 
 use alloc::collections::TryReserveError;
 use alloc::vec::Vec;
@@ -11,6 +13,7 @@ use alloc::vec::Vec;
 pub(crate) use self::bitset::{Bitset, WORD, Word};
 pub(crate) use self::free_list::FreeList;
 use self::generation::Origin;
+
 use crate::error::{HandleError, ReserveError};
 use crate::handle::{Handle, RawHandle};
 use crate::unwind::undo_on_panic;
@@ -23,7 +26,7 @@ pub(crate) fn reserve_total<X>(items: &mut Vec<X>, total: usize) -> Result<(), T
     items.try_reserve_exact(total.saturating_sub(items.len()))
 }
 
-/// A pool's cell is its `T`, and an arena's is an `Option<T>`. Free lists are the containers' own,
+/// A pool's cell is its `T`, and an arena's is an `Option`. Free lists are the containers' own,
 /// since a pool has one for each prefab.
 ///
 /// ```text
@@ -35,19 +38,13 @@ pub(crate) struct Slots<C> {
     pub(crate) cells: Vec<C>,
     generations: Vec<u32>,
     live: Bitset,
-    live_count: usize,
+
     origin: Origin,
 }
 
 impl<C> Slots<C> {
     pub(crate) const fn new(origin: Origin) -> Self {
-        Self {
-            cells: Vec::new(),
-            generations: Vec::new(),
-            live: Bitset::new(),
-            live_count: 0,
-            origin,
-        }
+        Self { cells: Vec::new(), generations: Vec::new(), live: Bitset::new(), origin }
     }
 
     /// A table whose every odd generation has a cell.
@@ -57,7 +54,6 @@ impl<C> Slots<C> {
         slots.live.resize(slots.count());
         for index in (0..slots.cells.len()).filter(|&index| slots.generations[index] % 2 == 1) {
             slots.live.insert(index);
-            slots.live_count += 1;
         }
         slots
     }
@@ -74,11 +70,6 @@ impl<C> Slots<C> {
     }
 
     #[inline]
-    pub(crate) fn live_count(&self) -> usize {
-        self.live_count
-    }
-
-    #[inline]
     pub(crate) fn live(&self) -> &Bitset {
         &self.live
     }
@@ -91,7 +82,7 @@ impl<C> Slots<C> {
     /// The handle of a live slot.
     #[inline]
     pub(crate) fn handle<T>(&self, index: usize) -> Handle<T> {
-        iter::handle_at(&self.generations, index)
+        walk::handle_at(&self.generations, index)
     }
 
     #[inline]
@@ -106,32 +97,12 @@ impl<C> Slots<C> {
     }
 
     #[cold]
-    fn why_refused(&self, handle: RawHandle) -> HandleError {
+    pub(crate) fn why_refused(&self, handle: RawHandle) -> HandleError {
         let steps = |generation| self.origin.steps_to(generation);
         match self.generations.get(handle.index()) {
             Some(&current) if steps(handle.generation()) < steps(current) => HandleError::Stale,
             _ if handle.is_null() => HandleError::Null,
             _ => HandleError::Foreign,
-        }
-    }
-
-    #[inline]
-    pub(crate) fn get(&self, handle: RawHandle) -> Option<&C> {
-        if self.contains(handle) { self.cells.get(handle.index()) } else { None }
-    }
-
-    #[inline]
-    pub(crate) fn get_mut(&mut self, handle: RawHandle) -> Option<&mut C> {
-        if self.contains(handle) { self.cells.get_mut(handle.index()) } else { None }
-    }
-
-    /// The slot of a handle that is used as an index.
-    #[inline]
-    #[track_caller]
-    pub(crate) fn expect(&self, handle: RawHandle) -> usize {
-        match self.find(handle) {
-            Ok(index) => index,
-            Err(error) => cannot_index(handle, error),
         }
     }
 
@@ -152,32 +123,40 @@ impl<C> Slots<C> {
         let generation = self.generations[index] + 1;
         self.generations[index] = generation;
         self.live.insert(index);
-        self.live_count += 1;
+
         RawHandle::new(index, generation).typed()
     }
 
     /// Makes a live slot's handle stale, and returns the slot to `free` unless it is worn out.
     #[inline]
     pub(crate) fn vacate(&mut self, index: usize, free: &mut FreeList) {
-        let generation = self.generations[index].wrapping_add(1);
+        self.vacate_handle(RawHandle::new(index, self.generations[index]), free);
+    }
+
+    /// The same for a slot whose handle is at hand, which saves reading its generation.
+    #[inline]
+    pub(crate) fn vacate_handle(&mut self, handle: RawHandle, free: &mut FreeList) {
+        let (index, generation) = (handle.index(), handle.generation().wrapping_add(1));
         self.generations[index] = generation;
         self.live.remove(index);
-        self.live_count -= 1;
+
         if generation == self.origin.retired() { free.retire() } else { free.push(index) }
     }
 
     /// Vacates every live slot, the highest first, so that `free` hands them out lowest first.
     pub(crate) fn vacate_all(&mut self, free: &mut FreeList) {
         let last_use = self.origin.retired().wrapping_sub(1);
+        // With no early exit, this compiles to a few vector comparisons.
+        let wears_out = |word: &[u32]| word.iter().fold(false, |any, &one| any | (one == last_use));
         let mut end = self.count();
         while let Some(word) = self.live.previous_word(end) {
             end = word.base;
-            if word.is_full() && !self.generations[word.base..word.end()].contains(&last_use) {
+            if word.is_full() && !wears_out(&self.generations[word.base..word.end()]) {
                 for generation in &mut self.generations[word.base..word.end()] {
                     *generation = generation.wrapping_add(1);
                 }
                 self.live.remove_word(word);
-                self.live_count -= WORD;
+
                 free.push_run(word.base, WORD);
             } else {
                 word.rev().for_each(|index| self.vacate(index, free));
@@ -258,7 +237,7 @@ impl<C> Slots<C> {
 
         self.generations.clone_from(&source.generations);
         self.live.copy_from(&source.live);
-        (self.live_count, self.origin) = (source.live_count, source.origin);
+        self.origin = source.origin;
         copy_books();
 
         self.cells.truncate(source.count());

@@ -9,6 +9,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::audit::{SavedSlots, listed, refuse};
 use super::envelope::{self, Save};
 use crate::arena::Arena;
+use crate::arena::cell::Filled;
 use crate::slots::FreeList;
 
 #[derive(Serialize, Deserialize)]
@@ -58,9 +59,11 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Arena<T> {
         let mut cells = Vec::new();
         cells.try_reserve_exact(slots.count()).map_err(refuse)?;
         cells.extend(iter::repeat_with(|| None).take(slots.count()));
+        let mut slots = slots.into_slots(cells);
         for (slot, value) in live {
-            cells[slot as usize] = Some(value);
+            slots.cells[slot as usize] =
+                Some(Filled::new(slots.handle::<T>(slot as usize).raw, value));
         }
-        Ok(Self { slots: slots.into_slots(cells), free, reserved: 0 })
+        Ok(Self { slots, free, reserved: 0 })
     }
 }

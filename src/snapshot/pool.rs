@@ -245,6 +245,8 @@ impl<T> Pool<T> {
             objects.extend(live);
         }
 
+        self.stocks.recount();
+
         objects.sort_unstable_by_key(|&(slot, _)| slot);
         let mut objects = objects.into_iter().peekable();
         cells.extend((0..count).map(
