@@ -136,7 +136,7 @@ impl MultiPool {
         }
     }
 
-    /// Takes on `source`'s order of registration, which breaks ties in `advance`.
+    /// Takes on `source`'s order of registration, which reports and `release_all` follow.
     fn copy_order(&mut self, source: &Self, members: &[Member]) {
         let is_copied =
             |id: &&TypeId| members.iter().any(|member| member.archetype == **id && !member.skipped);

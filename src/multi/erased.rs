@@ -8,6 +8,7 @@ use crate::error::HandleError;
 use crate::handle::RawHandle;
 use crate::pool::Pool;
 use crate::pool::report::ReportRow;
+use crate::pool::time::Due;
 
 pub(crate) trait ErasedPool: Any + Send + Sync {
     fn type_name(&self) -> &'static str;
@@ -25,7 +26,7 @@ pub(crate) trait ErasedPool: Any + Send + Sync {
     fn report_row(&self, prefab: usize) -> ReportRow;
 
     fn move_clock(&mut self, ticks: u64);
-    fn overdue(&self) -> Option<u64>;
+    fn next_due(&self) -> Option<Due<'_>>;
     fn expire_earliest(&mut self, on_expire: &mut dyn FnMut(AnyHandle, &mut dyn Any));
 }
 
@@ -74,8 +75,8 @@ impl<T: Send + Sync + 'static> ErasedPool for Pool<T> {
         self.move_clock(ticks);
     }
 
-    fn overdue(&self) -> Option<u64> {
-        self.overdue()
+    fn next_due(&self) -> Option<Due<'_>> {
+        self.next_due()
     }
 
     fn expire_earliest(&mut self, on_expire: &mut dyn FnMut(AnyHandle, &mut dyn Any)) {

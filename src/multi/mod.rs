@@ -9,7 +9,7 @@ pub(crate) mod tuples;
 
 use alloc::vec::Vec;
 use core::any::{Any, TypeId, type_name};
-use core::cmp::Reverse;
+
 use core::fmt;
 use core::ops::{Index, IndexMut};
 
@@ -317,7 +317,7 @@ impl MultiPool {
     /// [`Pool::advance`] on every pool at once. Each has a clock of its own.
     ///
     /// `on_expire` sees the longest overdue object first, whichever pool it is in. Ties go to the
-    /// pool that was registered first, and then to the lower slot.
+    /// lower slot, and then to the prefab whose name sorts first.
     ///
     /// Cost: O(archetypes), and O(archetypes + log timers) for each object that expires.
     ///
@@ -336,12 +336,13 @@ impl MultiPool {
     pub fn advance(&mut self, ticks: u64, mut on_expire: impl FnMut(AnyHandle, &mut dyn Any)) {
         let entries = &mut self.directory.entries;
         entries.iter_mut().for_each(|entry| entry.pool.move_clock(ticks));
-        while let Some((_, entry)) = entries
-            .iter_mut()
-            .filter_map(|entry| Some((entry.pool.overdue()?, entry)))
-            .min_by_key(|&(overdue, _)| Reverse(overdue))
+        while let Some((_, first)) = entries
+            .iter()
+            .zip(0..)
+            .filter_map(|(entry, n)| entry.pool.next_due().zip(Some(n)))
+            .min()
         {
-            entry.pool.expire_earliest(&mut on_expire);
+            entries[first].pool.expire_earliest(&mut on_expire);
         }
     }
 

@@ -10,7 +10,7 @@ pub(crate) mod report;
 mod spawn;
 pub(crate) mod stats;
 pub(crate) mod stock;
-mod time;
+pub(crate) mod time;
 pub(crate) mod timers;
 mod visit;
 

@@ -87,12 +87,17 @@ const HEADINGS: [&str; 11] = [
     "rejected",
 ];
 
+/// Escapes what could break the table or steer a terminal, and leaves other text as it is.
+fn printable(name: &str) -> String {
+    let escape = |c: char| if c.is_control() { c.escape_debug().to_string() } else { c.into() };
+    name.chars().map(escape).collect()
+}
+
 impl ReportRow {
     fn cells(&self) -> [String; HEADINGS.len()] {
         let Self { prefab, policy, stats } = self;
         [
-            // A name must not break the table, or steer the terminal that shows it.
-            prefab.escape_debug().to_string(),
+            printable(prefab),
             stats.live.to_string(),
             stats.parked.to_string(),
             stats.peak.to_string(),

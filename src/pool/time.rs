@@ -1,9 +1,19 @@
 //! The clock, and objects that expire.
 
+use core::cmp::Reverse;
+
 use super::Pool;
 use crate::error::{HandleError, ReserveError};
 use crate::handle::Handle;
 use crate::prefab::Cause;
+
+/// Orders expiry across pools, by nothing that a later build of a game could rearrange.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Due<'a> {
+    overdue: Reverse<u64>,
+    slot: usize,
+    prefab: &'a str,
+}
 
 /// # Time
 ///
@@ -49,7 +59,7 @@ impl<T> Pool<T> {
     /// ```
     pub fn advance(&mut self, ticks: u64, mut on_expire: impl FnMut(Handle<T>, &mut T)) {
         self.move_clock(ticks);
-        while self.overdue().is_some() {
+        while self.next_due().is_some() {
             self.expire_earliest(&mut on_expire);
         }
     }
@@ -58,9 +68,11 @@ impl<T> Pool<T> {
         self.now = self.now.saturating_add(ticks);
     }
 
-    /// How long ago the earliest deadline came, if it has.
-    pub(crate) fn overdue(&self) -> Option<u64> {
-        self.timers.earliest().and_then(|(_, deadline)| self.now.checked_sub(deadline))
+    /// The object that expires next, if its time has come.
+    pub(crate) fn next_due(&self) -> Option<Due<'_>> {
+        let (slot, deadline) = self.timers.earliest()?;
+        let overdue = Reverse(self.now.checked_sub(deadline)?);
+        Some(Due { overdue, slot, prefab: &self.stocks[self.owners.of(slot)].prefab.name })
     }
 
     pub(crate) fn expire_earliest(&mut self, on_expire: impl FnOnce(Handle<T>, &mut T)) {

@@ -1,0 +1,156 @@
+//! Saves that must be refused, with the pools left as they were.
+
+use serde_json::{Value, json};
+use spawnpool::{Arena, MultiPool, Pool, Prefab, WhenFull};
+
+use crate::support::{Log, numbers, spawn};
+
+/// Slots 0 and 2 are live with timers, and 1 and 3 are free.
+fn goblins(log: &Log) -> Pool<u32> {
+    let mut pool = log
+        .hooked(numbers("goblin"))
+        .prewarm(4)
+        .limit(4, WhenFull::Reject)
+        .lifetime(9)
+        .build()
+        .unwrap();
+    let handles = [10, 11, 12].map(|value| spawn(&mut pool, value));
+    pool.release(handles[1]).unwrap();
+    log.take();
+    pool
+}
+
+fn damages(state: &Value) -> Vec<(&'static str, Value, &'static str)> {
+    let goblin = &state["prefabs"][0];
+    let orc = json!({"name": "orc", "live": [], "free": [], "retired": [], "peak": 0, "grown": 0, "destroyed": 0, "recycled": 0, "rejected": 0});
+    vec![
+        ("/prefabs/0/free", json!([1, 3, 1]), "slot 1 is listed twice"),
+        ("/prefabs/0/live/1/0", json!(0), "slot 0 is listed twice"),
+        ("/prefabs/0/free/1", json!(4), "slot 4 is out of range"),
+        ("/prefabs/0/live/0/0", json!(u32::MAX), "slot 4294967295 is out of range"),
+        ("/prefabs/0/free/0", json!(2), "slot 2 is live, but on a free list"),
+        ("/prefabs/0/live/0/0", json!(1), "slot 1 is free, but on a live list"),
+        ("/prefabs/0/retired", json!([3]), "slot 3 is free, but on a retired list"),
+        ("/prefabs/0/free", json!([1]), "slot 3 is in no list"),
+        (
+            "/prefabs/0/live",
+            json!([[0, 0], [1, 0], [2, 0], [3, 0], [4, 0]]),
+            "5 live objects, above its limit of 4",
+        ),
+        ("/prefabs/0/peak", json!(1), "2 live objects and a peak of 1"),
+        ("/peak", json!(2), "its pool has a peak of 2"),
+        ("/prefabs", json!([goblin, goblin]), r#"prefab "goblin" is listed twice"#),
+        ("/prefabs", json!([goblin, orc]), r#"no prefab is named "orc""#),
+        ("/timers/0/0", json!(1), "slot 1 has a timer, but is not live"),
+        ("/timers/0/0", json!(2), "slot 2 has two timers"),
+        ("/timers/0/0", json!(9), "slot 9 is out of range"),
+        ("/now", json!(5), "a tick in quotes"),
+        ("/slots/count", json!(u32::MAX), "counts disagree: 4294967295 slots, but 4 generations"),
+        ("/slots/count", json!(3), "slot 3 is out of range"),
+        ("/slots/steps", json!([1, 2, 1, 0, 1]), "a later one is live"),
+        ("/slots/steps/3", json!(2_147_483_650_u32), "slot 3 is past retirement"),
+        ("/slots/origin", json!(7), "must be even"),
+    ]
+}
+
+#[test]
+fn each_damage_is_named_and_leaves_the_pool_as_it_was() {
+    let log = Log::default();
+    let mut pool = goblins(&log);
+    let good = json!(pool.snapshot());
+    for (pointer, value, expected) in damages(&good["state"]) {
+        let mut save = good.clone();
+        *save["state"].pointer_mut(pointer).unwrap() = value;
+        let error = pool.restore(save).unwrap_err().to_string();
+        assert!(error.contains(expected), "{error}");
+        assert_eq!((&json!(pool.snapshot()), log.take().len()), (&good, 0));
+    }
+}
+
+#[test]
+fn damage_in_the_last_pool_leaves_every_pool_as_it_was() {
+    type Game = (char, u32);
+    let (log, mut pools) = (Log::default(), MultiPool::new());
+    let destroyed = log.clone();
+    let letter = Prefab::new("letter", || 'a')
+        .prewarm(1)
+        .on_destroy(move |_| destroyed.push("a letter".into()));
+    let letter = pools.register(letter).unwrap();
+    pools.register(numbers("goblin")).unwrap();
+    *pools.pool_mut().unwrap() = goblins(&log);
+
+    let good = json!(pools.snapshot::<Game>().unwrap());
+
+    pools.spawn(letter, |_| {}).unwrap();
+    let before = json!(pools.snapshot::<Game>().unwrap());
+
+    let mut refuse = |json: &str, expected: &str| {
+        let error = pools
+            .restore::<Game, _>(&mut serde_json::Deserializer::from_str(json))
+            .unwrap_err()
+            .to_string();
+        assert!(error.contains(expected), "{error}");
+        assert_eq!((&json!(pools.snapshot::<Game>().unwrap()), log.take().len()), (&before, 0));
+    };
+    for (pointer, value, expected) in damages(&good["state"]["goblin"]) {
+        let mut save = good.clone();
+        *save["state"]["goblin"].pointer_mut(pointer).unwrap() = value;
+        refuse(&save.to_string(), expected);
+    }
+    let text = good.to_string();
+    refuse(&text.replace(r#""goblin":"#, r#""troll":"#), r#"no prefab is named "troll""#);
+    refuse(&text.replace(r#""goblin":"#, r#""letter":"#), r#""letter" is listed twice"#);
+    refuse(r#"{"format_version": 1, "state": 5}"#, "a map of pools");
+    (0..text.len()).for_each(|length| refuse(&text[..length], "EOF"));
+}
+
+#[test]
+fn the_live_objects_of_all_prefabs_must_fit_the_pools_peak() {
+    let mut pool = numbers("goblin").build().unwrap();
+    let orc = pool.register(numbers("orc")).unwrap();
+    spawn(&mut pool, 0);
+    pool.spawn_from(orc, |_| {}).unwrap();
+    let mut save = json!(pool.snapshot());
+    save["state"]["peak"] = json!(1);
+    assert!(
+        pool.restore(save).unwrap_err().to_string().contains("2 live objects, but a peak of 1")
+    );
+}
+
+#[test]
+fn the_envelope_is_checked_before_the_state() {
+    let state = json!(Arena::from_iter([1]))["state"].to_string();
+    for (json, expected) in [
+        (r#"{"format_version": 2, "state": "unheard of"}"#.to_owned(), "has format version 2"),
+        (r#"[2, "unheard of"]"#.to_owned(), "has format version 2"),
+        (format!(r#"{{"state": {state}, "format_version": 0}}"#), "has format version 0"),
+        (format!(r#"{{"state": {state}}}"#), "missing field `format_version`"),
+        (format!(r#"{{"state": {state}, "state": {state}}}"#), "duplicate field `state`"),
+        (r#"{"format_version": 1}"#.to_owned(), "missing field `state`"),
+        ("[1]".to_owned(), "missing field `state`"),
+        ("5".to_owned(), "expected a spawnpool save"),
+        (
+            format!("[1, {}]", state.replace(r#""free":[]"#, r#""free":[0]"#)),
+            "slot 0 is live, but on a free list",
+        ),
+    ] {
+        let error = serde_json::from_str::<Arena<u32>>(&json).unwrap_err().to_string();
+        assert!(error.contains(expected), "{error}");
+    }
+}
+
+#[test]
+fn no_number_in_a_save_costs_memory() {
+    let mut pool = Pool::<()>::with_capacity(3);
+    pool.spawn(|()| {}).unwrap();
+    let good = postcard::to_stdvec(&pool.snapshot()).unwrap();
+    let largest: [&[u8]; 2] =
+        [&[255, 255, 255, 255, 15], &[255, 255, 255, 255, 255, 255, 255, 255, 127]];
+    for (at, number) in (0..good.len()).flat_map(|at| largest.map(|number| (at, number))) {
+        let save = [&good[..at], number, &good[at + 1..]].concat();
+        let used = allocation_counter::measure(|| {
+            _ = pool.restore(&mut postcard::Deserializer::from_bytes(&save))
+        });
+        assert!(used.bytes_total < 10_000, "{} bytes for byte {at}", used.bytes_total);
+    }
+}

@@ -1,0 +1,24 @@
+//! The integration tests, in one binary so that they link once.
+
+mod allocations;
+mod arena;
+mod handles;
+mod large;
+mod messages;
+mod multi;
+mod pool;
+mod support;
+mod threads;
+mod time;
+mod visit;
+
+#[cfg(feature = "serde")]
+mod damaged_saves;
+#[cfg(feature = "serde")]
+mod model;
+#[cfg(feature = "serde")]
+mod panics;
+#[cfg(feature = "serde")]
+mod properties;
+#[cfg(feature = "serde")]
+mod saves;

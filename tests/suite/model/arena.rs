@@ -1,0 +1,256 @@
+//! Holds an `Arena` to a `SlotMap`, and to a twin of itself that is never copied or saved.
+
+use std::collections::BTreeMap;
+
+use arbitrary::Arbitrary;
+use slotmap::{DefaultKey, Key, SlotMap};
+use spawnpool::{Arena, Handle, HandleError};
+
+use super::damage::Damage;
+use super::expected::RETIRED;
+use super::ops::Count;
+use super::probe;
+use super::subject::Save;
+
+type Probe = probe::Probe<0>;
+
+#[derive(Arbitrary, Clone, Debug)]
+pub enum Op {
+    Insert,
+    InsertWith,
+    FailToInsert,
+    Extend(Count),
+    Remove(u8),
+    RemoveForged(u64),
+    Write(u8),
+    Swap(u8, u8),
+    Retain(u8),
+    Drain {
+        take: Count,
+        forget: bool,
+    },
+    Clear,
+    Reserve(Count),
+    Shrink,
+    /// Goes on with a copy, made over another arena of that size.
+    CopyOver(Count),
+    Reload {
+        binary: bool,
+    },
+    Age,
+    LoadDamaged(Damage),
+}
+
+#[derive(Default)]
+struct Run {
+    arena: Arena<Probe>,
+    twin: Arena<Probe>,
+    oracle: SlotMap<DefaultKey, u32>,
+    /// Every handle that was issued, with the oracle's key for it.
+    issued: BTreeMap<Handle<Probe>, DefaultKey>,
+    next_value: u32,
+}
+
+pub fn play(ops: &[Op]) {
+    probe::reset();
+    let mut run = Run::default();
+    for op in ops {
+        run.apply(op);
+        run.check();
+    }
+    let Run { arena, twin, oracle, issued, .. } = run;
+    drop(twin);
+    assert_eq!(
+        arena.into_iter().filter(|(handle, probe)| oracle[issued[handle]] == probe.0).count(),
+        oracle.len()
+    );
+    assert_eq!(probe::alive(), 0, "values leaked");
+}
+
+fn load(save: &Save) -> Option<Arena<Probe>> {
+    match save {
+        Save::Json(bytes) => serde_json::from_slice(bytes).ok(),
+        Save::Postcard(bytes) => postcard::from_bytes(bytes).ok(),
+    }
+}
+
+impl Run {
+    fn both<R: PartialEq + std::fmt::Debug>(&mut self, call: impl Fn(&mut Arena<Probe>) -> R) -> R {
+        let result = call(&mut self.arena);
+        assert_eq!(result, call(&mut self.twin));
+        result
+    }
+
+    fn issue(&mut self, handle: Handle<Probe>, value: Option<u32>) {
+        let key = value.map_or(DefaultKey::null(), |value| self.oracle.insert(value));
+        assert!(
+            self.issued.insert(handle, key).is_none() && !handle.is_null(),
+            "a handle was issued twice"
+        );
+    }
+
+    /// Issues the handles that appeared without being returned, and forgets those that went.
+    fn adopt(&mut self) {
+        for (_, &key) in self.issued.iter().filter(|(handle, _)| !self.arena.contains(**handle)) {
+            self.oracle.remove(key);
+        }
+        let new = self.arena.iter().filter(|(handle, _)| !self.issued.contains_key(handle));
+        for (handle, value) in new.map(|(handle, probe)| (handle, probe.0)).collect::<Vec<_>>() {
+            self.issue(handle, Some(value));
+        }
+    }
+
+    fn pick(&self, n: u8) -> (Handle<Probe>, DefaultKey) {
+        self.issued
+            .iter()
+            .rev()
+            .cycle()
+            .nth(n.into())
+            .map(|(&handle, &key)| (handle, key))
+            .unwrap_or_default()
+    }
+
+    fn remove(&mut self, handle: Handle<Probe>) {
+        let expected = self.issued.get(&handle).and_then(|&key| self.oracle.remove(key));
+        assert_eq!(self.both(|arena| arena.remove(handle).map(u32::from)), expected);
+    }
+
+    fn apply(&mut self, op: &Op) {
+        self.next_value += 1;
+        let value = self.next_value;
+        match *op {
+            Op::Insert => {
+                let handle = self.both(|arena| arena.insert(value.into()));
+                self.issue(handle, Some(value));
+            }
+            Op::InsertWith => {
+                let handle =
+                    self.both(|arena| arena.insert_with(|handle| (handle.index() as u32).into()));
+                self.issue(handle, Some(handle.index() as u32));
+            }
+            Op::FailToInsert => {
+                let seen = self.both(|arena| arena.try_insert_with(Err).unwrap_err());
+                self.issue(seen, None);
+            }
+            Op::Extend(count) => {
+                let count = if self.issued.len() > 400 { count.get() % 8 } else { count.get() };
+                self.both(|arena| arena.extend((value..).take(count).map(Probe::from)));
+                let new: Vec<_> = self
+                    .arena
+                    .handles()
+                    .filter(|handle| !self.issued.contains_key(handle))
+                    .collect();
+                let mut values: Vec<u32> = new.iter().map(|&handle| self.arena[handle].0).collect();
+                new.into_iter()
+                    .zip(&values)
+                    .for_each(|(handle, &value)| self.issue(handle, Some(value)));
+                values.sort_unstable();
+                assert!(values.into_iter().eq((value..).take(count)));
+            }
+            Op::Remove(n) => self.remove(self.pick(n).0),
+            Op::RemoveForged(bits) => self.remove(Handle::from_bits(bits).unwrap_or_default()),
+            Op::Write(n) => {
+                let (handle, key) = self.pick(n);
+                let expected = self.oracle.get_mut(key).map(|old| std::mem::replace(old, value));
+                assert_eq!(
+                    self.both(|arena| arena
+                        .get_mut(handle)
+                        .map(|old| std::mem::replace(&mut old.0, value))),
+                    expected
+                );
+            }
+            Op::Swap(a, b) => {
+                let ((a, key_a), (b, key_b)) = (self.pick(a), self.pick(b));
+                let result = self.both(|arena| {
+                    arena.get_disjoint_mut([a, b]).map(|[a, b]| std::mem::swap(a, b))
+                });
+                assert_eq!(
+                    result.ok(),
+                    self.oracle.get_disjoint_mut([key_a, key_b]).map(|[a, b]| std::mem::swap(a, b))
+                );
+                assert_eq!(
+                    result == Err(HandleError::Repeated),
+                    a == b && self.oracle.contains_key(key_a)
+                );
+            }
+            Op::Retain(one_in) => {
+                let keep = |value: &mut u32| {
+                    *value ^= 1;
+                    *value % (u32::from(one_in % 100) + 1) != 0
+                };
+                self.both(|arena| arena.retain(|_, probe| keep(&mut probe.0)));
+                self.oracle.retain(|_, value| keep(value));
+            }
+            Op::Drain { take, forget } => {
+                let taken = self.both(|arena| {
+                    let mut drain = arena.drain();
+                    let taken: Vec<_> = drain
+                        .by_ref()
+                        .take(take.get())
+                        .map(|(handle, probe)| (handle, probe.0))
+                        .collect();
+                    if forget {
+                        std::mem::forget(drain);
+                    }
+                    taken
+                });
+                assert_eq!(taken.len(), take.get().min(self.oracle.len()));
+                for (handle, value) in taken {
+                    assert_eq!(self.oracle.remove(self.issued[&handle]), Some(value));
+                }
+                if !forget {
+                    self.oracle.clear();
+                }
+            }
+            Op::Clear => {
+                self.both(Arena::clear);
+                self.oracle.clear();
+            }
+            Op::Reserve(count) => {
+                self.arena.reserve(count.get());
+                assert!(self.arena.capacity() >= self.arena.len() + count.get());
+            }
+            Op::Shrink => self.both(Arena::shrink_to_fit),
+            Op::CopyOver(size) => {
+                let mut copy: Arena<Probe> = (0..size.get() as u32).map(Probe::from).collect();
+                copy.retain(|_, probe| probe.0 % 3 != 0);
+                copy.clone_from(&self.arena);
+                assert!(copy.capacity() >= self.arena.capacity());
+                self.arena = copy;
+            }
+            Op::Reload { binary } => self.arena = load(&Save::of(&self.arena, binary)).unwrap(),
+            Op::Age => {
+                let mut save = serde_json::to_value(&self.arena).unwrap();
+                for steps in save["state"]["slots"]["steps"].as_array_mut().unwrap() {
+                    let old = steps.as_u64().unwrap();
+                    *steps = old.max(u64::from(RETIRED) - 4 + old % 2).into();
+                }
+                self.arena = load(&Save::json(&save)).unwrap();
+                self.twin = self.arena.clone();
+                self.adopt();
+            }
+            Op::LoadDamaged(ref damage) => {
+                if let Some(arena) = load(&damage.apply(|binary| Save::of(&self.arena, binary))) {
+                    *self =
+                        Self { twin: arena.clone(), arena, next_value: value, ..Self::default() };
+                    self.adopt();
+                }
+            }
+        }
+    }
+
+    fn check(&self) {
+        let Self { arena, twin, oracle, issued, .. } = self;
+        assert_eq!(
+            (arena.len(), arena.is_empty(), probe::alive()),
+            (oracle.len(), oracle.is_empty(), 2 * oracle.len())
+        );
+        for (&handle, &key) in issued {
+            assert_eq!(arena.get(handle).map(|probe| &probe.0), oracle.get(key));
+            assert_eq!(arena.contains(handle), oracle.contains_key(key));
+        }
+        let live = issued.iter().filter_map(|(&handle, &key)| Some((handle, *oracle.get(key)?)));
+        assert!(arena.iter().map(|(handle, probe)| (handle, probe.0)).eq(live));
+        assert!(arena.handles().eq(twin.handles()));
+    }
+}

@@ -1,0 +1,313 @@
+//! Plays operations on a real container and on the model, and compares them after each.
+
+mod objects;
+mod state;
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use spawnpool::{Handle, MultiPool, PrefabError};
+
+use super::expected::{Expected, first_handle_of};
+use super::ops::{Action, NAMES, Op, Pick, Setup};
+use super::probe::{self, Probe};
+use super::subject::{Owned, Save, Subject};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Container {
+    Pool,
+    MultiPool,
+}
+
+/// The model of a whole container.
+#[derive(Clone, Default)]
+struct World {
+    /// By archetype. The first prefab is of archetype 0, so this is the order of registration too.
+    pools: BTreeMap<usize, Expected>,
+    prefabs: Vec<usize>,
+}
+
+pub struct Run<'a> {
+    container: Container,
+    setup: &'a Setup,
+    ops: std::slice::Iter<'a, Op>,
+    world: World,
+    copy: Option<(Owned, World)>,
+    save: Option<(Save, World)>,
+    /// By archetype, the handles that were live when its outermost visit began.
+    visits: BTreeMap<usize, Rc<Vec<u64>>>,
+    depth: usize,
+    current: Option<u64>,
+    next_value: u32,
+}
+
+/// Plays `ops`, and panics where the container and the model differ.
+pub fn play(container: Container, setup: &Setup, ops: &[Op]) {
+    Run::with(container, setup, |run, subject| run.play(subject, ops));
+}
+
+fn typed<const A: usize>(bits: u64) -> Handle<Probe<A>> {
+    Handle::from_bits(bits).unwrap()
+}
+
+impl<'a> Run<'a> {
+    pub fn with(
+        container: Container,
+        setup: &'a Setup,
+        script: impl FnOnce(&mut Self, &mut Subject<'_>),
+    ) {
+        probe::reset();
+        let first = setup.0[0].prefab::<0>(0);
+        let mut owned = match container {
+            Container::Pool => Owned::Single(Box::new(first.build().unwrap())),
+            Container::MultiPool => {
+                let mut pools = MultiPool::new();
+                pools.register(first).unwrap();
+                Owned::Multi(Box::new(pools))
+            }
+        };
+        let (world, visits, ops) = (World::default(), BTreeMap::new(), [].iter());
+        let mut run = Self {
+            container,
+            setup,
+            ops,
+            world,
+            copy: None,
+            save: None,
+            visits,
+            depth: 0,
+            current: None,
+            next_value: 0,
+        };
+        run.expect_registered(0);
+        run.check(&mut owned.borrow(), 0);
+
+        script(&mut run, &mut owned.borrow());
+
+        run.check(&mut owned.borrow(), usize::MAX);
+        drop(owned);
+        run.world.pools.values_mut().for_each(|pool| pool.destroy_from(0));
+        run.check_calls();
+        drop(run);
+        assert_eq!(probe::alive(), 0, "objects leaked");
+    }
+
+    pub fn play(&mut self, subject: &mut Subject<'_>, ops: &'a [Op]) {
+        self.ops = ops.iter();
+        while self.step(subject) {}
+    }
+
+    fn step(&mut self, subject: &mut Subject<'_>) -> bool {
+        let Some(&op) = self.ops.next() else { return false };
+        let prefab = match op.action {
+            Action::Register => usize::from(op.prefab) % NAMES.len(),
+            _ => self.world.prefabs[usize::from(op.prefab) % self.world.prefabs.len()],
+        };
+        match self.archetype_of(prefab) {
+            0 => self.apply::<0>(subject, prefab, op),
+            _ => self.apply::<1>(subject, prefab, op),
+        }
+        self.check(subject, 8);
+        true
+    }
+
+    fn apply<const A: usize>(&mut self, subject: &mut Subject<'_>, prefab: usize, op: Op) {
+        let other_way = op.other_way;
+        match op.action {
+            Action::Spawn(call) => self.spawn::<A>(subject, prefab, call, other_way),
+            Action::SpawnBatch(count) => {
+                self.spawn_batch::<A>(subject, prefab, count.get(), other_way)
+            }
+            Action::Release(pick) => self.release::<A>(subject, pick, other_way),
+            Action::Churn(count, stride) => {
+                self.churn::<A>(subject, prefab, count.get().min(20), stride)
+            }
+            Action::Write(pick) => self.write::<A>(subject, pick, other_way),
+            Action::WriteBoth(first, second) => self.write_both::<A>(subject, [first, second]),
+            Action::WriteAll(how) => self.write_all::<A>(subject, prefab, how),
+            Action::Retain(one_in) => self.retain::<A>(subject, one_in),
+            Action::ReleaseAll => self.release_all::<A>(subject, other_way),
+            Action::ReleaseAllOf => self.release_all_of::<A>(subject, prefab),
+            Action::Prewarm(count) => self.prewarm::<A>(subject, prefab, count.get(), other_way),
+            Action::Trim(keep) => self.trim::<A>(subject, keep.get(), other_way),
+            Action::Register => self.register::<A>(subject, prefab, other_way),
+            Action::UseForeignId => Self::use_foreign_id::<A>(subject),
+            Action::ExpireAfter(pick, ticks) => {
+                self.set_expiry::<A>(subject, pick, Some(ticks.get()))
+            }
+            Action::ExpireAll(spread) => self.expire_all::<A>(subject, spread),
+            Action::CancelExpiry(pick) => self.set_expiry::<A>(subject, pick, None),
+            Action::Advance(ticks) => self.advance::<A>(subject, ticks.get(), other_way),
+            Action::ReserveTimers => subject.pool::<A>().reserve_timers().unwrap(),
+            Action::RecordEvents(capacity) => {
+                subject.pool::<A>().record_events(capacity.get()).unwrap();
+                self.expected(A).events.get_or_insert_default();
+            }
+            Action::DrainEvents(count) => self.drain_events::<A>(subject, count.get()),
+            Action::Visit(count) => self.visit::<A>(subject, count.get()),
+            Action::Copy => self.copy(subject, other_way),
+            Action::RollBack => self.roll_back(subject),
+            Action::Save => self.save = Some((subject.save(other_way), self.world.clone())),
+            Action::Load => self.load(subject),
+            Action::Age(slot, uses) => self.age(subject, A, (!other_way).then_some(slot), uses),
+        }
+    }
+
+    fn archetype_of(&self, prefab: usize) -> usize {
+        if self.container == Container::Pool { 0 } else { prefab % 2 }
+    }
+
+    fn expected(&mut self, archetype: usize) -> &mut Expected {
+        self.world.pools.get_mut(&archetype).unwrap()
+    }
+
+    fn fresh_value(&mut self) -> u32 {
+        self.next_value += 1;
+        self.next_value
+    }
+
+    fn pick(&self, archetype: usize, pick: Pick) -> u64 {
+        let pool = &self.world.pools[&archetype];
+        let nth = |list: &[u64], n: u8| list.iter().rev().cycle().nth(n.into()).copied();
+        let bits = match pick {
+            Pick::Live(n) => {
+                nth(&pool.live().into_iter().map(|slot| pool.handle(slot)).collect::<Vec<_>>(), n)
+            }
+            Pick::Current => self.current.or(pool.issued.last().copied()),
+            Pick::Issued(n) => nth(&pool.issued, n),
+            Pick::Nudged(n, slots, steps) => nth(&pool.issued, n).map(|bits| {
+                bits.wrapping_add_signed(i64::from(slots % 3) + (i64::from(steps % 4) << 32))
+            }),
+            Pick::Foreign => Some(first_handle_of("another pool")),
+            Pick::Forged(bits) => Some(bits),
+        };
+        bits.and_then(Handle::<()>::from_bits).unwrap_or_default().to_bits()
+    }
+
+    fn expect_registered(&mut self, prefab: usize) {
+        let archetype = self.archetype_of(prefab);
+        self.world
+            .pools
+            .entry(archetype)
+            .or_insert_with(|| Expected::new(self.setup, prefab))
+            .register(prefab);
+        self.world.prefabs.push(prefab);
+    }
+
+    fn register<const A: usize>(&mut self, subject: &mut Subject<'_>, prefab: usize, lazily: bool) {
+        let make = |_: &str| self.setup.0[prefab].prefab::<A>(prefab);
+        let (result, may_exist) = match subject {
+            Subject::Multi(pools) if lazily => (pools.get_or_register(NAMES[prefab], make), true),
+            Subject::Multi(pools) => (pools.register(make("")), false),
+            Subject::Single(_) => (subject.pool().register(make("")), false),
+        };
+        if !self.world.prefabs.contains(&prefab) {
+            self.expect_registered(prefab);
+        } else if !may_exist {
+            return assert_eq!(
+                result,
+                Err(PrefabError::Duplicate { prefab: NAMES[prefab].into() })
+            );
+        }
+        assert_eq!(subject.pool().name_of(result.unwrap()), Ok(NAMES[prefab]));
+    }
+
+    fn visit<const A: usize>(&mut self, subject: &mut Subject<'_>, mut ops: usize) {
+        if self.depth == 3 {
+            return;
+        }
+        let (outermost, pool) = (!self.visits.contains_key(&A), &self.world.pools[&A]);
+        let live = || Rc::new(pool.live().into_iter().map(|slot| pool.handle(slot)).collect());
+        let began_with = self.visits.entry(A).or_insert_with(live).clone();
+        let mut waiting = began_with.iter().copied();
+        let is_running =
+            |run: &Self| run.visits.get(&A).is_some_and(|list| Rc::ptr_eq(list, &began_with));
+        let mut next_due = |run: &Self| {
+            waiting.find(|&handle| is_running(run) && run.world.pools[&A].find(handle).is_ok())
+        };
+
+        self.depth += 1;
+        subject.visit::<A>(|subject, handle| {
+            assert_eq!(Some(handle), next_due(self));
+            self.current = Some(handle);
+            if ops > 0 {
+                ops -= 1;
+                self.step(subject);
+            }
+        });
+        assert_eq!(next_due(self), None, "the visit ended early");
+        (self.depth, self.current) = (self.depth - 1, None);
+        if outermost && is_running(self) {
+            self.visits.remove(&A);
+        }
+    }
+
+    fn check_calls(&mut self) {
+        // The model logs each pool apart, so the order is compared within a pool.
+        let mut actual = probe::take_calls();
+        actual.sort_by_key(|&(_, prefab, _)| self.archetype_of(prefab));
+        let expected: Vec<_> =
+            self.world.pools.values_mut().flat_map(|pool| pool.calls.drain(..)).collect();
+        assert_eq!(actual, expected);
+    }
+
+    /// Compares everything that can be seen, and tries the last `handles` that were issued.
+    pub fn check(&mut self, subject: &mut Subject<'_>, handles: usize) {
+        self.check_calls();
+        let worlds = [Some(&self.world), self.copy.as_ref().map(|(_, world)| world)];
+        let objects = worlds
+            .into_iter()
+            .flatten()
+            .flat_map(|world| world.pools.values())
+            .map(|pool| pool.objects.len());
+        assert_eq!(probe::alive(), objects.sum::<usize>());
+
+        let rows = subject.report().rows;
+        assert_eq!(rows.len(), self.world.prefabs.len());
+        for (row, &prefab) in rows.iter().zip(&self.world.prefabs) {
+            let pool = &self.world.pools[&self.archetype_of(prefab)];
+            assert_eq!(
+                (&*row.prefab, row.policy, row.stats),
+                (NAMES[prefab], pool.policy(prefab), pool.stats(Some(prefab)))
+            );
+        }
+        if let Subject::Multi(pools) = subject {
+            assert_eq!(pools.len(), rows.iter().map(|row| row.stats.live).sum::<usize>());
+            assert_eq!(pools.pool::<Probe<1>>().is_some(), self.world.pools.contains_key(&1));
+        }
+        for (archetype, expected) in &self.world.pools {
+            match archetype {
+                0 => check_pool::<0>(subject, expected, handles),
+                _ => check_pool::<1>(subject, expected, handles),
+            }
+        }
+    }
+}
+
+fn check_pool<const A: usize>(subject: &mut Subject<'_>, expected: &Expected, handles: usize) {
+    let pool = subject.pool::<A>();
+    let live = expected.live();
+    assert_eq!(
+        (pool.len(), pool.now(), pool.stats()),
+        (live.len(), expected.now, expected.stats(None))
+    );
+
+    let mut actual = pool.iter();
+    for (before, &slot) in live.iter().enumerate() {
+        assert_eq!(actual.len(), live.len() - before);
+        let ((handle, probe), object) = (actual.next().unwrap(), &expected.objects[slot]);
+        assert_eq!((handle.to_bits(), probe.0), (expected.handle(slot), object.value));
+        assert_eq!(
+            pool.ticks_left(handle),
+            object.deadline.map(|at| at.saturating_sub(expected.now))
+        );
+        assert_eq!(pool.name_of(pool.prefab_of(handle).unwrap()), Ok(NAMES[object.prefab]));
+    }
+    assert!(actual.next().is_none());
+
+    for &bits in expected.issued.iter().rev().take(handles) {
+        let value = expected.find(bits).ok().map(|slot| expected.objects[slot].value);
+        assert_eq!(pool.get(typed(bits)).map(|probe| probe.0), value);
+        assert_eq!(pool.prefab_of(typed(bits)).is_some(), value.is_some());
+    }
+}

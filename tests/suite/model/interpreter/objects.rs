@@ -1,0 +1,405 @@
+//! The operations on objects.
+
+use std::cmp::Reverse;
+
+use spawnpool::{Cause, Event, Handle, HandleError, Prefab, PrefabError, SpawnError};
+
+use super::super::ops::{NAMES, Pick, SpawnCall};
+use super::super::probe::Probe;
+use super::super::subject::Subject;
+use super::{Run, typed};
+
+impl Run<'_> {
+    /// Whether to use the calls that take no `PrefabId`.
+    fn by_default(&mut self, archetype: usize, prefab: usize, wanted: bool) -> bool {
+        wanted && self.expected(archetype).prefabs[0] == prefab
+    }
+
+    pub(super) fn spawn<const A: usize>(
+        &mut self,
+        subject: &mut Subject<'_>,
+        prefab: usize,
+        call: SpawnCall,
+        other_way: bool,
+    ) {
+        let (value, by_default) = (self.fresh_value(), self.by_default(A, prefab, other_way));
+        let (mut seen, mut found) = (None, None);
+        let mut init = |handle: Option<Handle<Probe<A>>>, probe: &mut Probe<A>| {
+            (seen, found) = (handle, Some(std::mem::replace(&mut probe.0, value)));
+        };
+        let outcome = if call == SpawnCall::Fails { Err("no") } else { Ok(()) };
+        let widen = |error| match error {
+            SpawnError::Full { prefab, limit } => SpawnError::Full { prefab, limit },
+            other => panic!("{other}"),
+        };
+
+        let id = subject.pool::<A>().prefab(NAMES[prefab]).unwrap();
+        let result = match (call, by_default, &mut *subject) {
+            (SpawnCall::Plain, false, Subject::Multi(pools)) => {
+                pools.spawn(id, |p| init(None, p)).map_err(widen)
+            }
+            (SpawnCall::Plain, false, _) => {
+                subject.pool().spawn_from(id, |p| init(None, p)).map_err(widen)
+            }
+            (SpawnCall::Plain, true, _) => subject.pool().spawn(|p| init(None, p)).map_err(widen),
+            (SpawnCall::WithHandle, false, _) => {
+                subject.pool().spawn_from_with(id, |h, p| init(Some(h), p)).map_err(widen)
+            }
+            (SpawnCall::WithHandle, true, _) => {
+                subject.pool().spawn_with(|h, p| init(Some(h), p)).map_err(widen)
+            }
+            _ => {
+                let fallible = |handle, probe: &mut Probe<A>| {
+                    init(Some(handle), probe);
+                    outcome
+                };
+                if by_default {
+                    subject.pool().try_spawn_with(fallible)
+                } else {
+                    subject.pool().try_spawn_from_with(id, fallible)
+                }
+            }
+        };
+
+        let Some((handle, old_value)) = self.expected(A).spawn(prefab, value, outcome.is_ok())
+        else {
+            let limit = self.expected(A).policy(prefab).limit.unwrap();
+            return assert_eq!(
+                (result, found),
+                (Err(SpawnError::Full { prefab: NAMES[prefab].into(), limit }), None)
+            );
+        };
+        assert_eq!(result, outcome.map(|()| typed(handle)).map_err(SpawnError::Init));
+        assert_eq!(
+            (seen, found),
+            ((call != SpawnCall::Plain).then(|| typed(handle)), Some(old_value))
+        );
+    }
+
+    pub(super) fn spawn_batch<const A: usize>(
+        &mut self,
+        subject: &mut Subject<'_>,
+        prefab: usize,
+        count: usize,
+        other_way: bool,
+    ) {
+        // Keeps a run small enough for the model to follow.
+        let count = if self.expected(A).objects.len() > 400 { count % 8 } else { count };
+        let values: Vec<u32> = (0..count).map(|_| self.fresh_value()).collect();
+        let (mut items, mut seen) = (values.iter(), Vec::new());
+        let init = |handle: Handle<Probe<A>>, probe: &mut Probe<A>, &value| {
+            seen.push((handle.to_bits(), std::mem::replace(&mut probe.0, value)));
+        };
+        let pool = subject.pool::<A>();
+        let made = if self.by_default(A, prefab, other_way) {
+            pool.spawn_batch(&mut items, init)
+        } else {
+            pool.spawn_batch_from(pool.prefab(NAMES[prefab]).unwrap(), &mut items, init).unwrap()
+        };
+
+        let expected: Vec<_> =
+            values.iter().map_while(|&value| self.expected(A).spawn(prefab, value, true)).collect();
+        assert_eq!((made, items.len(), &seen), (expected.len(), count - expected.len(), &expected));
+    }
+
+    pub(super) fn release<const A: usize>(
+        &mut self,
+        subject: &mut Subject<'_>,
+        pick: Pick,
+        erased: bool,
+    ) {
+        let bits = self.pick(A, pick);
+        let result = match subject {
+            Subject::Multi(pools) if erased => pools.release_any(typed::<A>(bits).into()),
+            Subject::Multi(pools) => pools.release(typed::<A>(bits)),
+            Subject::Single(pool) => pool.release(typed(bits)),
+        };
+        let expected = self.expected(A);
+        assert_eq!(result, expected.find(bits).map(|slot| expected.release(slot, Cause::Released)));
+    }
+
+    pub(super) fn churn<const A: usize>(
+        &mut self,
+        subject: &mut Subject<'_>,
+        prefab: usize,
+        count: usize,
+        stride: u8,
+    ) {
+        for turn in 0..count as u8 {
+            self.release::<A>(subject, Pick::Live(turn.wrapping_mul(stride)), false);
+        }
+        for _ in 0..=count {
+            self.spawn::<A>(subject, prefab, SpawnCall::Plain, true);
+        }
+    }
+
+    pub(super) fn write<const A: usize>(
+        &mut self,
+        subject: &mut Subject<'_>,
+        pick: Pick,
+        by_index: bool,
+    ) {
+        let (bits, value) = (self.pick(A, pick), self.fresh_value());
+        let (handle, slot) = (typed::<A>(bits), self.expected(A).find(bits).ok());
+        let probe = match subject {
+            Subject::Multi(pools) => {
+                assert_eq!(
+                    [pools.contains(handle), pools.contains_any(handle.into())],
+                    [slot.is_some(); 2]
+                );
+                if by_index && slot.is_some() {
+                    Some(&mut pools[handle])
+                } else {
+                    pools.get_mut(handle)
+                }
+            }
+            Subject::Single(_) if by_index && slot.is_some() => Some(&mut subject.pool()[handle]),
+            Subject::Single(_) => subject.pool().get_mut(handle),
+        };
+        let found = probe.map(|probe| std::mem::replace(&mut probe.0, value));
+        assert_eq!(
+            found,
+            slot.map(|slot| std::mem::replace(&mut self.expected(A).objects[slot].value, value))
+        );
+    }
+
+    pub(super) fn write_both<const A: usize>(
+        &mut self,
+        subject: &mut Subject<'_>,
+        picks: [Pick; 2],
+    ) {
+        let [a, b] = picks.map(|pick| self.pick(A, pick));
+        let result =
+            subject.pool::<A>().get_disjoint_mut([typed(a), typed(b)]).map(|[a, b]| a.0 ^= b.0);
+
+        let pool = self.expected(A);
+        let expected = pool.find(a).and_then(|a| {
+            let b = pool.find(b)?;
+            if a == b {
+                return Err(HandleError::Repeated);
+            }
+            pool.objects[a].value ^= pool.objects[b].value;
+            Ok(())
+        });
+        assert_eq!(result, expected);
+    }
+
+    pub(super) fn write_all<const A: usize>(
+        &mut self,
+        subject: &mut Subject<'_>,
+        prefab: usize,
+        how: u8,
+    ) {
+        let pool = subject.pool::<A>();
+        let (id, parts) = (pool.prefab(NAMES[prefab]).unwrap(), 1 + usize::from(how / 4));
+        let mut seen = Vec::new();
+        let mut bump = |(handle, probe): (Handle<Probe<A>>, &mut Probe<A>)| {
+            seen.push(handle.to_bits());
+            probe.0 ^= 1;
+        };
+        match how % 4 {
+            0 => pool.iter_mut().for_each(bump),
+            1 => pool.iter_mut_of(id).unwrap().for_each(bump),
+            2 => pool.split_mut(parts).for_each(|chunk| chunk.for_each(&mut bump)),
+            _ => {
+                for mut chunk in pool.split_mut(parts) {
+                    while chunk.next().map(&mut bump).is_some() {}
+                }
+            }
+        }
+
+        let expected = self.expected(A);
+        let mut slots = expected.live();
+        if how % 4 == 1 {
+            slots.retain(|&slot| expected.objects[slot].prefab == prefab);
+            assert!(
+                pool.iter_of(id)
+                    .unwrap()
+                    .map(|(handle, _)| handle.index())
+                    .eq(slots.iter().copied())
+            );
+        }
+        slots.iter().for_each(|&slot| expected.objects[slot].value ^= 1);
+        assert_eq!(seen, slots.iter().map(|&slot| expected.handle(slot)).collect::<Vec<_>>());
+    }
+
+    pub(super) fn retain<const A: usize>(&mut self, subject: &mut Subject<'_>, one_in: u8) {
+        let keeps = |value: u32| value % (u32::from(one_in % 100) + 1) != 0;
+        let mut seen = Vec::new();
+        subject.pool::<A>().retain(|handle, probe| {
+            seen.push(handle.to_bits());
+            keeps(probe.0)
+        });
+
+        let expected = self.expected(A);
+        assert_eq!(
+            seen,
+            expected.live().into_iter().map(|slot| expected.handle(slot)).collect::<Vec<_>>()
+        );
+        for slot in expected.live() {
+            if !keeps(expected.objects[slot].value) {
+                expected.release(slot, Cause::Released);
+            }
+        }
+    }
+
+    pub(super) fn release_all<const A: usize>(
+        &mut self,
+        subject: &mut Subject<'_>,
+        everywhere: bool,
+    ) {
+        if let (Subject::Multi(pools), true) = (&mut *subject, everywhere) {
+            pools.release_all();
+            self.world.pools.values_mut().for_each(|pool| pool.release_all(None));
+        } else {
+            subject.pool::<A>().release_all();
+            self.expected(A).release_all(None);
+        }
+    }
+
+    pub(super) fn release_all_of<const A: usize>(
+        &mut self,
+        subject: &mut Subject<'_>,
+        prefab: usize,
+    ) {
+        let pool = subject.pool::<A>();
+        pool.release_all_of(pool.prefab(NAMES[prefab]).unwrap()).unwrap();
+        self.expected(A).release_all(Some(prefab));
+    }
+
+    pub(super) fn prewarm<const A: usize>(
+        &mut self,
+        subject: &mut Subject<'_>,
+        prefab: usize,
+        count: usize,
+        other_way: bool,
+    ) {
+        let (pool, count) = (subject.pool::<A>(), count % 70);
+        let result = if self.by_default(A, prefab, other_way) {
+            pool.prewarm(count)
+        } else {
+            pool.prewarm_of(pool.prefab(NAMES[prefab]).unwrap(), count)
+        };
+        assert_eq!(result.is_ok(), self.expected(A).prewarm(prefab, count));
+    }
+
+    pub(super) fn trim<const A: usize>(
+        &mut self,
+        subject: &mut Subject<'_>,
+        keep: usize,
+        everywhere: bool,
+    ) {
+        if let (Subject::Multi(pools), true) = (&mut *subject, everywhere) {
+            pools.trim(keep);
+            self.world.pools.values_mut().for_each(|pool| pool.trim(keep));
+        } else {
+            subject.pool::<A>().trim(keep);
+            self.expected(A).trim(keep);
+        }
+    }
+
+    pub(super) fn use_foreign_id<const A: usize>(subject: &mut Subject<'_>) {
+        let mut other = Prefab::new("another pool", || Probe::<A>::from(0)).build().unwrap();
+        let same_name = other.register(Prefab::new(NAMES[2], || Probe::from(0))).unwrap();
+        let pool = subject.pool::<A>();
+        for id in [other.prefab("another pool").unwrap(), same_name] {
+            assert_eq!(pool.spawn_from(id, |_| {}), Err(SpawnError::ForeignId));
+            assert_eq!(pool.spawn_batch_from(id, 0..1, |_, _, _| {}), Err(SpawnError::ForeignId));
+            assert_eq!(pool.prewarm_of(id, 1), Err(PrefabError::ForeignId));
+            assert_eq!(pool.release_all_of(id), Err(PrefabError::ForeignId));
+        }
+    }
+
+    pub(super) fn set_expiry<const A: usize>(
+        &mut self,
+        subject: &mut Subject<'_>,
+        pick: Pick,
+        ticks: Option<u64>,
+    ) {
+        let (bits, pool) = (self.pick(A, pick), subject.pool::<A>());
+        let result = match ticks {
+            Some(ticks) => pool.expire_after(typed(bits), ticks),
+            None => pool.cancel_expiry(typed(bits)),
+        };
+        let expected = self.expected(A);
+        let deadline = ticks.map(|ticks| expected.now.saturating_add(ticks));
+        assert_eq!(
+            result,
+            expected.find(bits).map(|slot| expected.objects[slot].deadline = deadline)
+        );
+    }
+
+    pub(super) fn expire_all<const A: usize>(&mut self, subject: &mut Subject<'_>, spread: u8) {
+        for slot in self.expected(A).live() {
+            let handle = self.expected(A).handle(slot);
+            self.set_expiry::<A>(
+                subject,
+                Pick::Forged(handle),
+                Some(slot as u64 * u64::from(spread) % 13),
+            );
+        }
+    }
+
+    pub(super) fn advance<const A: usize>(
+        &mut self,
+        subject: &mut Subject<'_>,
+        ticks: u64,
+        alone: bool,
+    ) {
+        let mut seen = Vec::new();
+        let everywhere = if let (Subject::Multi(pools), false) = (&mut *subject, alone) {
+            pools.advance(ticks, |handle, object| {
+                seen.push(match handle.downcast::<Probe<0>>() {
+                    Some(handle) => {
+                        (0, handle.to_bits(), object.downcast_ref::<Probe<0>>().unwrap().0)
+                    }
+                    None => (
+                        1,
+                        handle.downcast::<Probe<1>>().unwrap().to_bits(),
+                        object.downcast_ref::<Probe<1>>().unwrap().0,
+                    ),
+                });
+            });
+            true
+        } else {
+            subject
+                .pool::<A>()
+                .advance(ticks, |handle, probe| seen.push((A, handle.to_bits(), probe.0)));
+            false
+        };
+
+        let mut due = Vec::new();
+        for (&archetype, pool) in
+            self.world.pools.iter_mut().filter(|(archetype, _)| everywhere || **archetype == A)
+        {
+            pool.now = pool.now.saturating_add(ticks);
+            for (slot, object) in pool.objects.iter().enumerate() {
+                due.extend(
+                    object
+                        .deadline
+                        .filter(|&at| at <= pool.now)
+                        .map(|at| (Reverse(pool.now - at), slot, NAMES[object.prefab], archetype)),
+                );
+            }
+        }
+        due.sort_unstable();
+        let expire = |(_, slot, _, archetype)| {
+            let pool = self.expected(archetype);
+            let shown = (archetype, pool.handle(slot), pool.objects[slot].value);
+            pool.release(slot, Cause::Expired);
+            shown
+        };
+        assert_eq!(seen, due.into_iter().map(expire).collect::<Vec<_>>());
+    }
+
+    pub(super) fn drain_events<const A: usize>(&mut self, subject: &mut Subject<'_>, count: usize) {
+        let actual: Vec<_> = subject.pool::<A>().drain_events().take(count * 4).collect();
+        let expected = std::iter::from_fn(|| self.expected(A).events.as_mut()?.pop_front()).map(
+            |(bits, cause)| {
+                let handle = typed(bits);
+                cause.map_or(Event::Spawned { handle }, |cause| Event::Released { handle, cause })
+            },
+        );
+        assert_eq!(actual, expected.take(count * 4).collect::<Vec<_>>());
+    }
+}

@@ -1,0 +1,88 @@
+//! The operations that replace a container's whole state.
+
+use super::super::expected::RETIRED;
+use super::super::ops::NAMES;
+use super::super::probe;
+use super::super::subject::{Save, Subject};
+use super::{Run, World};
+
+impl Run<'_> {
+    pub(super) fn copy(&mut self, subject: &Subject<'_>, reuse: bool) {
+        if let (Some((copy, world)), true) = (&mut self.copy, reuse) {
+            copy.borrow().copy_from(subject);
+            world.clone_from(&self.world);
+        } else {
+            let old = self.copy.replace((subject.copy(), self.world.clone()));
+            self.check_calls();
+            drop(old);
+            probe::take_calls(); // the old copy's `on_destroy`
+        }
+    }
+
+    pub(super) fn roll_back(&mut self, subject: &mut Subject<'_>) {
+        if let Some((copy, world)) = &mut self.copy {
+            subject.copy_from(&copy.borrow());
+            self.world.clone_from(world);
+            self.visits.clear();
+        }
+    }
+
+    pub(super) fn load(&mut self, subject: &mut Subject<'_>) {
+        if let Some((save, saved)) = self.save.clone() {
+            self.restore(subject, &save, &saved);
+        }
+    }
+
+    fn restore(&mut self, subject: &mut Subject<'_>, save: &Save, saved: &World) {
+        let is_known = saved.prefabs.iter().all(|prefab| self.world.prefabs.contains(prefab));
+        assert_eq!(subject.load(save), is_known);
+        if is_known {
+            for (archetype, pool) in &mut self.world.pools {
+                *pool = pool.restored(saved.pools.get(archetype));
+            }
+            self.visits.clear();
+        }
+    }
+
+    pub(super) fn age(
+        &mut self,
+        subject: &mut Subject<'_>,
+        archetype: usize,
+        only: Option<u8>,
+        uses: u8,
+    ) {
+        let mut aged = self.world.clone();
+        let pool = aged.pools.get_mut(&archetype).unwrap();
+        let slots = pool.steps.len();
+        for slot in
+            (0..slots).filter(|&slot| only.is_none_or(|only| usize::from(only) % slots == slot))
+        {
+            let steps = RETIRED - 2 * (1 + u32::from(uses % 3)) + pool.steps[slot] % 2;
+            if steps > pool.steps[slot] {
+                pool.steps[slot] = steps;
+                if steps % 2 == 1 {
+                    pool.issue(slot);
+                }
+            }
+        }
+        let mut save = subject.to_json();
+        subject.state_in(&mut save, NAMES[pool.prefabs[0]])["slots"]["steps"] =
+            pool.steps.clone().into();
+        self.restore(subject, &Save::json(&save), &aged);
+    }
+
+    /// Loads a save that may be anything. If it is accepted, the model starts over from the state
+    /// that the container then claims to have, and holds it to that.
+    pub fn load_untrusted(&mut self, subject: &mut Subject<'_>, save: &Save) -> bool {
+        let accepted = subject.load(save);
+        if accepted {
+            let mut claimed = subject.to_json();
+            for pool in self.world.pools.values_mut() {
+                *pool = pool.read(subject.state_in(&mut claimed, NAMES[pool.prefabs[0]]));
+            }
+            probe::take_calls();
+        }
+        self.check(subject, usize::MAX);
+        accepted
+    }
+}

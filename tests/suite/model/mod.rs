@@ -1,0 +1,15 @@
+//! A plainly correct model of the containers, and interpreters that hold the real ones to it.
+//!
+//! The property tests and the fuzz targets both drive this module. It uses the public API alone: a
+//! slot is brought near retirement by editing a save.
+
+pub mod arena;
+pub mod damage;
+mod expected;
+mod interpreter;
+mod ops;
+mod probe;
+mod subject;
+
+pub use interpreter::{Container, play};
+pub use ops::{Op, Setup};

@@ -1,0 +1,70 @@
+//! An object that counts its instances, and a log of the hooks that ran.
+
+use std::cell::{Cell, RefCell};
+
+use serde::{Deserialize, Serialize};
+use spawnpool::Cause;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Hook {
+    Factory,
+    Spawn,
+    Release(Cause),
+    Destroy,
+}
+
+/// A hook, the number of its prefab, and the value of its object.
+pub type Call = (Hook, usize, u32);
+
+thread_local! {
+    static ALIVE: Cell<usize> = const { Cell::new(0) };
+    static CALLS: RefCell<Vec<Call>> = const { RefCell::new(Vec::new()) };
+}
+
+/// Forgets whatever a failed run left behind, so that shrinking it starts clean.
+pub fn reset() {
+    ALIVE.set(0);
+    take_calls();
+}
+
+pub fn alive() -> usize {
+    ALIVE.get()
+}
+
+pub fn log(call: Call) {
+    CALLS.with_borrow_mut(|calls| calls.push(call));
+}
+
+pub fn take_calls() -> Vec<Call> {
+    CALLS.take()
+}
+
+/// Each `ARCHETYPE` makes another type.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(from = "u32", into = "u32")]
+pub struct Probe<const ARCHETYPE: usize>(pub u32);
+
+impl<const A: usize> From<u32> for Probe<A> {
+    fn from(value: u32) -> Self {
+        ALIVE.set(ALIVE.get() + 1);
+        Self(value)
+    }
+}
+
+impl<const A: usize> From<Probe<A>> for u32 {
+    fn from(probe: Probe<A>) -> Self {
+        probe.0
+    }
+}
+
+impl<const A: usize> Clone for Probe<A> {
+    fn clone(&self) -> Self {
+        self.0.into()
+    }
+}
+
+impl<const A: usize> Drop for Probe<A> {
+    fn drop(&mut self) {
+        ALIVE.set(ALIVE.get() - 1);
+    }
+}

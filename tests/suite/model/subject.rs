@@ -1,0 +1,133 @@
+//! A `Pool` or a `MultiPool`, behind the calls that they spell differently.
+
+use std::any::Any;
+
+use serde::{Deserializer, Serialize};
+use serde_json::Value;
+use spawnpool::{Handle, MultiPool, Pool, Report};
+
+use super::probe::Probe;
+
+type All = (Probe<1>, Probe<0>);
+
+pub enum Owned {
+    Single(Box<Pool<Probe<0>>>),
+    Multi(Box<MultiPool>),
+}
+
+impl Owned {
+    pub fn borrow(&mut self) -> Subject<'_> {
+        match self {
+            Self::Single(pool) => Subject::Single(pool),
+            Self::Multi(pools) => Subject::Multi(pools),
+        }
+    }
+}
+
+/// Borrowed, since that is all that a visitor has.
+pub enum Subject<'a> {
+    Single(&'a mut Pool<Probe<0>>),
+    Multi(&'a mut MultiPool),
+}
+
+#[derive(Clone, Debug)]
+pub enum Save {
+    Json(Vec<u8>),
+    Postcard(Vec<u8>),
+}
+
+impl Save {
+    pub fn json(value: &impl Serialize) -> Self {
+        Self::Json(serde_json::to_vec(value).unwrap())
+    }
+
+    pub fn of(snapshot: &impl Serialize, binary: bool) -> Self {
+        if binary {
+            Self::Postcard(postcard::to_stdvec(snapshot).unwrap())
+        } else {
+            Self::json(snapshot)
+        }
+    }
+}
+
+impl Subject<'_> {
+    pub fn pool<const A: usize>(&mut self) -> &mut Pool<Probe<A>> {
+        match self {
+            Self::Single(pool) => (*pool as &mut dyn Any).downcast_mut().unwrap(),
+            Self::Multi(pools) => pools.pools_mut::<(Probe<A>,)>().unwrap().0,
+        }
+    }
+
+    pub fn visit<const A: usize>(&mut self, mut visitor: impl FnMut(&mut Subject<'_>, u64)) {
+        match self {
+            Self::Single(pool) => {
+                pool.visit(|pool, handle| visitor(&mut Subject::Single(pool), handle.to_bits()))
+            }
+            Self::Multi(pools) => {
+                let each = |pools: &mut MultiPool, handle: Handle<Probe<A>>| {
+                    visitor(&mut Subject::Multi(pools), handle.to_bits())
+                };
+                pools.visit(each).unwrap();
+            }
+        }
+    }
+
+    pub fn report(&self) -> Report {
+        match self {
+            Self::Single(pool) => pool.report(),
+            Self::Multi(pools) => pools.report(),
+        }
+    }
+
+    pub fn copy(&self) -> Owned {
+        match self {
+            Self::Single(pool) => Owned::Single(Box::new((*pool).clone())),
+            Self::Multi(pools) => Owned::Multi(Box::new(pools.try_clone::<All>().unwrap())),
+        }
+    }
+
+    pub fn copy_from(&mut self, source: &Subject<'_>) {
+        match (self, source) {
+            (Self::Single(pool), Subject::Single(source)) => (*pool).clone_from(source),
+            (Self::Multi(pools), Subject::Multi(source)) => {
+                pools.try_clone_from::<All>(source).unwrap()
+            }
+            _ => unreachable!("a run has one kind of container"),
+        }
+    }
+
+    pub fn save(&self, binary: bool) -> Save {
+        match self {
+            Self::Single(pool) => Save::of(&pool.snapshot(), binary),
+            Self::Multi(pools) => Save::of(&pools.snapshot::<All>().unwrap(), binary),
+        }
+    }
+
+    pub fn to_json(&self) -> Value {
+        let Save::Json(bytes) = self.save(false) else { unreachable!("JSON was asked for") };
+        serde_json::from_slice(&bytes).unwrap()
+    }
+
+    /// The part of a JSON save that belongs to the pool called `name`.
+    pub fn state_in<'v>(&self, save: &'v mut Value, name: &str) -> &'v mut Value {
+        match self {
+            Self::Single(_) => &mut save["state"],
+            Self::Multi(_) => &mut save["state"][name],
+        }
+    }
+
+    /// Returns whether the save was accepted.
+    pub fn load(&mut self, save: &Save) -> bool {
+        match save {
+            Save::Json(bytes) => self.restore(&mut serde_json::Deserializer::from_slice(bytes)),
+            Save::Postcard(bytes) => self.restore(&mut postcard::Deserializer::from_bytes(bytes)),
+        }
+    }
+
+    fn restore<'de>(&mut self, save: impl Deserializer<'de>) -> bool {
+        match self {
+            Self::Single(pool) => pool.restore(save).is_ok(),
+            Self::Multi(pools) => pools.restore::<All, _>(save).is_ok(),
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! Seeded, quick runs of the interpreters that the fuzz targets drive.
+
+use std::cell::Cell;
+use std::fmt::Debug;
+
+use arbitrary::{Arbitrary, Unstructured};
+use proptest::collection::vec;
+use proptest::prelude::{Strategy, any};
+use proptest::test_runner::{Config, RngSeed, TestRunner};
+
+use crate::model::{self, Container, Op, Setup};
+
+/// Decodes a value as the fuzzer does, so that both drivers share one definition of operations.
+fn decoded<T: for<'a> Arbitrary<'a> + Debug>(bytes: usize) -> impl Strategy<Value = T> {
+    vec(any::<u8>(), bytes)
+        .no_shrink()
+        .prop_map(|bytes| T::arbitrary(&mut Unstructured::new(&bytes)).unwrap())
+}
+
+fn ops(most: usize) -> impl Strategy<Value = Vec<Op>> {
+    vec(decoded(32), 0..most)
+}
+
+fn holds<S: Strategy>(cases: u32, inputs: S, property: impl Fn(S::Value)) {
+    let config = Config {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        max_shrink_iters: 200,
+        ..Config::default()
+    };
+    let result = TestRunner::new(config).run(&inputs, |input| {
+        property(input);
+        Ok(())
+    });
+    result.unwrap_or_else(|failure| panic!("{failure}"));
+}
+
+#[test]
+fn an_arena_agrees_with_slotmap() {
+    holds(100, vec(decoded(24), 0..60), |ops| model::arena::play(&ops));
+}
+
+#[test]
+fn a_pool_agrees_with_the_model() {
+    holds(200, (decoded::<Setup>(32), ops(80)), |(setup, ops)| {
+        model::play(Container::Pool, &setup, &ops)
+    });
+}
+
+#[test]
+fn a_multi_pool_agrees_with_the_model() {
+    holds(120, (decoded::<Setup>(32), ops(100)), |(setup, ops)| {
+        model::play(Container::MultiPool, &setup, &ops)
+    });
+}
+
+#[test]
+fn a_damaged_save_is_refused_or_gives_a_sound_pool() {
+    for container in [Container::Pool, Container::MultiPool] {
+        let accepted = Cell::new(0);
+        holds(
+            150,
+            (decoded::<Setup>(32), ops(15), decoded(16), ops(10)),
+            |(setup, before, damage, after)| {
+                accepted.set(
+                    accepted.get()
+                        + u32::from(model::damage::play(
+                            container, &setup, &before, &damage, &after,
+                        )),
+                );
+            },
+        );
+        assert!((1..150).contains(&accepted.get()), "both outcomes should be tried");
+    }
+}
+
+#[test]
+fn peak_overlap_agrees_with_counting_at_every_moment() {
+    holds(200, vec((0..20_i32, 0..20_i32), 0..30), |ends| {
+        let spans = || ends.iter().map(|&(start, end)| start..end);
+        let counted =
+            (0..20).map(|moment| spans().filter(|span| span.contains(&moment)).count()).max();
+        assert_eq!(Some(spawnpool::peak_overlap(spans())), counted);
+    });
+}
