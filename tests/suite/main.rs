@@ -12,13 +12,8 @@ mod threads;
 mod time;
 mod visit;
 
-#[cfg(feature = "serde")]
 mod damaged_saves;
-#[cfg(feature = "serde")]
 mod model;
-#[cfg(feature = "serde")]
 mod panics;
-#[cfg(feature = "serde")]
 mod properties;
-#[cfg(feature = "serde")]
 mod saves;

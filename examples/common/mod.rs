@@ -1,0 +1,31 @@
+//! Reading files and reporting errors, for the examples that take input.
+
+use std::error::Error;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+use std::process::ExitCode;
+
+pub type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+const LARGEST_FILE_MIB: u64 = 16;
+
+/// Reads a text file and parses it. An error starts with the file's name.
+pub fn read<T>(path: &Path, parse: impl FnOnce(&str) -> Result<T>) -> Result<T> {
+    let read_and_parse = || {
+        let (mut bytes, limit) = (Vec::new(), LARGEST_FILE_MIB << 20);
+        if File::open(path)?.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
+            return Err(format!("the file is larger than {LARGEST_FILE_MIB} MiB").into());
+        }
+        // This honours a byte-order mark, and so reads UTF-16 too.
+        parse(&encoding_rs::UTF_8.decode(&bytes).0)
+    };
+    read_and_parse().map_err(|error| format!("{}: {error}", path.display()).into())
+}
+
+/// Prints an error as a sentence. Parsers quote their input, so control characters are left out.
+pub fn exit_code(result: Result<()>) -> ExitCode {
+    let Err(error) = result else { return ExitCode::SUCCESS };
+    eprintln!("error: {}", error.to_string().replace(|c: char| c.is_control() && c != '\n', " "));
+    ExitCode::FAILURE
+}

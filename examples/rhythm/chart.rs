@@ -1,0 +1,94 @@
+//! Charts in the JSON format of setchi's NoteEditor.
+
+use serde::Deserialize;
+
+use crate::common::Result;
+
+const MOST_LANES: usize = 64;
+const LONGEST_SONG_SECONDS: f64 = 3600.0;
+
+#[derive(Deserialize)]
+struct ChartFile {
+    name: String,
+    #[serde(rename = "maxBlock")]
+    lanes: usize,
+    #[serde(rename = "BPM")]
+    beats_per_minute: f64,
+    /// In audio samples. The file does not say how many make a second.
+    offset: f64,
+    notes: Vec<NoteEntry>,
+}
+
+#[derive(Deserialize)]
+struct NoteEntry {
+    #[serde(rename = "LPB")]
+    lines_per_beat: i64,
+    #[serde(rename = "num")]
+    line: i64,
+    #[serde(rename = "block")]
+    lane: i64,
+    /// The later points of a long note.
+    #[serde(default)]
+    notes: Vec<NoteEntry>,
+}
+
+/// One point to be hit, in milliseconds of song time.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Cue {
+    pub time: i64,
+    pub lane: usize,
+}
+
+pub struct Chart {
+    pub name: String,
+    pub lanes: usize,
+    /// In order of time.
+    pub cues: Vec<Cue>,
+}
+
+impl Chart {
+    pub fn parse(json: &str, sample_rate: u32) -> Result<Self> {
+        let file: ChartFile = serde_json::from_str(json)?;
+        if file.beats_per_minute <= 0.0 {
+            return Err(format!("BPM is {}, and must be above 0", file.beats_per_minute).into());
+        }
+        if !(1..=MOST_LANES).contains(&file.lanes) {
+            return Err(
+                format!("maxBlock is {}, and must be from 1 to {MOST_LANES}", file.lanes).into()
+            );
+        }
+
+        let mut cues = Vec::new();
+        for (note, number) in file.notes.iter().zip(1..) {
+            file.add_cues(note, sample_rate, &mut cues)
+                .map_err(|error| format!("note {number}: {error}"))?;
+        }
+        cues.sort_by_key(|cue| (cue.time, cue.lane));
+        Ok(Self { name: file.name, lanes: file.lanes, cues })
+    }
+}
+
+impl ChartFile {
+    fn add_cues(&self, note: &NoteEntry, sample_rate: u32, cues: &mut Vec<Cue>) -> Result<()> {
+        let &NoteEntry { lines_per_beat, line, lane, .. } = note;
+        if lines_per_beat <= 0 {
+            return Err(format!("LPB is {lines_per_beat}, and must be above 0").into());
+        }
+        if !(0..self.lanes as i64).contains(&lane) {
+            return Err(
+                format!("lane (block) {lane} is out of range: maxBlock is {}", self.lanes).into()
+            );
+        }
+        let seconds = line as f64 * 60.0 / (self.beats_per_minute * lines_per_beat as f64)
+            + self.offset / f64::from(sample_rate);
+        if !(-LONGEST_SONG_SECONDS..=LONGEST_SONG_SECONDS).contains(&seconds) {
+            return Err(format!(
+                "num {line}, at BPM {:?} with offset {:?}, is past the longest song length of {LONGEST_SONG_SECONDS} s",
+                self.beats_per_minute, self.offset
+            )
+            .into());
+        }
+        cues.push(Cue { time: (seconds * 1000.0).round() as i64, lane: lane as usize });
+        note.notes.iter().try_for_each(|point| self.add_cues(point, sample_rate, cues))
+    }
+}

@@ -1,0 +1,65 @@
+//! A seeded, headless tower defence that allocates nothing once its pools are prewarmed.
+
+#[path = "../common/mod.rs"]
+mod common;
+mod save;
+mod sim;
+#[cfg(test)]
+mod tests;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::sim::{Game, State};
+
+/// Plays a tower defence with no window, and reports on its pools.
+#[derive(Parser)]
+struct Options {
+    /// The same seed plays the same game
+    #[arg(long, default_value_t = 1, conflicts_with = "load")]
+    seed: u64,
+    /// The frame to stop at, counted from the start of the game even after a load
+    #[arg(long, default_value_t = 3600)]
+    frames: u64,
+    /// Saves the game when it stops
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+    /// Resumes a saved game, of at most 16 MiB
+    #[arg(long, value_name = "FILE")]
+    load: Option<PathBuf>,
+}
+
+/// Plays up to frame `end`, and returns the number of calls that the allocator saw.
+fn play(game: &mut Game, end: u64) -> u64 {
+    let allocations = allocation_counter::measure(|| {
+        while game.state.frame < end {
+            game.build_somewhere();
+            game.step();
+        }
+    });
+    allocations.count_total
+}
+
+fn run(options: &Options) -> common::Result<()> {
+    let mut game = match &options.load {
+        Some(path) => common::read(path, save::parse)?,
+        None => Game::new(options.seed)?,
+    };
+    let allocations = play(&mut game, options.frames);
+    if let Some(path) = &options.save {
+        save::replace_file(path, |out| save::write(&game, out))?;
+    }
+
+    let State { seed, frame, gold, kills, breaches, shots, hits, stale_handles } = game.state;
+    println!("seed {seed}, frame {frame}: {kills} kills, {breaches} breaches, {gold} gold");
+    println!("{shots} shots, {hits} hits\n\n{}\n", game.pools.report());
+    println!("stale handles refused: {stale_handles}");
+    println!("allocations after prewarm: {allocations}");
+    Ok(())
+}
+
+fn main() -> ExitCode {
+    common::exit_code(run(&Options::parse()))
+}
