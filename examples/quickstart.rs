@@ -1,3 +1,5 @@
+//! The quick start of the README.
+
 use spawnpool::Prefab;
 
 struct Bullet {

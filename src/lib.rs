@@ -1,4 +1,117 @@
-//! A generational object pool for games.
+//! A generational object pool for games and custom engines. Objects are reused in place, so play
+//! allocates nothing, and a stale handle is always refused.
+//!
+//! # Live, parked and stale
+//!
+//! A [`Pool`] builds its objects from a [`Prefab`]: a name, a factory, sizes and hooks. An object is
+//! *live* from its spawn to its release, and *parked* in between, with its buffers intact. A spawn
+//! returns a [`Handle`], which is *stale* for good once the object is released, even when the same
+//! object is live again.
+//!
+//! ```
+//! use spawnpool::Prefab;
+//!
+//! struct Enemy {
+//!     health: u32,
+//!     path: Vec<[f32; 2]>,
+//! }
+//!
+//! let mut enemies = Prefab::new("orc", || Enemy { health: 0, path: Vec::with_capacity(16) })
+//!     .prewarm(100) // built now, so that the first 100 spawns allocate nothing
+//!     .on_spawn(|enemy| enemy.path.clear())
+//!     .build()?;
+//!
+//! let first = enemies.spawn(|enemy| enemy.health = 50)?;
+//! enemies[first].path.push([3.0, 4.0]);
+//! enemies.release(first)?;
+//!
+//! let second = enemies.spawn(|enemy| enemy.health = 80)?; // the same object
+//! assert!(enemies.get(first).is_none());
+//! assert_eq!(enemies[second].health, 80);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! A reused object keeps every field that you do not set. Reset fields one by one, in `on_spawn`
+//! or in the spawn's closure: assigning a whole new object throws its buffers away.
+//!
+//! # A frame
+//!
+//! | to | call |
+//! |---|---|
+//! | update every object | [`values_mut`](Pool::values_mut), [`iter_mut`](Pool::iter_mut) |
+//! | update, and release some | [`retain`](Pool::retain) |
+//! | read others, release any and spawn more on the way | [`visit`](Pool::visit) |
+//! | release objects whose time is up | [`advance`](Pool::advance) |
+//! | tell a renderer what came and went | [`drain_events`](Pool::drain_events) |
+//!
+//! Time is counted in *ticks*, which mean what you like. The crate reads no clock.
+//!
+//! ```
+//! use spawnpool::{Prefab, WhenFull};
+//!
+//! let mut sparks = Prefab::new("spark", || 0.0)
+//!     .prewarm(64)
+//!     .limit(64, WhenFull::RecycleOldest)
+//!     .lifetime(30)
+//!     .build()?;
+//!
+//! for _frame in 0..100 {
+//!     sparks.spawn_batch(0..3, |_, height, _| *height = 0.0);
+//!     sparks.values_mut().for_each(|height| *height += 1.5);
+//!     sparks.advance(1, |_, _| {});
+//! }
+//! assert_eq!((sparks.len(), sparks.stats().grown), (64, 0));
+//! # Ok::<(), spawnpool::PrefabError>(())
+//! ```
+//!
+//! # A game
+//!
+//! Prefabs of one type share a pool, and so one pass. A [`MultiPool`] holds a pool for each type,
+//! or *archetype*, and its [`report`](MultiPool::report) shows leaks and the right sizes.
+//!
+//! ```
+//! use spawnpool::{Handle, MultiPool, Prefab};
+//!
+//! struct Enemy { health: u32 }
+//! #[derive(Default)]
+//! struct Bullet { target: Handle<Enemy> }
+//!
+//! let mut pools = MultiPool::new();
+//! let goblin = pools.register(Prefab::new("goblin", || Enemy { health: 0 }).prewarm(32))?;
+//! let arrow = pools.register(Prefab::new("arrow", Bullet::default).prewarm(64))?;
+//!
+//! let target = pools.spawn(goblin, |enemy| enemy.health = 1)?;
+//! for _ in 0..2 {
+//!     pools.spawn(arrow, |bullet| bullet.target = target)?;
+//! }
+//!
+//! let (enemies, bullets) = pools.pools_mut::<(Enemy, Bullet)>()?;
+//! bullets.retain(|_, bullet| {
+//!     // The second arrow finds its target gone, and flies on.
+//!     let Some(enemy) = enemies.get_mut(bullet.target) else { return true };
+//!     enemy.health -= 1;
+//!     enemies.retain(|_, enemy| enemy.health > 0);
+//!     false
+//! });
+//! assert_eq!((enemies.len(), bullets.len()), (0, 1));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! For values with no buffers to keep, an [`Arena`] has the same handles and moves values in and
+//! out. Components of your own go in a [`SecondaryMap`], keyed by handle.
+//!
+//! The same calls give the same handles on every run and platform, and go on doing so in a copy or a
+//! loaded save. That is what replays and rollback need.
+//!
+//! # Features
+//!
+//! | feature | adds |
+//! |---|---|
+//! | `std` (default) | `SparseSecondaryMap`. Without it the crate is `no_std`, and needs `alloc` and atomic pointers. |
+//! | `serde` | Saves, and a [`Policy`] that can be read from a file. It works without `std`. |
+//! | `rayon` | Parallel passes. It turns `std` on. |
+//!
+//! The [manual] has pages for look-up.
 
 #![no_std]
 #![deny(unsafe_code)]
@@ -46,3 +159,19 @@ pub use crate::prefab::{Cause, Policy, Prefab, WhenFull};
 pub use crate::sizing::peak_overlap;
 #[cfg(feature = "serde")]
 pub use crate::snapshot::multi::SaveArchetypes;
+
+/// Pages for look-up. This module exists only in the docs.
+#[cfg(any(doc, doctest))]
+pub mod manual {
+    #[doc = include_str!("../docs/choosing.md")]
+    pub mod choosing {}
+    #[doc = include_str!("../docs/migrating.md")]
+    pub mod migrating {}
+    #[doc = include_str!("../docs/saves.md")]
+    pub mod saves {}
+    #[doc = include_str!("../docs/guarantees.md")]
+    pub mod guarantees {}
+    #[cfg(doctest)]
+    #[doc = include_str!("../README.md")]
+    mod readme {}
+}

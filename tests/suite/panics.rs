@@ -56,6 +56,8 @@ impl Drop for Bomb {
     }
 }
 
+type Call<S> = (&'static str, fn(&mut S));
+
 /// Runs `call` on a fresh subject with ever longer fuses, until one lasts, and checks each outcome.
 fn at_every_point<S>(
     name: &str,
@@ -135,10 +137,14 @@ fn check_pool(pool: &mut Pool<Bomb>, least: usize) {
 
 #[test]
 fn a_pool_survives_a_panic_at_every_point() {
-    type Call = fn(&mut Pool<Bomb>);
-    let calls: [(&str, Call); 13] = [
+    let calls: [Call<Pool<Bomb>>; 13] = [
         ("spawn", |pool| (0..8).for_each(|_| _ = pool.spawn(|_| trip()))),
-        ("failing init", |pool| _ = pool.try_spawn_with(|_, _| Err(trip()))),
+        ("failing init", |pool| {
+            _ = pool.try_spawn_with(|_, _| {
+                trip();
+                Err(())
+            })
+        }),
         ("spawn_batch", |pool| _ = pool.spawn_batch(items(8), |_, _, ()| trip())),
         ("prewarm", |pool| pool.prewarm(3).unwrap()),
         ("register", |pool| _ = pool.register(hooked("c").prewarm(3).lifetime(1))),
@@ -226,7 +232,7 @@ fn a_multi_pool_survives_a_panic_at_every_point() {
         assert_eq!(pools.try_clone::<All>().unwrap().report(), pools.report());
         check_pool(pools.pool_mut().unwrap(), 4);
     };
-    let calls: [(&str, fn(&mut MultiPool)); 7] = [
+    let calls: [Call<MultiPool>; 7] = [
         ("get_or_register", |pools| {
             _ = pools.get_or_register("c", |name| (trip(), hooked(name).prewarm(2)).1)
         }),
@@ -291,7 +297,7 @@ fn an_arena_survives_a_panic_at_every_point() {
         assert_eq!(arena.drain().count(), len + 12);
     };
     type Pair = (Arena<Bomb>, [Arena<Bomb>; 2]);
-    let calls: [(&str, fn(&mut Pair)); 10] = [
+    let calls: [Call<Pair>; 10] = [
         ("insert_with", |(arena, _)| _ = arena.insert_with(|_| Bomb::new())),
         ("extend", |(arena, _)| arena.extend(items(5).map(|()| Bomb::new()))),
         ("retain", |(arena, _)| arena.retain(|handle, _| (trip(), handle.index() == 2).1)),

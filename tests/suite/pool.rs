@@ -114,7 +114,8 @@ fn a_failed_init_parks_its_object_and_its_handle_is_stale_for_good() {
 
 #[test]
 fn capacity_stays_flat_whichever_way_an_object_is_released() {
-    let ways: [fn(&mut Pool<u32>, Handle<u32>); 6] = [
+    type Release = fn(&mut Pool<u32>, Handle<u32>);
+    let ways: [Release; 6] = [
         |pool, handle| pool.release(handle).unwrap(),
         |pool, _| pool.release_all(),
         |pool, _| pool.retain(|_, _| false),

@@ -56,7 +56,7 @@ impl Game {
 /// Each wave comes thicker and tougher than the last, and ends in a lull.
 fn send_wave(enemies: &mut Pool<Enemy>, breeds: Breeds, state: &State, rng: &mut Rng) {
     let wave = state.wave().min(100) as u32;
-    if state.frame % State::WAVE_FRAMES > 450 || rng.u32(..30) >= wave + 1 {
+    if state.frame % State::WAVE_FRAMES > 450 || rng.u32(..30) > wave {
         return;
     }
     let (along, side) = (rng.f32(), f32::from(rng.bool()));

@@ -61,7 +61,7 @@ impl Clone for Enemy {
     }
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Bullet {
     pub position: Point,
     pub heading: Point,
@@ -69,13 +69,13 @@ pub struct Bullet {
     pub target: Handle<Enemy>,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Spark {
     pub position: Point,
     pub velocity: Point,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Tower {
     pub position: Point,
     /// Of length 1.
