@@ -1,10 +1,13 @@
 //! Why a call was refused. Names are shared strings, so no spawn or release allocates to fail.
 
+use alloc::string::ToString;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::convert::Infallible;
 use core::error::Error;
 use core::fmt;
+
+use crate::text::Quoted;
 
 /// Why a handle was refused.
 ///
@@ -159,31 +162,36 @@ pub enum PrefabError {
     ForeignId,
 }
 
-// Names are printed with `{:?}`, which escapes control characters.
 impl fmt::Display for PrefabError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut about = |prefab: &str, problem: fmt::Arguments<'_>| {
+            write!(f, "prefab {}: {problem}", Quoted(prefab))
+        };
         match self {
             Self::PrewarmAboveLimit { prefab, prewarm, limit } => {
-                write!(f, "prefab {prefab:?}: a prewarm of {prewarm} is above its limit of {limit}")
+                about(prefab, format_args!("a prewarm of {prewarm} is above its limit of {limit}"))
             }
             Self::ZeroBatch { prefab } => {
-                write!(f, "prefab {prefab:?}: grow_by is 0, and must be at least 1")
+                about(prefab, format_args!("grow_by is 0, and must be at least 1"))
             }
             Self::RecycleWithoutLimit { prefab } => {
-                write!(f, "prefab {prefab:?}: recycling the oldest needs a limit, and none is set")
+                about(prefab, format_args!("recycling the oldest needs a limit, and none is set"))
             }
-            Self::NoRoom { prefab, reason } => write!(f, "prefab {prefab:?}: {reason}"),
+            Self::NoRoom { prefab, reason } => about(prefab, format_args!("{reason}")),
             Self::Duplicate { prefab } => {
-                write!(f, "prefab {prefab:?} is already registered: choose another name")
-            }
-            Self::Unknown { prefab, known } => {
-                write!(f, "no prefab is named {prefab:?}: the registered ones are {known:?}")
+                about(prefab, format_args!("the name is already registered, so choose another"))
             }
             Self::WrongArchetype { prefab, requested, actual } => {
-                write!(f, "prefab {prefab:?} makes `{actual}`, not `{requested}`")
+                about(prefab, format_args!("it makes `{actual}`, not `{requested}`"))
             }
-            Self::Misnamed { prefab, actual } => {
-                write!(f, "prefab {prefab:?} was asked for, but the closure made {actual:?}")
+            Self::Misnamed { prefab, actual } => about(
+                prefab,
+                format_args!("the closure must use this name, not {}", Quoted(actual)),
+            ),
+            Self::Unknown { prefab, known } => {
+                let known: Vec<_> = known.iter().map(|name| Quoted(name).to_string()).collect();
+                let (prefab, known) = (Quoted(prefab), known.join(", "));
+                write!(f, "no prefab is named {prefab}: the registered ones are [{known}]")
             }
             Self::ForeignId => f.write_str(FOREIGN_ID),
         }
@@ -231,9 +239,12 @@ impl<E: fmt::Display> fmt::Display for SpawnError<E> {
         match self {
             Self::Full { prefab, limit } => write!(
                 f,
-                "prefab {prefab:?} is at its limit of {limit}: release an object or raise the limit"
+                "prefab {} is at its limit of {limit}: release an object or raise the limit",
+                Quoted(prefab)
             ),
-            Self::NoRoom { prefab, reason } => write!(f, "prefab {prefab:?} cannot grow: {reason}"),
+            Self::NoRoom { prefab, reason } => {
+                write!(f, "prefab {} cannot grow: {reason}", Quoted(prefab))
+            }
             Self::ForeignId => f.write_str(FOREIGN_ID),
             Self::Init(error) => write!(f, "init failed: {error}"),
         }

@@ -133,6 +133,7 @@ mod sizing;
 mod slots;
 #[cfg(feature = "serde")]
 mod snapshot;
+mod text;
 mod unwind;
 
 #[doc(no_inline)]

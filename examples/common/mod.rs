@@ -23,9 +23,14 @@ pub fn read<T>(path: &Path, parse: impl FnOnce(&str) -> Result<T>) -> Result<T> 
     read_and_parse().map_err(|error| format!("{}: {error}", path.display()).into())
 }
 
-/// Prints an error as a sentence. Parsers quote their input, so control characters are left out.
+/// One line of text from a file, with nothing in it that could steer a terminal.
+pub fn printable(line: &str) -> String {
+    line.replace(char::is_control, " ")
+}
+
+/// Prints an error as a sentence, where returning it from `main` would print its `Debug`.
 pub fn exit_code(result: Result<()>) -> ExitCode {
     let Err(error) = result else { return ExitCode::SUCCESS };
-    eprintln!("error: {}", error.to_string().replace(|c: char| c.is_control() && c != '\n', " "));
+    format!("error: {error}").lines().for_each(|line| eprintln!("{}", printable(line)));
     ExitCode::FAILURE
 }

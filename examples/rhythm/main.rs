@@ -69,7 +69,7 @@ fn run(options: &Options) -> common::Result<()> {
     let allocations = play(&mut stage, &presses(&chart, options.seed), options.hitches);
 
     let Judgements { perfect, great, good, miss } = stage.judgements;
-    println!("chart: {:?}\nnotes: {}", chart.name, chart.cues.len());
+    println!("chart: {}\nnotes: {}", common::printable(&chart.name), chart.cues.len());
     println!("perfect: {perfect}\ngreat: {great}\ngood: {good}\nmiss: {miss}");
     println!("\n{}\n\n{}\n", stage.notes.report(), stage.flashes.report());
     println!("allocations during play: {allocations}");

@@ -8,6 +8,7 @@ use core::{array, fmt, iter};
 use super::Pool;
 use super::stats::Stats;
 use crate::prefab::Policy;
+use crate::text::Printable;
 
 /// A row for each prefab, in the order of registration. `Display` prints it as a table.
 ///
@@ -87,17 +88,11 @@ const HEADINGS: [&str; 11] = [
     "rejected",
 ];
 
-/// Escapes what could break the table or steer a terminal, and leaves other text as it is.
-fn printable(name: &str) -> String {
-    let escape = |c: char| if c.is_control() { c.escape_debug().to_string() } else { c.into() };
-    name.chars().map(escape).collect()
-}
-
 impl ReportRow {
     fn cells(&self) -> [String; HEADINGS.len()] {
         let Self { prefab, policy, stats } = self;
         [
-            printable(prefab),
+            Printable(prefab).to_string(),
             stats.live.to_string(),
             stats.parked.to_string(),
             stats.peak.to_string(),

@@ -20,6 +20,7 @@ use crate::error::ArchetypeError;
 use crate::multi::MultiPool;
 use crate::multi::directory::Entry;
 use crate::multi::tuples::{Member, Skip, for_tuples};
+use crate::text::Quoted;
 
 // These are `pub` only because a public trait names them. Nothing outside can.
 #[allow(missing_debug_implementations)]
@@ -157,11 +158,12 @@ impl<'a, 'de, A: SaveTuple> Visitor<'de> for Pools<'a, A> {
         while let Some(name) = save.next_key::<String>()? {
             let archetype =
                 pools.owner_of(&name).ok_or_else(|| refuse(pools.unknown(&name)))?.archetype;
+            let name = Quoted(&name);
             if read.contains(&archetype) {
-                return Err(refuse(format_args!("the pool of prefab {name:?} is listed twice")));
+                return Err(refuse(format_args!("the pool of prefab {name} is listed twice")));
             }
             read.push(archetype);
-            let skipped = || refuse(format_args!("it has prefab {name:?}, whose type is skipped"));
+            let skipped = || refuse(format_args!("it has prefab {name}, whose type is skipped"));
             pending.push(A::read(archetype, pools, Some(&mut save))?.ok_or_else(skipped)?);
         }
         for entry in pools.directory.entries.iter().filter(|entry| !read.contains(&entry.archetype))

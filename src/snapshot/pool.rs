@@ -16,6 +16,7 @@ use super::scalars::Tick;
 use crate::pool::Pool;
 use crate::pool::stock::Counters;
 use crate::slots::FreeList;
+use crate::text::Quoted;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Pool", deny_unknown_fields)]
@@ -155,18 +156,19 @@ impl<T> Pool<T> {
                 .prefab(name)
                 .and_then(|id| self.stock_of(id))
                 .map_err(|error| error.to_string())?;
+            let name = Quoted(name);
             if stocks.contains(&stock) {
-                return Err(format!("prefab {name:?} is listed twice"));
+                return Err(format!("prefab {name} is listed twice"));
             }
             let (live, limit) = (live.len(), self.stocks[stock].prefab.policy.most_live());
             if live > limit {
                 return Err(format!(
-                    "prefab {name:?} has {live} live objects, above its limit of {limit}"
+                    "prefab {name} has {live} live objects, above its limit of {limit}"
                 ));
             }
             if live > *peak as usize || *peak > saved.peak {
                 return Err(format!(
-                    "counts disagree: prefab {name:?} has {live} live objects and a peak of {peak}, \
+                    "counts disagree: prefab {name} has {live} live objects and a peak of {peak}, \
                      and its pool has a peak of {}",
                     saved.peak
                 ));

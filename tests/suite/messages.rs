@@ -32,16 +32,18 @@ fn errors_name_their_cause() {
             &PrefabError::NoRoom { prefab: name(), reason },
             r#""orc\n": no room for 77: the allocator"#,
         ),
-        (&PrefabError::Duplicate { prefab: name() }, r#""orc\n" is already"#),
+        (&PrefabError::Duplicate { prefab: name() }, r#""orc\n": the name is already"#),
         (
-            &PrefabError::Unknown { prefab: name(), known: vec!["矢".into(), "b".into()] },
-            r#"are ["矢", "b"]"#,
+            &PrefabError::Unknown {
+                prefab: name(), known: vec!["तीर्".into(), "b".into()]
+            },
+            r#"are ["तीर्", "b"]"#,
         ),
         (
             &PrefabError::WrongArchetype { prefab: name(), requested: "A", actual: "B" },
             "makes `B`, not `A`",
         ),
-        (&PrefabError::Misnamed { prefab: name(), actual: "b".into() }, r#"made "b""#),
+        (&PrefabError::Misnamed { prefab: name(), actual: "b".into() }, r#"not "b""#),
         (&PrefabError::ForeignId, "another pool"),
         (&SpawnError::<u8>::Full { prefab: name(), limit: 8 }, r#""orc\n" is at its limit of 8"#),
         (&SpawnError::<u8>::NoRoom { prefab: name(), reason }, "cannot grow: no room for 77"),
