@@ -10,7 +10,7 @@ use std::time::Instant;
 use rayon::prelude::*;
 use slotmap::{DefaultKey, SlotMap};
 use spawnpool::{Handle, MultiPool, Pool, Prefab, PrefabId, WhenFull};
-use support::objects::{Object, Plain};
+use support::objects::{Object, Owning, Plain};
 use support::rounds::{figure, interleave};
 use support::stores::Store;
 use support::table::is_chosen;
@@ -22,7 +22,7 @@ const SIZE: usize = 100_000;
 fn table<const N: usize>(title: &str, unit: &str, rows: [(&str, Box<dyn Job>); N]) {
     eprintln!("measuring {title}");
     let (names, mut jobs): (Vec<_>, Vec<_>) = rows.into_iter().unzip();
-    let times = interleave(&mut jobs, 21);
+    let times = interleave(&mut jobs, 21, true);
     println!("\n### {title}\n\n| | ns {unit} | time ÷ first row |\n|---|--:|--:|");
     for (name, own) in names.iter().zip(&times) {
         println!("| {name} | {} | {} |", figure(own.nanos()), figure(times[0].speed_over(own)));
@@ -261,8 +261,57 @@ fn worst_spawn() {
     }
 }
 
+/// The same writes to the same memory with no container at all: the most that any pool could gain.
+fn floors() {
+    fn beside<O: Object>(title: &str, workload: Workload, bare: Box<dyn Job>) {
+        let slotmap = workload.on(SlotMap::<DefaultKey, O>::sized(SIZE), SIZE);
+        let pool = workload.on(Pool::<O>::sized(SIZE), SIZE);
+        table(
+            title,
+            "an object",
+            [("no container", bare), ("`Pool`", pool), ("`SlotMap`", slotmap)],
+        );
+    }
+    let mut objects: Vec<_> = (0..SIZE).map(|_| Owning::spare()).collect();
+    let refill = move || {
+        black_box(&mut objects).iter_mut().zip(0..).for_each(|(object, id)| object.refill(id));
+        SIZE
+    };
+    beside::<Owning>("Owning burst, beside refilling a slice", Workload::Burst, job(refill));
+
+    let mut objects: Vec<_> = (0..SIZE as u32 / 100 * 74).map(Owning::fresh).collect();
+    let mut play = move || {
+        for object in black_box(&mut objects[..]) {
+            if !object.body_mut().play_frame() {
+                object.refill(object.body().id.wrapping_add(1));
+            }
+        }
+        objects.len()
+    };
+    (0..1_000).for_each(|_| _ = play()); // spreads the deaths evenly over the frames
+    beside::<Owning>(
+        "Owning frame, beside refilling objects where they die",
+        Workload::Frame,
+        job(play),
+    );
+
+    let mut bodies: Vec<_> = (0..SIZE as u32).map(Plain::fresh).collect();
+    let mut rng = fastrand::Rng::with_seed(1);
+    let live: Vec<u32> = (0..SIZE as u32).filter(|_| rng.bool()).collect();
+    let advance = move || {
+        let bodies = black_box(&mut bodies[..]);
+        live.iter().for_each(|&index| bodies[index as usize].advance());
+        live.len()
+    };
+    beside::<Plain>(
+        "Half-full plain pass, beside a ready list of indices",
+        Workload::For(50),
+        job(advance),
+    );
+}
+
 fn main() {
-    let sections: [(&str, fn()); 7] = [
+    let sections: [(&str, fn()); 8] = [
         ("options", options),
         ("multi_pool", multi_pool),
         ("expiry", expiry),
@@ -270,6 +319,7 @@ fn main() {
         ("sparse_pass", sparse_pass),
         ("threads", threads),
         ("worst_spawn", worst_spawn),
+        ("floors", floors),
     ];
     for (name, run) in sections {
         if is_chosen(name) {

@@ -38,12 +38,15 @@ fn sample(job: &mut dyn Job) -> f64 {
     }
 }
 
-pub fn interleave(jobs: &mut [Box<dyn Job>], rounds: usize) -> Vec<Times> {
+/// With `warm`, each sample follows an untimed run that wins the caches back from the job before.
+pub fn interleave(jobs: &mut [Box<dyn Job>], rounds: usize, warm: bool) -> Vec<Times> {
     let mut times: Vec<_> = jobs.iter().map(|_| Times(Vec::new())).collect();
     for round in 0..rounds {
         for turn in 0..jobs.len() {
             let which = (round + turn) % jobs.len();
-            jobs[which].run(); // wins the caches back from the job before
+            if warm {
+                jobs[which].run();
+            }
             times[which].0.push(sample(&mut *jobs[which]));
         }
     }

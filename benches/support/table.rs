@@ -41,12 +41,11 @@ pub fn print_rows<O: Object>(size: usize, workloads: &[Workload]) {
             .collect();
         assert!(digests.iter().all(|&digest| digest == digests[0]), "{label}: the stores differ");
 
-        let rounds = match size {
-            100_000 => 11,
-            1_000_000 => 3,
-            _ => 5,
+        // A million objects take long, and do not fit the caches anyway.
+        let times = match size {
+            1_000_000 => interleave(&mut jobs, 3, false),
+            _ => interleave(&mut jobs, 7, true),
         };
-        let times = interleave(&mut jobs, rounds);
         let ratios: Vec<f64> = times.iter().map(|peer| times[POOL].speed_over(peer)).collect();
         let best = ratios[ARENA_PEERS].iter().copied().fold(f64::INFINITY, f64::min);
         let peers: Vec<String> = ratios[SLOTMAP..].iter().copied().map(figure).collect();
