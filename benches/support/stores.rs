@@ -241,10 +241,13 @@ impl<S: Supply> Store for List<S> {
     }
     fn retain(&mut self, mut keep: impl FnMut(&mut Plain) -> bool) {
         let mut from = 0;
-        while let Some(skipped) =
-            self.items[from..].iter_mut().position(|item| !keep(S::object(item).body_mut()))
-        {
-            from += skipped;
+        loop {
+            let mut rest = self.items[from..].iter_mut();
+            if rest.all(|item| keep(S::object(item).body_mut())) {
+                return;
+            }
+            let left = rest.len();
+            from = self.items.len() - left - 1;
             self.supply.give_back(self.items.swap_remove(from));
         }
     }

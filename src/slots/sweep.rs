@@ -29,11 +29,15 @@ impl<C> Slots<C> {
         let (cells, generations) = (&mut self.cells[..], &self.generations[..]);
         let mut rejects = |index, cell: &mut C| !keep(handle_at(generations, index), cell);
         loop {
-            let first = sweep.run.start;
-            let mut run = cells[sweep.run.clone()].iter_mut().enumerate();
-            if let Some(kept) = run.position(|(position, cell)| rejects(first + position, cell)) {
-                sweep.run.start += kept + 1;
-                return Some(first + kept);
+            // Indices come from what is left of the slice, so that the loop has one pointer to
+            // step and no counter.
+            let (mut run, end) = (cells[sweep.run.clone()].iter_mut(), sweep.run.end);
+            while let Some(cell) = run.next() {
+                let index = end - run.len() - 1;
+                if rejects(index, cell) {
+                    sweep.run.start = index + 1;
+                    return Some(index);
+                }
             }
             sweep.run = 0..0;
             if let Some(index) = sweep.word.find(|&index| rejects(index, &mut cells[index])) {
