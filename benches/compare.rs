@@ -6,6 +6,7 @@ mod support;
 
 use support::objects::{Large, Owning, Plain};
 use support::table::{print_heading, print_rows};
+use support::workloads::Workload::{Burst, Churn, Frame};
 use support::workloads::{ALL, HEADLINE};
 
 fn main() {
@@ -17,10 +18,14 @@ fn main() {
     ] {
         print_heading(title);
         print_rows::<Plain>(size, workloads);
-        print_rows::<Owning>(size, workloads);
+        // Setting up a million owning objects is slow, so they get the rows that allocate.
+        print_rows::<Owning>(
+            size,
+            if size < 1_000_000 { workloads } else { &[Frame, Burst, Churn] },
+        );
         // Twelve stores of a million large objects would take 4 GB.
         if size < 1_000_000 {
-            print_rows::<Large>(size, workloads);
+            print_rows::<Large>(size, HEADLINE);
         }
     }
 }

@@ -1,6 +1,8 @@
 //! [`Arena`], and its iterators.
 
+mod capacity;
 pub(crate) mod cell;
+mod copy;
 mod drain;
 
 use core::convert::Infallible;
@@ -8,10 +10,9 @@ use core::convert::Infallible;
 use self::cell::{Cell, Filled, value, value_mut};
 pub use self::drain::{Drain, IntoIter};
 use crate::access::common_access;
-use crate::error::ReserveError;
 use crate::handle::Handle;
 use crate::slots::generation::Origin;
-use crate::slots::{FreeList, MAX_SLOTS, Slots};
+use crate::slots::{FreeList, Slots};
 use crate::unwind::undo_on_panic;
 
 /// Values that move in and out, behind handles that are checked: the container for things with no
@@ -91,103 +92,6 @@ impl<T> Arena<T> {
         arena
     }
 
-    /// The number of values that the arena can hold without allocating.
-    ///
-    /// Cost: O(1).
-    ///
-    /// # Examples
-    ///
-    /// ```
-    /// assert_eq!(spawnpool::Arena::<u32>::new().capacity(), 0);
-    /// ```
-    #[must_use]
-    pub fn capacity(&self) -> usize {
-        self.len() + self.free.free().len() + self.reserved
-    }
-
-    /// Makes room for at least `additional` more values.
-    ///
-    /// Cost: O(slots) if the arena has to grow, which at least doubles it.
-    ///
-    /// # Panics
-    ///
-    /// Where [`try_reserve`](Self::try_reserve) would fail.
-    ///
-    /// # Examples
-    ///
-    /// ```
-    /// let mut arena = spawnpool::Arena::from_iter([1, 2]);
-    /// arena.reserve(10);
-    /// assert!(arena.capacity() >= 12);
-    /// ```
-    #[track_caller]
-    pub fn reserve(&mut self, additional: usize) {
-        if let Err(error) = self.try_reserve(additional) {
-            panic!("cannot grow the arena: {error}");
-        }
-    }
-
-    /// Makes room for at least `additional` more values, or says why it cannot.
-    ///
-    /// Cost: O(slots) if the arena has to grow, which at least doubles it.
-    ///
-    /// # Errors
-    ///
-    /// Handles cannot name that many slots, or the allocator refuses. The values are unchanged.
-    ///
-    /// # Examples
-    ///
-    /// ```
-    /// let mut arena = spawnpool::Arena::<u32>::new();
-    /// assert!(arena.try_reserve(10).is_ok());
-    /// assert!(arena.try_reserve(usize::MAX).is_err());
-    /// ```
-    pub fn try_reserve(&mut self, additional: usize) -> Result<(), ReserveError> {
-        if additional <= self.capacity() - self.len() {
-            return Ok(());
-        }
-        let count = self.slots.count();
-        let doubled = (count + 2 * self.reserved).min(MAX_SLOTS - count);
-        let missing = additional - self.free.free().len();
-        self.reserve_slots(missing.max(doubled)).map_err(|error| match error {
-            ReserveError::TooManySlots { .. } => {
-                ReserveError::TooManySlots { requested: additional }
-            }
-            ReserveError::OutOfMemory { .. } => ReserveError::OutOfMemory { requested: additional },
-        })
-    }
-
-    fn reserve_slots(&mut self, usable: usize) -> Result<(), ReserveError> {
-        let total = self.slots.count_after(usable)?;
-        self.slots
-            .try_reserve(total)
-            .and_then(|()| self.free.try_reserve(usable, core::convert::identity))
-            .map_err(|_| ReserveError::OutOfMemory { requested: usable })?;
-        self.reserved = usable;
-        Ok(())
-    }
-
-    /// Gives back the memory after the last live value, but for four bytes a slot: generations are
-    /// kept, so that stale handles stay stale.
-    ///
-    /// Cost: O(slots).
-    ///
-    /// # Examples
-    ///
-    /// ```
-    /// let mut arena = spawnpool::Arena::with_capacity(100);
-    /// arena.insert('a');
-    /// arena.shrink_to_fit();
-    /// assert_eq!(arena.capacity(), 1);
-    /// ```
-    pub fn shrink_to_fit(&mut self) {
-        let end = self.slots.live_end();
-        self.slots.cut(end);
-        self.slots.shrink_to_fit();
-        self.free.cut(end);
-        self.reserved = 0;
-    }
-
     /// Stores `value` and returns its handle.
     ///
     /// Cost: O(1), amortized if the arena has to grow.
@@ -259,19 +163,6 @@ impl<T> Arena<T> {
     #[inline(never)]
     fn abandon(&mut self, index: usize) {
         self.slots.vacate(index, &mut self.free);
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn take_new_slot(&mut self) -> usize {
-        self.reserve(1);
-        self.reserved -= 1;
-        loop {
-            self.slots.push(None, &mut self.free);
-            if let Some(index) = self.free.pop() {
-                return index;
-            }
-        }
     }
 
     /// Takes out the value that `handle` names, or returns `None` if it is not live.
@@ -376,38 +267,6 @@ let [a, b] = [1, 2].map(|number| arena.insert(number));\n"
 impl<T> Default for Arena<T> {
     fn default() -> Self {
         Self::new()
-    }
-}
-
-/// A copy has the original's capacity, and issues the same handles for the same calls.
-impl<T: Clone> Clone for Arena<T> {
-    fn clone(&self) -> Self {
-        let mut copy = Self::new();
-        copy.clone_from(self);
-        copy
-    }
-
-    /// Reuses this arena's memory. If a `Clone` or a `Drop` panics, this arena is left empty.
-    fn clone_from(&mut self, source: &Self) {
-        let capacity = self.capacity().max(source.capacity());
-        let copy = |arena: &mut Self| {
-            arena.slots.copy_from(&source.slots, || {
-                arena.free.copy_from(&source.free);
-                arena.reserved = 0;
-            });
-        };
-        undo_on_panic(self, copy, |arena| {
-            arena.reset();
-            arena.regain(capacity);
-        });
-        self.regain(capacity);
-    }
-}
-
-impl<T> Arena<T> {
-    /// Gets back to `capacity` after a copy. Spare room is optional, so a refusal is no error.
-    fn regain(&mut self, capacity: usize) {
-        let _ = self.reserve_slots(capacity.saturating_sub(self.len() + self.free.free().len()));
     }
 }
 

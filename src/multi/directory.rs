@@ -59,7 +59,7 @@ fn hint_slot(archetype: TypeId) -> usize {
 
     let mut hasher = OneByte(0);
     archetype.hash(&mut hasher);
-    hasher.0.into()
+    hasher.finish() as usize
 }
 
 impl Directory {

@@ -1,8 +1,7 @@
 //! Tuples of archetypes, which tell a multi-pool the types that it has forgotten.
 
 use core::any::{TypeId, type_name};
-use core::convert::Infallible;
-use core::fmt;
+
 use core::marker::PhantomData;
 
 use super::{MultiPool, unregistered};
@@ -40,13 +39,8 @@ pub trait Archetypes: sealed::Sealed {
 /// # Ok::<(), spawnpool::PrefabError>(())
 /// ```
 // It must never be `Clone` or `Serialize`: that is how it is told from an archetype.
-pub struct Skip<T>(Infallible, PhantomData<T>);
-
-impl<T> fmt::Debug for Skip<T> {
-    fn fmt(&self, _: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.0 {}
-    }
-}
+#[derive(Debug)]
+pub struct Skip<T>(PhantomData<T>);
 
 /// One place in the tuple of a copy or a save.
 #[derive(Clone, Copy, Debug)]

@@ -252,3 +252,27 @@ impl<T> Drop for Pool<T> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::WhenFull;
+
+    fn paths(pool: &Pool<u8>) -> (bool, bool) {
+        (pool.fast.spawn, pool.fast.release)
+    }
+
+    /// No result shows a path wrongly left off, only the benchmarks.
+    #[test]
+    fn a_pool_keeps_each_fast_path_that_its_options_allow() {
+        let prefab = || Prefab::new("a", || 0).prewarm(2).limit(2, WhenFull::Reject);
+        assert_eq!(paths(&prefab().on_spawn(|_| {}).build().unwrap()), (false, true));
+        assert_eq!(paths(&prefab().on_release(|_, _| {}).build().unwrap()), (true, false));
+
+        let mut pool = prefab().on_destroy(|_| {}).build().unwrap();
+        pool.spawn(|_| {}).unwrap();
+        assert!(pool.register(Prefab::new("b", || 0).lifetime(1).prewarm(usize::MAX)).is_err());
+        pool.visit(|pool, _| assert_eq!(paths(pool), (false, true)));
+        assert_eq!([paths(&pool), paths(&pool.clone())], [(true, true); 2]);
+    }
+}

@@ -159,7 +159,7 @@ impl Bitset {
     /// The first word with members, or an empty one after which there is none.
     #[inline]
     pub(crate) fn first_word(&self) -> Word {
-        self.next_word(0).unwrap_or(Word { base: self.words.len() * WORD, bits: 0 })
+        self.next_word(0).unwrap_or(Word { base: 0, bits: 0 })
     }
 
     /// The slots in the unbroken run of full words from `word` on. It looks only so far ahead, to

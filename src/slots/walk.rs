@@ -13,8 +13,6 @@ pub(crate) fn handle_at<T>(generations: &[u32], index: usize) -> Handle<T> {
 
 /// A shared or a mutable slice.
 pub(crate) trait Cells: Default + IntoIterator {
-    fn len(&self) -> usize;
-
     fn split(self, mid: usize) -> (Self, Self);
 
     /// Lends out the cell of slot `index`, where the slice starts at slot `offset`.
@@ -22,11 +20,6 @@ pub(crate) trait Cells: Default + IntoIterator {
 }
 
 impl<C> Cells for &[C] {
-    #[inline]
-    fn len(&self) -> usize {
-        <[C]>::len(self)
-    }
-
     #[inline]
     fn split(self, mid: usize) -> (Self, Self) {
         self.split_at(mid)
@@ -39,11 +32,6 @@ impl<C> Cells for &[C] {
 }
 
 impl<C> Cells for &mut [C] {
-    #[inline]
-    fn len(&self) -> usize {
-        <[C]>::len(self)
-    }
-
     #[inline]
     fn split(self, mid: usize) -> (Self, Self) {
         self.split_at_mut(mid)

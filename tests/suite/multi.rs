@@ -168,6 +168,14 @@ fn a_rollback_leaves_skipped_pools_alone() {
 }
 
 #[test]
+fn skipped_prefabs_keep_their_order_when_the_copied_ones_change() {
+    let mut pools = game();
+    pools.register(Prefab::new("late", || ())).unwrap();
+    pools.try_clone_from::<((), Skip<u32>, Skip<char>)>(&MultiPool::new()).unwrap();
+    assert_eq!(names(&pools), ["goblin", "矢", "orc"]);
+}
+
+#[test]
 fn a_copy_has_the_order_of_its_source_and_not_of_the_tuple() {
     let mut copy = game().try_clone::<(char, u32)>().unwrap();
     assert_eq!(format!("{copy:?}"), format!("{:?}", game()));

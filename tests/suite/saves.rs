@@ -279,6 +279,25 @@ fn retirement_repeats_no_handle_and_costs_a_limited_prefab_no_capacity() {
 }
 
 #[test]
+fn growth_steps_over_retired_slots_that_were_trimmed() {
+    let mut pool = Pool::<u32>::default();
+    let mut save = json!(pool.snapshot());
+    save["state"]["slots"]["steps"] = json!([1_u32 << 31, 2, 1_u32 << 31, 1_u32 << 31, 0]);
+    pool.restore(save).unwrap();
+    for (count, parked, retired) in [(0, 0, 0), (1, 1, 1), (2, 3, 3)] {
+        pool.prewarm(count).unwrap();
+        assert_eq!((pool.stats().parked, pool.stats().retired), (parked, retired));
+    }
+    assert_eq!([0; 3].map(|value| spawn(&mut pool, value).index()), [1, 4, 5]);
+
+    pool.release_all();
+    pool.trim(1);
+    assert_eq!((pool.stats().parked, pool.stats().retired), (1, 3));
+    pool.trim(0);
+    assert_eq!((pool.stats().parked, pool.stats().retired), (0, 1));
+}
+
+#[test]
 fn a_secondary_map_tells_a_slots_last_handle_from_its_first() {
     let mut pool = Pool::with_capacity(1);
     let first = spawn(&mut pool, 0);

@@ -23,6 +23,7 @@ pub enum Op {
     Remove(u8),
     RemoveForged(u64),
     Write(u8),
+    WriteAll(u8),
     Swap(u8, u8),
     Retain(u8),
     Drain {
@@ -158,6 +159,18 @@ impl Run {
                         .map(|old| std::mem::replace(&mut old.0, value))),
                     expected
                 );
+            }
+            Op::WriteAll(how) => {
+                let bump = |probe: &mut Probe| probe.0 ^= 2;
+                self.both(|arena| match how {
+                    0..64 => arena.values_mut().for_each(bump),
+                    64..128 => arena.iter_mut().for_each(|(_, probe)| bump(probe)),
+                    _ => arena
+                        .split_mut(1 + usize::from(how % 8))
+                        .flatten()
+                        .for_each(|(_, probe)| bump(probe)),
+                });
+                self.oracle.values_mut().for_each(|value| *value ^= 2);
             }
             Op::Swap(a, b) => {
                 let ((a, key_a), (b, key_b)) = (self.pick(a), self.pick(b));

@@ -198,7 +198,10 @@ impl Run<'_> {
             probe.0 ^= 1;
         };
         match how % 4 {
-            0 => pool.iter_mut().for_each(bump),
+            0 if parts % 2 == 0 => pool.iter_mut().for_each(bump),
+            0 => {
+                pool.handles().collect::<Vec<_>>().into_iter().zip(pool.values_mut()).for_each(bump)
+            }
             1 => pool.iter_mut_of(id).unwrap().for_each(bump),
             2 => pool.split_mut(parts).for_each(|chunk| chunk.for_each(&mut bump)),
             _ => {

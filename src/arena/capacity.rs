@@ -1,0 +1,123 @@
+//! Making room in an arena, and giving it back.
+
+use super::Arena;
+use crate::error::ReserveError;
+use crate::slots::MAX_SLOTS;
+
+/// # Capacity
+impl<T> Arena<T> {
+    /// The number of values that the arena can hold without allocating.
+    ///
+    /// Cost: O(1).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// assert_eq!(spawnpool::Arena::<u32>::new().capacity(), 0);
+    /// ```
+    #[must_use]
+    pub fn capacity(&self) -> usize {
+        self.len() + self.free.free().len() + self.reserved
+    }
+
+    /// Makes room for at least `additional` more values.
+    ///
+    /// Cost: O(slots) if the arena has to grow, which at least doubles it.
+    ///
+    /// # Panics
+    ///
+    /// Where [`try_reserve`](Self::try_reserve) would fail.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let mut arena = spawnpool::Arena::from_iter([1, 2]);
+    /// arena.reserve(10);
+    /// assert!(arena.capacity() >= 12);
+    /// ```
+    #[track_caller]
+    pub fn reserve(&mut self, additional: usize) {
+        if let Err(error) = self.try_reserve(additional) {
+            panic!("cannot grow the arena: {error}");
+        }
+    }
+
+    /// Makes room for at least `additional` more values, or says why it cannot.
+    ///
+    /// Cost: O(slots) if the arena has to grow, which at least doubles it.
+    ///
+    /// # Errors
+    ///
+    /// Handles cannot name that many slots, or the allocator refuses. The values are unchanged.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let mut arena = spawnpool::Arena::<u32>::new();
+    /// assert!(arena.try_reserve(10).is_ok());
+    /// assert!(arena.try_reserve(usize::MAX).is_err());
+    /// ```
+    pub fn try_reserve(&mut self, additional: usize) -> Result<(), ReserveError> {
+        if additional <= self.capacity() - self.len() {
+            return Ok(());
+        }
+        let count = self.slots.count();
+        let doubled = (count + 2 * self.reserved).min(MAX_SLOTS - count);
+        let missing = additional - self.free.free().len();
+        self.reserve_slots(missing.max(doubled)).map_err(|error| match error {
+            ReserveError::TooManySlots { .. } => {
+                ReserveError::TooManySlots { requested: additional }
+            }
+            ReserveError::OutOfMemory { .. } => ReserveError::OutOfMemory { requested: additional },
+        })
+    }
+
+    fn reserve_slots(&mut self, usable: usize) -> Result<(), ReserveError> {
+        let total = self.slots.count_after(usable)?;
+        self.slots
+            .try_reserve(total)
+            .and_then(|()| self.free.try_reserve(usable, core::convert::identity))
+            .map_err(|_| ReserveError::OutOfMemory { requested: usable })?;
+        self.reserved = usable;
+        Ok(())
+    }
+
+    /// Gives back the memory after the last live value, but for four bytes a slot: generations are
+    /// kept, so that stale handles stay stale.
+    ///
+    /// Cost: O(slots).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let mut arena = spawnpool::Arena::with_capacity(100);
+    /// arena.insert('a');
+    /// arena.shrink_to_fit();
+    /// assert_eq!(arena.capacity(), 1);
+    /// ```
+    pub fn shrink_to_fit(&mut self) {
+        let end = self.slots.live_end();
+        self.slots.cut(end);
+        self.slots.shrink_to_fit();
+        self.free.cut(end);
+        self.reserved = 0;
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub(super) fn take_new_slot(&mut self) -> usize {
+        self.reserve(1);
+        self.reserved -= 1;
+        loop {
+            self.slots.push(None, &mut self.free);
+            if let Some(index) = self.free.pop() {
+                return index;
+            }
+        }
+    }
+
+    /// Gets back to `capacity` after a copy. Spare room is optional, so a refusal is no error.
+    pub(super) fn regain(&mut self, capacity: usize) {
+        let _ = self.reserve_slots(capacity.saturating_sub(self.len() + self.free.free().len()));
+    }
+}
