@@ -11,10 +11,10 @@ PAR, DOUBLING = 320, 84  # pixels: where a ratio of 1 is, and how far each doubl
 
 
 def first_table(lines):
-    """Its rows, as dictionaries by column."""
+    """The rows of the first table of ratios, as dictionaries by column."""
     rows = []
     for line in lines:
-        if line.startswith("|"):
+        if line.startswith("|" if rows else "| object |"):
             rows.append([cell.strip(" *") for cell in line.strip().strip("|").split("|")])
         elif rows:
             break

@@ -4,6 +4,11 @@ use super::Arena;
 use crate::error::ReserveError;
 use crate::slots::MAX_SLOTS;
 
+/// The room past `count` slots that doubles an arena, as far as handles can name them.
+fn to_double(count: usize, reserved: usize) -> usize {
+    (count + 2 * reserved).min(MAX_SLOTS - count)
+}
+
 /// # Capacity
 impl<T> Arena<T> {
     /// The number of values that the arena can hold without allocating.
@@ -61,8 +66,7 @@ impl<T> Arena<T> {
         if additional <= self.capacity() - self.len() {
             return Ok(());
         }
-        let count = self.slots.count();
-        let doubled = (count + 2 * self.reserved).min(MAX_SLOTS - count);
+        let doubled = to_double(self.slots.count(), self.reserved);
         let missing = additional - self.free.free().len();
         self.reserve_slots(missing.max(doubled)).map_err(|error| match error {
             ReserveError::TooManySlots { .. } => {
@@ -119,5 +123,15 @@ impl<T> Arena<T> {
     /// Gets back to `capacity` after a copy. Spare room is optional, so a refusal is no error.
     pub(super) fn regain(&mut self, capacity: usize) {
         let _ = self.reserve_slots(capacity.saturating_sub(self.len() + self.free.free().len()));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn doubling_stops_at_the_last_slot() {
+        assert_eq!([to_double(10, 2), to_double(MAX_SLOTS - 5, 0)], [14, 5]);
     }
 }

@@ -72,6 +72,11 @@ mod tests {
     }
 
     #[test]
+    fn every_bit_of_the_seed_changes_the_hash() {
+        assert!((0..32).all(|bit| hash_name(1 << bit, "orc") != hash_name(0, "orc")));
+    }
+
+    #[test]
     fn a_slot_never_starts_live() {
         assert_eq!(Origin::new(u32::MAX).first(), u32::MAX - 1);
     }
