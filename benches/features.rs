@@ -5,7 +5,7 @@
 mod support;
 
 use std::hint::black_box;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 use slotmap::{DefaultKey, SlotMap};
@@ -22,7 +22,7 @@ const SIZE: usize = 100_000;
 fn table<const N: usize>(title: &str, unit: &str, rows: [(&str, Box<dyn Job>); N]) {
     eprintln!("measuring {title}");
     let (names, mut jobs): (Vec<_>, Vec<_>) = rows.into_iter().unzip();
-    let times = interleave(&mut jobs, 21, true);
+    let times = interleave(&mut jobs, Duration::from_secs(5), true);
     println!("\n### {title}\n\n| | ns {unit} | time ÷ first row |\n|---|--:|--:|");
     for (name, own) in names.iter().zip(&times) {
         println!("| {name} | {} | {} |", figure(own.nanos()), figure(times[0].speed_over(own)));

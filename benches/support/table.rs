@@ -1,5 +1,7 @@
 //! The Markdown table of ratios.
 
+use std::time::Duration;
+
 use super::objects::Object;
 use super::rounds::{figure, interleave};
 use super::workloads::{Workload, contenders};
@@ -41,11 +43,9 @@ pub fn print_rows<O: Object>(size: usize, workloads: &[Workload]) {
             .collect();
         assert!(digests.iter().all(|&digest| digest == digests[0]), "{label}: the stores differ");
 
-        // A million objects take long, and do not fit the caches anyway.
-        let times = match size {
-            1_000_000 => interleave(&mut jobs, 3, false),
-            _ => interleave(&mut jobs, 7, true),
-        };
+        // A million objects do not fit the caches, so warming them would only cost time.
+        let budget = Duration::from_millis(if size == 100_000 { 700 } else { 150 });
+        let times = interleave(&mut jobs, budget, size < 1_000_000);
         let ratios: Vec<f64> = times.iter().map(|peer| times[POOL].speed_over(peer)).collect();
         let best = ratios[ARENA_PEERS].iter().copied().fold(f64::INFINITY, f64::min);
         let peers: Vec<String> = ratios[SLOTMAP..].iter().copied().map(figure).collect();
