@@ -22,7 +22,7 @@ impl<T> Arena<T> {
     /// ```
     #[must_use]
     pub fn capacity(&self) -> usize {
-        self.len() + self.free.free().len() + self.reserved
+        self.free.usable() + self.reserved
     }
 
     /// Makes room for at least `additional` more values.
@@ -122,7 +122,7 @@ impl<T> Arena<T> {
 
     /// Gets back to `capacity` after a copy. Spare room is optional, so a refusal is no error.
     pub(super) fn regain(&mut self, capacity: usize) {
-        let _ = self.reserve_slots(capacity.saturating_sub(self.len() + self.free.free().len()));
+        let _ = self.reserve_slots(capacity.saturating_sub(self.free.usable()));
     }
 }
 

@@ -81,10 +81,15 @@ impl<T> Pool<T> {
         round: Rounding,
     ) -> Result<(), PrefabError> {
         let end = self.reserve_prewarm(stock, count, round)?;
+        self.build_until(stock, end);
+        Ok(())
+    }
+
+    /// Carries out a prewarm that `reserve_prewarm` has made room for.
+    pub(super) fn build_until(&mut self, stock: usize, end: usize) {
         while self.slots.count() < end {
             self.build_one(stock);
         }
-        Ok(())
     }
 
     /// Does all of a prewarm that can be refused, and returns the slots that it will end with.
@@ -95,7 +100,7 @@ impl<T> Pool<T> {
         round: Rounding,
     ) -> Result<usize, PrefabError> {
         let prefab = &self.stocks[stock].prefab;
-        let (usable, limit) = (self.stocks[stock].usable(), prefab.policy.most_live());
+        let (usable, limit) = (self.stocks[stock].free.usable(), prefab.policy.most_live());
         if prefab.policy.limit.is_some() && count > limit.saturating_sub(usable) {
             let (prefab, prewarm) = (prefab.name.clone(), usable.saturating_add(count));
             return Err(PrefabError::PrewarmAboveLimit { prefab, prewarm, limit });
@@ -108,7 +113,7 @@ impl<T> Pool<T> {
     #[cold]
     pub(super) fn grow<E>(&mut self, stock: usize) -> Result<(), SpawnError<E>> {
         let policy = self.stocks[stock].prefab.policy;
-        let batch = policy.grow_by.min(policy.most_live() - self.stocks[stock].usable());
+        let batch = policy.grow_by.min(policy.most_live() - self.stocks[stock].free.usable());
         let end = self.make_room(stock, batch, amortized).map_err(|reason| {
             count(&mut self.stocks[stock].counters.rejected);
             SpawnError::NoRoom { prefab: self.stocks[stock].prefab.name.clone(), reason }
@@ -201,7 +206,7 @@ impl<T> Pool<T> {
     }
 }
 
-fn cut_table<X>(table: &mut Vec<X>, end: usize) {
+pub(super) fn cut_table<X>(table: &mut Vec<X>, end: usize) {
     table.truncate(end);
     table.shrink_to_fit();
 }

@@ -217,7 +217,7 @@ impl<T> Pool<T> {
         let bare = !(owners || ages || timers || self.events.is_some());
         let first = &self.stocks.first;
         // A save can bring more objects than the limit allows, if some are parked.
-        let within_limit = first.usable() <= first.prefab.policy.most_live();
+        let within_limit = first.free.usable() <= first.prefab.policy.most_live();
         self.fast = FastPaths {
             spawn: bare
                 && within_limit

@@ -72,16 +72,15 @@ impl<T> Pool<T> {
         self.uses = Tables { owners: true, ..used.with(&prefab) };
         self.stocks.push(prefab);
 
-        if let Err(error) = self.reserve_prewarm(stock, prewarm, identity) {
+        let end = self.reserve_prewarm(stock, prewarm, identity).inspect_err(|_| {
             self.uses = used;
             if !used.owners {
                 self.owners = Owners::default();
             }
             self.stocks.pop();
-            return Err(error);
-        }
+        })?;
         self.choose_paths();
-        self.prewarm_stock(stock, prewarm, identity)?;
+        self.build_until(stock, end);
         Ok(self.id_of(stock))
     }
 

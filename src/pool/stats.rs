@@ -95,7 +95,7 @@ impl<T> Pool<T> {
             live: stock.free.taken(),
             parked: stock.free.free().len(),
             peak: if self.stocks.len() == 1 { self.peak } else { counters.peak },
-            retired: stock.slots - stock.usable(),
+            retired: stock.slots - stock.free.usable(),
             built: counters.destroyed.saturating_add(stock.slots as u64),
             grown: counters.grown,
             destroyed: counters.destroyed,

@@ -50,11 +50,6 @@ impl<T> Stock<T> {
         Self::new(self.prefab.clone(), self.tag)
     }
 
-    /// Live and parked objects together.
-    pub(crate) fn usable(&self) -> usize {
-        self.free.taken() + self.free.free().len()
-    }
-
     #[inline]
     pub(crate) fn run_on_release(&self, object: &mut T, cause: Cause) {
         if let Some(hook) = &self.prefab.on_release {

@@ -6,7 +6,7 @@
 use alloc::collections::TryReserveError;
 use alloc::vec::Vec;
 
-use super::grow::fit_table;
+use super::grow::{cut_table, fit_table};
 use crate::slots::reserve_total;
 
 /// The position of a slot that has no timer. No heap is that long.
@@ -48,8 +48,7 @@ impl Timers {
 
     /// Gives back the memory of the slots from `end` on, none of which has a timer.
     pub(super) fn cut(&mut self, end: usize) {
-        self.positions.truncate(end);
-        self.positions.shrink_to_fit();
+        cut_table(&mut self.positions, end);
         self.heap.shrink_to(end);
     }
 

@@ -43,6 +43,11 @@ impl FreeList {
         self.top - self.retired
     }
 
+    /// The number of slots that are in use or free, and so not retired.
+    pub(crate) fn usable(&self) -> usize {
+        self.taken() + self.free().len()
+    }
+
     #[inline]
     pub(crate) fn pop(&mut self) -> Option<usize> {
         let index = *self.entries.get(self.top)?;
