@@ -7,6 +7,7 @@ mod large;
 mod messages;
 mod multi;
 mod pool;
+mod released;
 mod support;
 mod threads;
 mod time;
