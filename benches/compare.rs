@@ -2,8 +2,6 @@
 //!
 //! Words after `--` pick rows: `cargo bench --bench compare -- 100000 plain churn`.
 
-mod support;
-
 use support::objects::{Large, Owning, Plain};
 use support::table::{print_heading, print_rows};
 use support::workloads::Workload::{Burst, Churn, Frame};

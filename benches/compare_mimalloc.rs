@@ -1,7 +1,5 @@
 //! The headline rows of `compare` for owning objects, with a faster allocator under the peers.
 
-mod support;
-
 use support::objects::Owning;
 use support::table::{print_heading, print_rows};
 use support::workloads::HEADLINE;

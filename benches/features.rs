@@ -2,8 +2,6 @@
 //!
 //! A word after `--` picks a section: `cargo bench --all-features --bench features -- expiry`.
 
-mod support;
-
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 

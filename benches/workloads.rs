@@ -2,8 +2,6 @@
 //!
 //! A pattern picks some: `cargo bench -- 'owning/burst'`.
 
-mod support;
-
 use std::time::Duration;
 
 use criterion::{Criterion, SamplingMode, criterion_group, criterion_main};

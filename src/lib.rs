@@ -168,6 +168,7 @@ pub mod manual {
     pub mod choosing {}
     #[doc = include_str!("../docs/migrating.md")]
     pub mod migrating {}
+    #[cfg(any(feature = "serde", not(doctest)))]
     #[doc = include_str!("../docs/saves.md")]
     pub mod saves {}
     #[doc = include_str!("../docs/guarantees.md")]

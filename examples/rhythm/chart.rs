@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::common::Result;
+use common::Result;
 
 const MOST_LANES: usize = 64;
 const LONGEST_SONG_SECONDS: f64 = 3600.0;

@@ -1,8 +1,6 @@
 //! A rhythm game whose pools are sized from its chart, and which plays itself.
 
 mod chart;
-#[path = "../common/mod.rs"]
-mod common;
 mod stage;
 
 use std::path::PathBuf;

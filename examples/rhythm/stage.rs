@@ -6,7 +6,7 @@ use std::ops::Range;
 use spawnpool::{Handle, Pool, Prefab, peak_overlap};
 
 use crate::chart::{Chart, Cue};
-use crate::common::Result;
+use common::Result;
 
 /// How long before its time a note appears.
 pub const APPROACH: i64 = 1500;

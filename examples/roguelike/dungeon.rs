@@ -4,7 +4,7 @@ use fastrand::Rng;
 use serde::Deserialize;
 use spawnpool::{Policy, Pool, Prefab, PrefabId};
 
-use crate::common::Result;
+use common::Result;
 
 pub const WIDTH: usize = 40;
 pub const HEIGHT: usize = 9;

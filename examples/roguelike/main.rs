@@ -1,7 +1,5 @@
 //! A ring of monsters with its sizes in a file, and a renderer that follows it through events.
 
-#[path = "../common/mod.rs"]
-mod common;
 mod dungeon;
 mod renderer;
 

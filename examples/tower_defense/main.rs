@@ -1,9 +1,6 @@
 //! A seeded, headless tower defence that allocates nothing once its pools are prewarmed.
 
-#[path = "../common/mod.rs"]
-mod common;
 mod save;
-mod sim;
 #[cfg(test)]
 mod tests;
 
@@ -12,7 +9,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::sim::{Game, State};
+use sim::{Game, State};
 
 /// Plays a tower defence with no window, and reports on its pools.
 #[derive(Parser)]

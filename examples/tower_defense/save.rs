@@ -5,9 +5,9 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::common::Result;
-use crate::sim::objects::Enemy;
-use crate::sim::{Archetypes, Game, State};
+use common::Result;
+use sim::objects::Enemy;
+use sim::{Archetypes, Game, State};
 
 #[derive(Serialize, Deserialize)]
 struct SaveFile<Pools> {

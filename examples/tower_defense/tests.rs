@@ -1,9 +1,9 @@
 use spawnpool::{Handle, PrefabId};
 
-use crate::sim::geometry::{Point, point};
-use crate::sim::objects::{Bullet, Enemy, Spark, Tower};
-use crate::sim::{BASE, Game};
 use crate::{play, save};
+use sim::geometry::{Point, point};
+use sim::objects::{Bullet, Enemy, Spark, Tower};
+use sim::{BASE, Game};
 
 const SPOT: Point = point(200.0, 200.0);
 
@@ -97,6 +97,6 @@ fn a_failed_write_leaves_the_earlier_save_whole() {
         Err("the disk is full".into())
     });
     assert!(failed.unwrap_err().to_string().contains("game.json: the disk is full"));
-    assert_eq!(saved(&crate::common::read(&path, save::parse).unwrap()), saved(&game));
+    assert_eq!(saved(&common::read(&path, save::parse).unwrap()), saved(&game));
     assert_eq!(std::fs::read_dir(&folder).unwrap().count(), 1);
 }

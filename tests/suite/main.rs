@@ -8,13 +8,18 @@ mod messages;
 mod multi;
 mod pool;
 mod released;
+mod secondary_maps;
+mod side_table;
 mod support;
 mod threads;
 mod time;
 mod visit;
 
+#[cfg(feature = "serde")]
 mod damaged_saves;
-mod model;
+#[cfg(feature = "serde")]
+mod formats;
+#[cfg(feature = "serde")]
 mod panics;
-mod properties;
+#[cfg(feature = "serde")]
 mod saves;

@@ -2,10 +2,10 @@
 
 use macroquad::prelude::*;
 
-use crate::sim::geometry::Point;
-use crate::sim::objects::{Bullet, Enemy, Spark, Tower};
-use crate::sim::{BASE, BASE_RADIUS, FIELD, Game, State};
 use crate::theme;
+use sim::geometry::Point;
+use sim::objects::{Bullet, Enemy, Spark, Tower};
+use sim::{BASE, BASE_RADIUS, FIELD, Game, State};
 
 fn line(from: Point, to: Point, width: f32, colour: Color) {
     draw_line(from.x, from.y, to.x, to.y, width, colour);

@@ -4,8 +4,6 @@ mod field;
 mod panel;
 mod particles;
 mod rewind;
-#[path = "../../tower_defense/sim/mod.rs"]
-mod sim;
 mod theme;
 
 use std::error::Error;
@@ -15,9 +13,9 @@ use macroquad::prelude::*;
 use crate::panel::Panel;
 use crate::particles::Particles;
 use crate::rewind::History;
-use crate::sim::geometry::point;
-use crate::sim::objects::Tower;
-use crate::sim::{FIELD, Game};
+use sim::geometry::point;
+use sim::objects::Tower;
+use sim::{FIELD, Game};
 
 const FRAME_SECONDS: f32 = 1.0 / 60.0;
 const TURN_A_NOTCH: f32 = std::f32::consts::PI / 12.0;

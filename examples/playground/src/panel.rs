@@ -4,9 +4,9 @@ use macroquad::prelude::*;
 use spawnpool::{Handle, Pool, Stats};
 
 use crate::particles::{self, Particle};
-use crate::sim::objects::{Bullet, Spark, Tower};
-use crate::sim::{FIELD, Game};
 use crate::theme;
+use sim::objects::{Bullet, Spark, Tower};
+use sim::{FIELD, Game};
 
 pub const WIDTH: f32 = GRID_WIDTH + 2.0 * MARGIN;
 const MARGIN: f32 = 20.0;

@@ -6,9 +6,9 @@
 use macroquad::prelude::*;
 use spawnpool::{Pool, Prefab, PrefabError, WhenFull};
 
-use crate::sim::FIELD;
-use crate::sim::geometry::{Point, point};
 use crate::theme;
+use sim::FIELD;
+use sim::geometry::{Point, point};
 
 pub const COUNT: usize = 100_000;
 

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use spawnpool::{ArchetypeError, MultiPool};
 
-use crate::sim::{Archetypes, Game, State};
+use sim::{Archetypes, Game, State};
 
 const FRAMES: usize = 600;
 const COVERED: &str = "`Archetypes` names every pool";

@@ -3,8 +3,8 @@
 use macroquad::color::Color;
 use spawnpool::Handle;
 
-use crate::sim::Game;
-use crate::sim::objects::Enemy;
+use sim::Game;
+use sim::objects::Enemy;
 
 pub const GROUND: Color = Color::from_hex(0x11_16_1f);
 pub const LINES: Color = Color::from_hex(0x19_20_2c);

@@ -8,7 +8,7 @@ use proptest::collection::vec;
 use proptest::prelude::{Strategy, any};
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
-use crate::model::{self, Container, Op, Setup};
+use crate::{self as model, Container, Op, Setup};
 
 /// Decodes a value as the fuzzer does, so that both drivers share one definition of operations.
 fn decoded<T: for<'a> Arbitrary<'a> + Debug>(bytes: usize) -> impl Strategy<Value = T> {
@@ -43,14 +43,21 @@ fn an_arena_agrees_with_slotmap() {
 
 #[test]
 fn a_pool_agrees_with_the_model() {
-    holds(200, (decoded::<Setup>(32), ops(80)), |(setup, ops)| {
+    holds(200, (decoded::<Setup>(64), ops(80)), |(setup, ops)| {
         model::play(Container::Pool, &setup, &ops)
     });
 }
 
 #[test]
+fn a_pool_with_no_options_agrees_with_the_model() {
+    holds(100, (decoded::<Setup>(64), ops(120)), |(setup, ops)| {
+        model::play(Container::Pool, &Setup { no_options: true, ..setup }, &ops)
+    });
+}
+
+#[test]
 fn a_multi_pool_agrees_with_the_model() {
-    holds(120, (decoded::<Setup>(32), ops(100)), |(setup, ops)| {
+    holds(120, (decoded::<Setup>(64), ops(100)), |(setup, ops)| {
         model::play(Container::MultiPool, &setup, &ops)
     });
 }
@@ -61,7 +68,7 @@ fn a_damaged_save_is_refused_or_gives_a_sound_pool() {
         let accepted = Cell::new(0);
         holds(
             150,
-            (decoded::<Setup>(32), ops(15), decoded(16), ops(10)),
+            (decoded::<Setup>(64), ops(15), decoded(16), ops(10)),
             |(setup, before, damage, after)| {
                 accepted.set(
                     accepted.get()

@@ -1,7 +1,7 @@
 //! What a run is made of: the prefabs that it may register, and the operations that it plays.
 
-use arbitrary::Arbitrary;
-use spawnpool::{Policy, Prefab, WhenFull};
+use arbitrary::{Arbitrary, Unstructured};
+use spawnpool::{Cause, Policy, Prefab, WhenFull};
 
 use super::probe::{Hook, Probe, log};
 
@@ -9,7 +9,19 @@ pub const NAMES: [&str; 5] = ["goblin", "arrow", "orc", "火", ""];
 
 /// Prefab 0 is registered from the start.
 #[derive(Arbitrary, Clone, Debug)]
-pub struct Setup(pub [Recipe; NAMES.len()]);
+pub struct Setup {
+    /// Keeps the run to one prefab with no hook, limit, timer or events.
+    #[arbitrary(with = rarely)]
+    pub no_options: bool,
+    pub recipes: [Recipe; NAMES.len()],
+}
+
+impl Setup {
+    pub fn recipe(&self, prefab: usize) -> Recipe {
+        let recipe = self.recipes[prefab];
+        if self.no_options { Recipe { options: Options::default(), ..recipe } } else { recipe }
+    }
+}
 
 #[derive(Arbitrary, Clone, Copy, Debug)]
 pub struct Recipe {
@@ -17,8 +29,27 @@ pub struct Recipe {
     grow_by: u8,
     limit: Count,
     lifetime: u8,
-    /// Each option takes two bits and is mostly off, so that the fast paths get their share.
-    options: u16,
+    options: Options,
+}
+
+/// Most are mostly off, so that each is also tried alone.
+#[derive(Arbitrary, Clone, Copy, Debug, Default)]
+struct Options {
+    #[arbitrary(with = rarely)]
+    on_spawn: bool,
+    #[arbitrary(with = rarely)]
+    on_release: bool,
+    on_destroy: bool,
+    #[arbitrary(with = rarely)]
+    has_limit: bool,
+    #[arbitrary(with = rarely)]
+    recycles: bool,
+    #[arbitrary(with = rarely)]
+    expires: bool,
+}
+
+fn rarely(bytes: &mut Unstructured<'_>) -> arbitrary::Result<bool> {
+    Ok(u8::arbitrary(bytes)? % 4 == 3)
 }
 
 /// Mostly a handful, and sometimes several words of a bitset.
@@ -32,26 +63,23 @@ impl Count {
 }
 
 impl Recipe {
-    fn option(self, which: u16) -> bool {
-        (self.options >> (2 * which)) & 3 == 3
-    }
-
     pub fn has(self, hook: Hook) -> bool {
         match hook {
             Hook::Factory => true,
-            Hook::Spawn => self.option(0),
-            Hook::Release(_) => self.option(1),
-            Hook::Destroy => !self.option(2),
+            Hook::Spawn => self.options.on_spawn,
+            Hook::Release(_) => self.options.on_release,
+            Hook::Destroy => self.options.on_destroy,
         }
     }
 
     pub fn policy(self) -> Policy {
         let mut policy = Policy::default();
-        policy.limit = (self.option(3) || self.option(4)).then(|| self.limit.get());
-        policy.when_full = if self.option(4) { WhenFull::RecycleOldest } else { WhenFull::Reject };
+        policy.limit = (self.options.has_limit || self.options.recycles).then(|| self.limit.get());
+        policy.when_full =
+            if self.options.recycles { WhenFull::RecycleOldest } else { WhenFull::Reject };
         policy.prewarm = self.prewarm.get().min(policy.limit.unwrap_or(usize::MAX));
         policy.grow_by = 1 + usize::from(self.grow_by % 5);
-        policy.lifetime = self.option(5).then_some(u64::from(self.lifetime % 8));
+        policy.lifetime = self.options.expires.then_some(u64::from(self.lifetime % 8));
         policy
     }
 
@@ -64,7 +92,7 @@ impl Recipe {
         if self.has(Hook::Spawn) {
             prefab = prefab.on_spawn(move |probe| log((Hook::Spawn, number, probe.0)));
         }
-        if self.option(1) {
+        if self.has(Hook::Release(Cause::Released)) {
             prefab =
                 prefab.on_release(move |probe, cause| log((Hook::Release(cause), number, probe.0)));
         }
@@ -123,42 +151,104 @@ pub enum SpawnCall {
 #[derive(Arbitrary, Clone, Copy, Debug)]
 pub struct Op {
     pub prefab: u8,
-    /// Chooses between two calls that should do the same.
-    pub other_way: bool,
     pub action: Action,
+}
+
+/// How a call names its prefab.
+#[derive(Arbitrary, Clone, Copy, Debug, PartialEq)]
+pub enum Naming {
+    ById,
+    /// Not at all, if it is its pool's first.
+    Implied,
+}
+
+/// What a call that both have is made on, in a run that has a multi-pool.
+#[derive(Arbitrary, Clone, Copy, Debug, PartialEq)]
+pub enum Scope {
+    OnePool,
+    AllPools,
+}
+
+#[derive(Arbitrary, Clone, Copy, Debug, PartialEq)]
+pub enum Format {
+    Json,
+    Postcard,
+}
+
+/// A way to pass over the live objects.
+#[derive(Arbitrary, Clone, Copy, Debug, PartialEq)]
+pub enum Pass {
+    ForEach,
+    HandlesAndValues,
+    OnePrefab,
+    ChunksByForEach { parts: u8 },
+    ChunksByNext { parts: u8 },
 }
 
 #[derive(Arbitrary, Clone, Copy, Debug)]
 pub enum Action {
-    Spawn(SpawnCall),
-    SpawnBatch(Count),
-    Release(Pick),
+    Spawn(SpawnCall, Naming),
+    SpawnBatch(Count, Naming),
+    Release {
+        pick: Pick,
+        erased: bool,
+    },
     /// Releases and spawns that many times, as a game would.
-    Churn(Count, u8),
-    Write(Pick),
+    Churn {
+        count: Count,
+        stride: u8,
+    },
+    Write {
+        pick: Pick,
+        by_index: bool,
+    },
     WriteBoth(Pick, Pick),
-    WriteAll(u8),
-    Retain(u8),
-    ReleaseAll,
+    WriteAll(Pass),
+    Retain {
+        one_in: u8,
+    },
+    ReleaseAll(Scope),
     ReleaseAllOf,
-    Prewarm(Count),
-    Trim(Count),
-    Register,
+    Prewarm(Count, Naming),
+    Trim(Count, Scope),
+    Register {
+        lazily: bool,
+    },
     UseForeignId,
     ExpireAfter(Pick, Ticks),
     /// Gives every live object a deadline.
-    ExpireAll(u8),
+    ExpireAll {
+        spread: u8,
+    },
     CancelExpiry(Pick),
-    Advance(Ticks),
+    Advance(Ticks, Scope),
     ReserveTimers,
     RecordEvents(Count),
     DrainEvents(Count),
     /// Plays one further operation at each of that many objects.
     Visit(Count),
-    Copy,
+    Copy {
+        over_the_last: bool,
+    },
     RollBack,
-    Save,
+    Save(Format),
     Load,
-    /// Leaves a slot, or all of them, that many uses from retirement.
-    Age(u8, u8),
+    /// Leaves a slot, or all of them, a few uses from retirement.
+    Age {
+        only: Option<u8>,
+        uses: u8,
+    },
+}
+
+impl Action {
+    pub fn turns_on_an_option(self) -> bool {
+        matches!(
+            self,
+            Self::Register { .. }
+                | Self::ExpireAfter(..)
+                | Self::ExpireAll { .. }
+                | Self::ReserveTimers
+                | Self::RecordEvents(_)
+        )
+    }
 }

@@ -72,7 +72,7 @@ impl Expected {
     }
 
     fn recipe(&self, prefab: usize) -> Recipe {
-        self.setup.0[prefab]
+        self.setup.recipe(prefab)
     }
 
     pub fn policy(&self, prefab: usize) -> Policy {

@@ -57,7 +57,7 @@ impl<'a> Run<'a> {
         script: impl FnOnce(&mut Self, &mut Subject<'_>),
     ) {
         probe::reset();
-        let first = setup.0[0].prefab::<0>(0);
+        let first = setup.recipe(0).prefab::<0>(0);
         let mut owned = match container {
             Container::Pool => Owned::Single(Box::new(first.build().unwrap())),
             Container::MultiPool => {
@@ -99,8 +99,11 @@ impl<'a> Run<'a> {
 
     fn step(&mut self, subject: &mut Subject<'_>) -> bool {
         let Some(&op) = self.ops.next() else { return false };
+        if self.setup.no_options && op.action.turns_on_an_option() {
+            return true;
+        }
         let prefab = match op.action {
-            Action::Register => usize::from(op.prefab) % NAMES.len(),
+            Action::Register { .. } => usize::from(op.prefab) % NAMES.len(),
             _ => self.world.prefabs[usize::from(op.prefab) % self.world.prefabs.len()],
         };
         match self.archetype_of(prefab) {
@@ -112,32 +115,33 @@ impl<'a> Run<'a> {
     }
 
     fn apply<const A: usize>(&mut self, subject: &mut Subject<'_>, prefab: usize, op: Op) {
-        let other_way = op.other_way;
         match op.action {
-            Action::Spawn(call) => self.spawn::<A>(subject, prefab, call, other_way),
-            Action::SpawnBatch(count) => {
-                self.spawn_batch::<A>(subject, prefab, count.get(), other_way)
+            Action::Spawn(call, naming) => self.spawn::<A>(subject, prefab, call, naming),
+            Action::SpawnBatch(count, naming) => {
+                self.spawn_batch::<A>(subject, prefab, count.get(), naming)
             }
-            Action::Release(pick) => self.release::<A>(subject, pick, other_way),
-            Action::Churn(count, stride) => {
+            Action::Release { pick, erased } => self.release::<A>(subject, pick, erased),
+            Action::Churn { count, stride } => {
                 self.churn::<A>(subject, prefab, count.get().min(20), stride)
             }
-            Action::Write(pick) => self.write::<A>(subject, pick, other_way),
+            Action::Write { pick, by_index } => self.write::<A>(subject, pick, by_index),
             Action::WriteBoth(first, second) => self.write_both::<A>(subject, [first, second]),
-            Action::WriteAll(how) => self.write_all::<A>(subject, prefab, how),
-            Action::Retain(one_in) => self.retain::<A>(subject, one_in),
-            Action::ReleaseAll => self.release_all::<A>(subject, other_way),
+            Action::WriteAll(pass) => self.write_all::<A>(subject, prefab, pass),
+            Action::Retain { one_in } => self.retain::<A>(subject, one_in),
+            Action::ReleaseAll(scope) => self.release_all::<A>(subject, scope),
             Action::ReleaseAllOf => self.release_all_of::<A>(subject, prefab),
-            Action::Prewarm(count) => self.prewarm::<A>(subject, prefab, count.get(), other_way),
-            Action::Trim(keep) => self.trim::<A>(subject, keep.get(), other_way),
-            Action::Register => self.register::<A>(subject, prefab, other_way),
+            Action::Prewarm(count, naming) => {
+                self.prewarm::<A>(subject, prefab, count.get(), naming)
+            }
+            Action::Trim(keep, scope) => self.trim::<A>(subject, keep.get(), scope),
+            Action::Register { lazily } => self.register::<A>(subject, prefab, lazily),
             Action::UseForeignId => Self::use_foreign_id::<A>(subject),
             Action::ExpireAfter(pick, ticks) => {
                 self.set_expiry::<A>(subject, pick, Some(ticks.get()))
             }
-            Action::ExpireAll(spread) => self.expire_all::<A>(subject, spread),
+            Action::ExpireAll { spread } => self.expire_all::<A>(subject, spread),
             Action::CancelExpiry(pick) => self.set_expiry::<A>(subject, pick, None),
-            Action::Advance(ticks) => self.advance::<A>(subject, ticks.get(), other_way),
+            Action::Advance(ticks, scope) => self.advance::<A>(subject, ticks.get(), scope),
             Action::ReserveTimers => subject.pool::<A>().reserve_timers().unwrap(),
             Action::RecordEvents(capacity) => {
                 subject.pool::<A>().record_events(capacity.get()).unwrap();
@@ -145,11 +149,11 @@ impl<'a> Run<'a> {
             }
             Action::DrainEvents(count) => self.drain_events::<A>(subject, count.get()),
             Action::Visit(count) => self.visit::<A>(subject, count.get()),
-            Action::Copy => self.copy(subject, other_way),
+            Action::Copy { over_the_last } => self.copy(subject, over_the_last),
             Action::RollBack => self.roll_back(subject),
-            Action::Save => self.save = Some((subject.save(other_way), self.world.clone())),
+            Action::Save(format) => self.save = Some((subject.save(format), self.world.clone())),
             Action::Load => self.load(subject),
-            Action::Age(slot, uses) => self.age(subject, A, (!other_way).then_some(slot), uses),
+            Action::Age { only, uses } => self.age(subject, A, only, uses),
         }
     }
 
@@ -195,7 +199,7 @@ impl<'a> Run<'a> {
     }
 
     fn register<const A: usize>(&mut self, subject: &mut Subject<'_>, prefab: usize, lazily: bool) {
-        let make = |_: &str| self.setup.0[prefab].prefab::<A>(prefab);
+        let make = |_: &str| self.setup.recipe(prefab).prefab::<A>(prefab);
         let (result, may_exist) = match subject {
             Subject::Multi(pools) if lazily => (pools.get_or_register(NAMES[prefab], make), true),
             Subject::Multi(pools) => (pools.register(make("")), false),

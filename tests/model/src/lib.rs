@@ -1,6 +1,6 @@
 //! A plainly correct model of the containers, and interpreters that hold the real ones to it.
 //!
-//! The property tests and the fuzz targets both drive this module. It uses the public API alone: a
+//! The property tests and the fuzz targets both drive this crate. It uses the public API alone: a
 //! slot is brought near retirement by editing a save.
 
 pub mod arena;
@@ -9,6 +9,8 @@ mod expected;
 mod interpreter;
 mod ops;
 mod probe;
+#[cfg(test)]
+mod properties;
 mod subject;
 
 pub use interpreter::{Container, play};

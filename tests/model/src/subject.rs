@@ -6,6 +6,7 @@ use serde::{Deserializer, Serialize};
 use serde_json::Value;
 use spawnpool::{Handle, MultiPool, Pool, Report};
 
+use super::ops::Format;
 use super::probe::Probe;
 
 type All = (Probe<1>, Probe<0>);
@@ -41,11 +42,10 @@ impl Save {
         Self::Json(serde_json::to_vec(value).unwrap())
     }
 
-    pub fn of(snapshot: &impl Serialize, binary: bool) -> Self {
-        if binary {
-            Self::Postcard(postcard::to_stdvec(snapshot).unwrap())
-        } else {
-            Self::json(snapshot)
+    pub fn of(snapshot: &impl Serialize, format: Format) -> Self {
+        match format {
+            Format::Json => Self::json(snapshot),
+            Format::Postcard => Self::Postcard(postcard::to_stdvec(snapshot).unwrap()),
         }
     }
 }
@@ -96,15 +96,15 @@ impl Subject<'_> {
         }
     }
 
-    pub fn save(&self, binary: bool) -> Save {
+    pub fn save(&self, format: Format) -> Save {
         match self {
-            Self::Single(pool) => Save::of(&pool.snapshot(), binary),
-            Self::Multi(pools) => Save::of(&pools.snapshot::<All>().unwrap(), binary),
+            Self::Single(pool) => Save::of(&pool.snapshot(), format),
+            Self::Multi(pools) => Save::of(&pools.snapshot::<All>().unwrap(), format),
         }
     }
 
     pub fn to_json(&self) -> Value {
-        let Save::Json(bytes) = self.save(false) else { unreachable!("JSON was asked for") };
+        let Save::Json(bytes) = self.save(Format::Json) else { unreachable!("JSON was asked for") };
         serde_json::from_slice(&bytes).unwrap()
     }
 

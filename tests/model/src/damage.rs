@@ -4,7 +4,7 @@ use arbitrary::Arbitrary;
 use serde_json::Value;
 
 use super::interpreter::{Container, Run};
-use super::ops::{NAMES, Op, Setup};
+use super::ops::{Format, NAMES, Op, Setup};
 use super::subject::Save;
 
 #[derive(Arbitrary, Clone, Debug)]
@@ -14,11 +14,11 @@ pub enum Damage {
     /// Overwrites one byte of a valid postcard save.
     Byte(u16, u8),
     Truncate {
-        binary: bool,
+        format: Format,
         length: u16,
     },
     Raw {
-        binary: bool,
+        format: Format,
         bytes: Vec<u8>,
     },
 }
@@ -81,30 +81,33 @@ fn change_field(save: &mut Value, which: u16, change: Change) {
 }
 
 impl Damage {
-    /// `save` writes a valid save: in postcard if it is passed `true`, and in JSON if not.
-    pub(super) fn apply(&self, save: impl Fn(bool) -> Save) -> Save {
-        let bytes = |binary| {
-            let (Save::Json(bytes) | Save::Postcard(bytes)) = save(binary);
+    /// `save` writes a valid save.
+    pub(super) fn apply(&self, save: impl Fn(Format) -> Save) -> Save {
+        let bytes = |format| {
+            let (Save::Json(bytes) | Save::Postcard(bytes)) = save(format);
             bytes
         };
-        let wrap = |binary, bytes| if binary { Save::Postcard(bytes) } else { Save::Json(bytes) };
+        let wrap = |format, bytes| match format {
+            Format::Json => Save::Json(bytes),
+            Format::Postcard => Save::Postcard(bytes),
+        };
         match *self {
             Self::Field(which, change) => {
-                let mut value = serde_json::from_slice(&bytes(false)).unwrap();
+                let mut value = serde_json::from_slice(&bytes(Format::Json)).unwrap();
                 change_field(&mut value, which, change);
                 Save::json(&value)
             }
             Self::Byte(at, byte) => {
-                let mut bytes = bytes(true);
+                let mut bytes = bytes(Format::Postcard);
                 let at = usize::from(at) % bytes.len();
                 bytes[at] = byte;
                 Save::Postcard(bytes)
             }
-            Self::Truncate { binary, length } => {
-                let bytes = bytes(binary);
-                wrap(binary, bytes[..usize::from(length) % bytes.len()].to_vec())
+            Self::Truncate { format, length } => {
+                let bytes = bytes(format);
+                wrap(format, bytes[..usize::from(length) % bytes.len()].to_vec())
             }
-            Self::Raw { binary, ref bytes } => wrap(binary, bytes.clone()),
+            Self::Raw { format, ref bytes } => wrap(format, bytes.clone()),
         }
     }
 }
@@ -121,7 +124,7 @@ pub fn play(
     let mut accepted = false;
     Run::with(container, setup, |run, subject| {
         run.play(subject, before);
-        let save = damage.apply(|binary| subject.save(binary));
+        let save = damage.apply(|format| subject.save(format));
         accepted = run.load_untrusted(subject, &save);
         assert!(
             !(accepted && matches!(damage, Damage::Truncate { .. })),

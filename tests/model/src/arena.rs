@@ -8,7 +8,7 @@ use spawnpool::{Arena, Handle, HandleError};
 
 use super::damage::Damage;
 use super::expected::RETIRED;
-use super::ops::Count;
+use super::ops::{Count, Format, Pass};
 use super::probe;
 use super::subject::Save;
 
@@ -23,7 +23,7 @@ pub enum Op {
     Remove(u8),
     RemoveForged(u64),
     Write(u8),
-    WriteAll(u8),
+    WriteAll(Pass),
     Swap(u8, u8),
     Retain(u8),
     Drain {
@@ -36,7 +36,7 @@ pub enum Op {
     /// Goes on with a copy, made over another arena of that size.
     CopyOver(Count),
     Reload {
-        binary: bool,
+        format: Format,
     },
     Age,
     LoadDamaged(Damage),
@@ -160,13 +160,15 @@ impl Run {
                     expected
                 );
             }
-            Op::WriteAll(how) => {
+            Op::WriteAll(pass) => {
                 let bump = |probe: &mut Probe| probe.0 ^= 2;
-                self.both(|arena| match how {
-                    0..64 => arena.values_mut().for_each(bump),
-                    64..128 => arena.iter_mut().for_each(|(_, probe)| bump(probe)),
-                    _ => arena
-                        .split_mut(1 + usize::from(how % 8))
+                self.both(|arena| match pass {
+                    Pass::ForEach | Pass::OnePrefab => {
+                        arena.iter_mut().for_each(|(_, probe)| bump(probe))
+                    }
+                    Pass::HandlesAndValues => arena.values_mut().for_each(bump),
+                    Pass::ChunksByForEach { parts } | Pass::ChunksByNext { parts } => arena
+                        .split_mut(1 + usize::from(parts % 8))
                         .flatten()
                         .for_each(|(_, probe)| bump(probe)),
                 });
@@ -231,7 +233,7 @@ impl Run {
                 assert!(copy.capacity() >= self.arena.capacity());
                 self.arena = copy;
             }
-            Op::Reload { binary } => self.arena = load(&Save::of(&self.arena, binary)).unwrap(),
+            Op::Reload { format } => self.arena = load(&Save::of(&self.arena, format)).unwrap(),
             Op::Age => {
                 let mut save = serde_json::to_value(&self.arena).unwrap();
                 for steps in save["state"]["slots"]["steps"].as_array_mut().unwrap() {
@@ -243,7 +245,7 @@ impl Run {
                 self.adopt();
             }
             Op::LoadDamaged(ref damage) => {
-                if let Some(arena) = load(&damage.apply(|binary| Save::of(&self.arena, binary))) {
+                if let Some(arena) = load(&damage.apply(|format| Save::of(&self.arena, format))) {
                     *self =
                         Self { twin: arena.clone(), arena, next_value: value, ..Self::default() };
                     self.adopt();

@@ -1,10 +1,10 @@
 //! The operations that replace a container's whole state.
 
-use super::super::expected::RETIRED;
-use super::super::ops::NAMES;
-use super::super::probe;
-use super::super::subject::{Save, Subject};
 use super::{Run, World};
+use crate::expected::RETIRED;
+use crate::ops::NAMES;
+use crate::probe;
+use crate::subject::{Save, Subject};
 
 impl Run<'_> {
     pub(super) fn copy(&mut self, subject: &Subject<'_>, reuse: bool) {

@@ -1,8 +1,5 @@
 //! What the benchmarks share: the objects, the stores, the workloads and the timing.
 
-// Each benchmark uses a part.
-#![allow(dead_code)]
-
 pub mod objects;
 pub mod rounds;
 pub mod stores;

@@ -1,4 +1,4 @@
-//! The game, with no input or output. `main.rs` and the playground both drive it.
+//! The game, with no input or output. The headless example and the playground both drive it.
 
 mod building;
 mod frame;

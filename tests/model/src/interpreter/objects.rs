@@ -4,15 +4,15 @@ use std::cmp::Reverse;
 
 use spawnpool::{Cause, Event, Handle, HandleError, Prefab, PrefabError, SpawnError};
 
-use super::super::ops::{NAMES, Pick, SpawnCall};
-use super::super::probe::Probe;
-use super::super::subject::Subject;
 use super::{Run, typed};
+use crate::ops::{NAMES, Naming, Pass, Pick, Scope, SpawnCall};
+use crate::probe::Probe;
+use crate::subject::Subject;
 
 impl Run<'_> {
     /// Whether to use the calls that take no `PrefabId`.
-    fn by_default(&mut self, archetype: usize, prefab: usize, wanted: bool) -> bool {
-        wanted && self.expected(archetype).prefabs[0] == prefab
+    fn by_default(&mut self, archetype: usize, prefab: usize, naming: Naming) -> bool {
+        naming == Naming::Implied && self.expected(archetype).prefabs[0] == prefab
     }
 
     pub(super) fn spawn<const A: usize>(
@@ -20,9 +20,9 @@ impl Run<'_> {
         subject: &mut Subject<'_>,
         prefab: usize,
         call: SpawnCall,
-        other_way: bool,
+        naming: Naming,
     ) {
-        let (value, by_default) = (self.fresh_value(), self.by_default(A, prefab, other_way));
+        let (value, by_default) = (self.fresh_value(), self.by_default(A, prefab, naming));
         let (mut seen, mut found) = (None, None);
         let mut init = |handle: Option<Handle<Probe<A>>>, probe: &mut Probe<A>| {
             (seen, found) = (handle, Some(std::mem::replace(&mut probe.0, value)));
@@ -81,7 +81,7 @@ impl Run<'_> {
         subject: &mut Subject<'_>,
         prefab: usize,
         count: usize,
-        other_way: bool,
+        naming: Naming,
     ) {
         // Keeps a run small enough for the model to follow.
         let count = if self.expected(A).objects.len() > 400 { count % 8 } else { count };
@@ -91,7 +91,7 @@ impl Run<'_> {
             seen.push((handle.to_bits(), std::mem::replace(&mut probe.0, value)));
         };
         let pool = subject.pool::<A>();
-        let made = if self.by_default(A, prefab, other_way) {
+        let made = if self.by_default(A, prefab, naming) {
             pool.spawn_batch(&mut items, init)
         } else {
             pool.spawn_batch_from(pool.prefab(NAMES[prefab]).unwrap(), &mut items, init).unwrap()
@@ -129,7 +129,7 @@ impl Run<'_> {
             self.release::<A>(subject, Pick::Live(turn.wrapping_mul(stride)), false);
         }
         for _ in 0..=count {
-            self.spawn::<A>(subject, prefab, SpawnCall::Plain, true);
+            self.spawn::<A>(subject, prefab, SpawnCall::Plain, Naming::Implied);
         }
     }
 
@@ -188,24 +188,26 @@ impl Run<'_> {
         &mut self,
         subject: &mut Subject<'_>,
         prefab: usize,
-        how: u8,
+        pass: Pass,
     ) {
         let pool = subject.pool::<A>();
-        let (id, parts) = (pool.prefab(NAMES[prefab]).unwrap(), 1 + usize::from(how / 4));
+        let id = pool.prefab(NAMES[prefab]).unwrap();
         let mut seen = Vec::new();
         let mut bump = |(handle, probe): (Handle<Probe<A>>, &mut Probe<A>)| {
             seen.push(handle.to_bits());
             probe.0 ^= 1;
         };
-        match how % 4 {
-            0 if parts % 2 == 0 => pool.iter_mut().for_each(bump),
-            0 => {
+        match pass {
+            Pass::ForEach => pool.iter_mut().for_each(bump),
+            Pass::HandlesAndValues => {
                 pool.handles().collect::<Vec<_>>().into_iter().zip(pool.values_mut()).for_each(bump)
             }
-            1 => pool.iter_mut_of(id).unwrap().for_each(bump),
-            2 => pool.split_mut(parts).for_each(|chunk| chunk.for_each(&mut bump)),
-            _ => {
-                for mut chunk in pool.split_mut(parts) {
+            Pass::OnePrefab => pool.iter_mut_of(id).unwrap().for_each(bump),
+            Pass::ChunksByForEach { parts } => pool
+                .split_mut(1 + usize::from(parts % 64))
+                .for_each(|chunk| chunk.for_each(&mut bump)),
+            Pass::ChunksByNext { parts } => {
+                for mut chunk in pool.split_mut(1 + usize::from(parts % 64)) {
                     while chunk.next().map(&mut bump).is_some() {}
                 }
             }
@@ -213,7 +215,7 @@ impl Run<'_> {
 
         let expected = self.expected(A);
         let mut slots = expected.live();
-        if how % 4 == 1 {
+        if pass == Pass::OnePrefab {
             slots.retain(|&slot| expected.objects[slot].prefab == prefab);
             assert!(
                 pool.iter_of(id)
@@ -246,12 +248,8 @@ impl Run<'_> {
         }
     }
 
-    pub(super) fn release_all<const A: usize>(
-        &mut self,
-        subject: &mut Subject<'_>,
-        everywhere: bool,
-    ) {
-        if let (Subject::Multi(pools), true) = (&mut *subject, everywhere) {
+    pub(super) fn release_all<const A: usize>(&mut self, subject: &mut Subject<'_>, scope: Scope) {
+        if let (Subject::Multi(pools), Scope::AllPools) = (&mut *subject, scope) {
             pools.release_all();
             self.world.pools.values_mut().for_each(|pool| pool.release_all(None));
         } else {
@@ -275,10 +273,10 @@ impl Run<'_> {
         subject: &mut Subject<'_>,
         prefab: usize,
         count: usize,
-        other_way: bool,
+        naming: Naming,
     ) {
         let (pool, count) = (subject.pool::<A>(), count % 70);
-        let result = if self.by_default(A, prefab, other_way) {
+        let result = if self.by_default(A, prefab, naming) {
             pool.prewarm(count)
         } else {
             pool.prewarm_of(pool.prefab(NAMES[prefab]).unwrap(), count)
@@ -290,9 +288,9 @@ impl Run<'_> {
         &mut self,
         subject: &mut Subject<'_>,
         keep: usize,
-        everywhere: bool,
+        scope: Scope,
     ) {
-        if let (Subject::Multi(pools), true) = (&mut *subject, everywhere) {
+        if let (Subject::Multi(pools), Scope::AllPools) = (&mut *subject, scope) {
             pools.trim(keep);
             self.world.pools.values_mut().for_each(|pool| pool.trim(keep));
         } else {
@@ -347,10 +345,10 @@ impl Run<'_> {
         &mut self,
         subject: &mut Subject<'_>,
         ticks: u64,
-        alone: bool,
+        scope: Scope,
     ) {
         let mut seen = Vec::new();
-        let everywhere = if let (Subject::Multi(pools), false) = (&mut *subject, alone) {
+        let everywhere = if let (Subject::Multi(pools), Scope::AllPools) = (&mut *subject, scope) {
             pools.advance(ticks, |handle, object| {
                 seen.push(match handle.downcast::<Probe<0>>() {
                     Some(handle) => {
