@@ -2,7 +2,7 @@
 
 use std::error::Error;
 
-use spawnpool::{Handle, Pool, Prefab, SecondaryMap, WhenFull};
+use spawnpool::{Handle, Pool, Prefab, SideTable, WhenFull};
 
 const MOST_CRATES: usize = 4;
 const FLOOR: f32 = 0.0;
@@ -22,7 +22,7 @@ struct Physics {
 struct Engine {
     crates: Pool<Crate>,
     /// A component that only some crates have. A stale handle finds none.
-    loot: SecondaryMap<Handle<Crate>, &'static str>,
+    loot: SideTable<Crate, &'static str>,
     /// As for a GPU: one instance for each slot, with `None` for those not drawn.
     instances: Vec<Option<f32>>,
     physics: Physics,
@@ -36,7 +36,7 @@ impl Engine {
             .build()?;
         Ok(Self {
             crates,
-            loot: SecondaryMap::new(),
+            loot: SideTable::with_capacity(MOST_CRATES),
             instances: Vec::new(),
             physics: Physics::default(),
         })
@@ -120,5 +120,5 @@ fn a_late_contact_does_not_break_the_crate_that_took_its_slot() {
     assert!(log[0].starts_with("ignored slot 0: the handle is stale"));
     assert_eq!(log[1..], ["slot 1 spilled gold", "ignored 0: not a handle"]);
     assert_eq!(engine.instances, [Some(9.0), None, Some(4.0), None]);
-    assert!(engine.crates.handles().all(|handle| !engine.loot.contains_key(handle)));
+    assert!(engine.crates.handles().all(|handle| !engine.loot.contains(handle)));
 }

@@ -1,15 +1,14 @@
 //! [`Arena`], and its iterators.
 
 mod capacity;
-pub(crate) mod cell;
 mod copy;
 mod drain;
 
 use core::convert::Infallible;
 
-use self::cell::{Cell, Filled, value, value_mut};
 pub use self::drain::{Drain, IntoIter};
 use crate::access::common_access;
+use crate::cell::{Cell, Filled, value, value_mut};
 use crate::handle::Handle;
 use crate::slots::generation::Origin;
 use crate::slots::{FreeList, Slots};

@@ -7,6 +7,7 @@ use core::convert::Infallible;
 use core::error::Error;
 use core::fmt;
 
+use crate::slots::MAX_SLOTS;
 use crate::text::Quoted;
 
 /// Why a handle was refused.
@@ -62,7 +63,7 @@ impl Error for HandleError {}
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ReserveError {
-    /// The container would have more than the 2³² − 1 slots that handles can name.
+    /// The container would have more than the 2³² − 2 slots that handles can name.
     TooManySlots {
         /// The number that was asked for.
         requested: usize,
@@ -78,7 +79,7 @@ impl fmt::Display for ReserveError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::TooManySlots { requested } => {
-                write!(f, "no room for {requested}: handles can name {} slots in all", u32::MAX)
+                write!(f, "no room for {requested}: handles can name {MAX_SLOTS} slots in all")
             }
             Self::OutOfMemory { requested } => {
                 write!(f, "no room for {requested}: the allocator refused the memory")

@@ -98,7 +98,7 @@
 //! ```
 //!
 //! For values with no buffers to keep, an [`Arena`] has the same handles and moves values in and
-//! out. Components of your own go in a [`SecondaryMap`], keyed by handle.
+//! out. Components of your own go in a [`SideTable`], keyed by handle.
 //!
 //! The same calls give the same handles on every run and platform, and go on doing so in a copy or a
 //! loaded save. That is what replays and rollback need.
@@ -122,13 +122,16 @@ extern crate alloc;
 
 mod access;
 pub mod arena;
+mod cell;
 mod error;
+mod forward;
 mod handle;
 mod multi;
 #[cfg(feature = "rayon")]
 mod parallel;
 pub mod pool;
 mod prefab;
+pub mod side_table;
 mod sizing;
 mod slots;
 #[cfg(feature = "serde")]
@@ -136,7 +139,17 @@ mod snapshot;
 mod text;
 mod unwind;
 
-#[doc(no_inline)]
+/// slotmap's map, which takes handles as keys. Prefer [`SideTable`].
+///
+/// **`entry` returns `None` for a live handle** whose slot is vacant in the map, if the handle's
+/// generation is 2³¹ or more: slotmap takes that to be older than a vacant slot. It is so for half
+/// of all names, those of [`Arena::new`] and `"bullet"` among them. Use `get_mut` and `insert`.
+///
+/// slotmap keeps index 0 for itself, so a key's index is [`Handle::index`] plus one.
+///
+/// ---
+///
+#[doc(inline)]
 pub use slotmap::SecondaryMap;
 #[cfg(feature = "std")]
 #[cfg_attr(docsrs, doc(cfg(feature = "std")))]
@@ -157,6 +170,8 @@ pub use crate::pool::prefabs::PrefabId;
 pub use crate::pool::report::{Report, ReportRow};
 pub use crate::pool::stats::Stats;
 pub use crate::prefab::{Cause, Policy, Prefab, WhenFull};
+#[doc(inline)]
+pub use crate::side_table::SideTable;
 pub use crate::sizing::peak_overlap;
 #[cfg(feature = "serde")]
 pub use crate::snapshot::multi::SaveArchetypes;
@@ -173,6 +188,8 @@ pub mod manual {
     pub mod saves {}
     #[doc = include_str!("../docs/guarantees.md")]
     pub mod guarantees {}
+    #[doc = include_str!("../docs/upgrading.md")]
+    pub mod upgrading {}
     #[cfg(doctest)]
     #[doc = include_str!("../README.md")]
     mod readme {}

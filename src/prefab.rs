@@ -135,7 +135,7 @@ impl<T> Prefab<T> {
     }
 
     /// Builds exactly `count` objects up front. While no more are live at once, the pool does not
-    /// allocate.
+    /// allocate, unless a [`trim`](crate::Pool::trim) or a smaller save has left it with fewer.
     ///
     /// # Examples
     ///

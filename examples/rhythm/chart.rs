@@ -4,7 +4,8 @@ use serde::Deserialize;
 
 use common::Result;
 
-const MOST_LANES: usize = 64;
+/// The most that the editor allows.
+const MOST_LANES: usize = 200;
 const LONGEST_SONG_SECONDS: f64 = 3600.0;
 
 #[derive(Deserialize)]
@@ -64,7 +65,9 @@ impl Chart {
                 .map_err(|error| format!("note {number}: {error}"))?;
         }
         cues.sort_by_key(|cue| (cue.time, cue.lane));
-        Ok(Self { name: file.name, lanes: file.lanes, cues })
+        // Lowering `maxBlock` in the editor leaves the notes of the lanes that it hides.
+        let lanes = cues.iter().map(|cue| cue.lane + 1).fold(file.lanes, usize::max);
+        Ok(Self { name: file.name, lanes, cues })
     }
 }
 
@@ -74,10 +77,11 @@ impl ChartFile {
         if lines_per_beat <= 0 {
             return Err(format!("LPB is {lines_per_beat}, and must be above 0").into());
         }
-        if !(0..self.lanes as i64).contains(&lane) {
-            return Err(
-                format!("lane (block) {lane} is out of range: maxBlock is {}", self.lanes).into()
-            );
+        if !(0..MOST_LANES as i64).contains(&lane) {
+            return Err(format!(
+                "lane (block) {lane} is out of range: there are at most {MOST_LANES}"
+            )
+            .into());
         }
         let seconds = line as f64 * 60.0 / (self.beats_per_minute * lines_per_beat as f64)
             + self.offset / f64::from(sample_rate);

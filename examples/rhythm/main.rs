@@ -17,7 +17,7 @@ const FRAME: i64 = 16;
 /// Plays a NoteEditor chart with no window and no sound.
 #[derive(Parser)]
 struct Options {
-    /// A chart of at most 16 MiB, 64 lanes and one hour [default: a built-in one]
+    /// A chart of at most 16 MiB, 200 lanes and one hour [default: a built-in one]
     chart: Option<PathBuf>,
     /// The same seed makes the same mistakes
     #[arg(long, default_value_t = 1)]
@@ -93,10 +93,14 @@ mod tests {
         let dense: Vec<_> = (0..2000)
             .map(|n| format!(r#"{{"LPB": 64, "num": {n}, "block": {}}}"#, n % 2))
             .collect();
+        let last_lane = r#"{"LPB": 1, "num": 4, "block": 199}"#;
         let charts = [
             (Chart::parse(DEFAULT_CHART, 44_100), 51),
             (chart_of(HEADER, &dense.join(",")), 2000),
             (chart_of(HEADER, ""), 0),
+            (chart_of(r#""maxBlock": 200, "BPM": 120, "offset": 0"#, last_lane), 1),
+            // `maxBlock` was lowered after the note was placed.
+            (chart_of(HEADER, last_lane), 1),
         ];
         for (chart, notes) in charts {
             let chart = chart.unwrap();
@@ -146,9 +150,10 @@ mod tests {
     fn bad_charts_are_named() {
         for (header, note, expected) in [
             (r#""maxBlock": 2, "BPM": 0, "offset": 0"#, "", "BPM is 0"),
-            (r#""maxBlock": 999, "BPM": 1, "offset": 0"#, "", "maxBlock is 999"),
+            (r#""maxBlock": 201, "BPM": 1, "offset": 0"#, "", "maxBlock is 201"),
             (HEADER, r#"{"LPB": 0, "num": 1, "block": 0}"#, "note 1: LPB is 0"),
-            (HEADER, r#"{"LPB": 1, "num": 1, "block": 2}"#, "lane (block) 2 is out of range"),
+            (HEADER, r#"{"LPB": 1, "num": 1, "block": 200}"#, "lane (block) 200 is out of range"),
+            (HEADER, r#"{"LPB": 1, "num": 1, "block": -1}"#, "lane (block) -1 is out of range"),
             (HEADER, r#"{"LPB": 1, "num": 999999999999, "block": 0}"#, "longest song length"),
         ] {
             let error = chart_of(header, note).err().unwrap().to_string();

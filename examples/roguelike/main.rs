@@ -57,7 +57,7 @@ mod tests {
             dungeon.take_turn();
             for (handle, actor) in &dungeon.actors {
                 assert!(
-                    renderer.sprites.contains_key(handle) || actor.scale == 1.0,
+                    renderer.sprites.contains(handle) || actor.scale == 1.0,
                     "a spawn kept an old scale"
                 );
             }

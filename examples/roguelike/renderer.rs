@@ -2,7 +2,7 @@
 
 use std::io::IsTerminal;
 
-use spawnpool::{Cause, Event, Handle, Pool, SecondaryMap};
+use spawnpool::{Cause, Event, Pool, SideTable};
 
 use crate::dungeon::{Actor, Colour, HEIGHT, WIDTH};
 
@@ -13,7 +13,7 @@ pub struct Sprite {
 
 #[derive(Default)]
 pub struct Renderer {
-    pub sprites: SecondaryMap<Handle<Actor>, Sprite>,
+    pub sprites: SideTable<Actor, Sprite>,
     pub recycled: u64,
     pub expired: u64,
 }
@@ -25,10 +25,9 @@ impl Renderer {
             match event {
                 Event::Spawned { handle } => {
                     // An actor that came and went within the turn needs no sprite.
-                    if let Some(actor) = actors.get(handle) {
-                        self.sprites
-                            .insert(handle, Sprite { colour: actor.colour, born: actors.now() });
-                    }
+                    let sprite =
+                        |actor: &Actor| Sprite { colour: actor.colour, born: actors.now() };
+                    self.sprites.extend(actors.get(handle).map(|actor| (handle, sprite(actor))));
                 }
                 Event::Released { handle, cause } => {
                     self.sprites.remove(handle);

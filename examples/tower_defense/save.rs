@@ -1,13 +1,18 @@
 //! The game in a JSON file.
 
+use std::fs::File;
 use std::io::{BufWriter, Write};
-use std::path::Path;
+use std::iter;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use common::Result;
 use sim::objects::Enemy;
 use sim::{Archetypes, Game, State};
+
+/// Ends a loop of symbolic links.
+const MOST_LINKS: usize = 40;
 
 #[derive(Serialize, Deserialize)]
 struct SaveFile<Pools> {
@@ -32,11 +37,25 @@ pub fn parse(json: &str) -> Result<Game> {
     Ok(game)
 }
 
-/// Writes beside `path` and then renames, so that a failure leaves an earlier file whole.
+/// The file that `path` leads to, which need not exist yet.
+fn follow_links(path: &Path) -> PathBuf {
+    let follow = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
+    iter::successors(Some(path.into()), follow).take(MOST_LINKS).last().unwrap_or_default()
+}
+
+/// Writes beside `path` and then renames, so that a failure leaves an earlier file whole. A link
+/// stays a link, and the file has the permissions that writing in place would give it.
 pub fn replace_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
     let attempt = || -> Result<()> {
-        let mut out =
-            BufWriter::new(tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?);
+        let path = follow_links(path);
+        let folder = path.parent().unwrap_or(&path);
+        let file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+        match path.symlink_metadata() {
+            Ok(old) if old.is_file() => file.as_file().set_permissions(old.permissions())?,
+            Ok(_) => return Err("it is not a regular file".into()),
+            Err(_) => {}
+        }
+        let mut out = BufWriter::new(file);
         write(&mut out)?;
         let file = out.into_inner()?;
         file.as_file().sync_all()?;

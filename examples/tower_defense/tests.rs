@@ -1,4 +1,4 @@
-use spawnpool::{Handle, PrefabId};
+use spawnpool::{Handle, Prefab, PrefabId};
 
 use crate::{play, save};
 use sim::geometry::{Point, point};
@@ -99,4 +99,45 @@ fn a_failed_write_leaves_the_earlier_save_whole() {
     assert!(failed.unwrap_err().to_string().contains("game.json: the disk is full"));
     assert_eq!(saved(&common::read(&path, save::parse).unwrap()), saved(&game));
     assert_eq!(std::fs::read_dir(&folder).unwrap().count(), 1);
+}
+
+#[test]
+fn a_save_edited_to_hold_a_spare_tower_and_huge_counts_plays_on() {
+    let mut game = Game::new(1).unwrap();
+    let roomy = Prefab::new("tower", Tower::default).prewarm(Tower::MOST + 1).build().unwrap();
+    let towers = game.pools.pool_mut().unwrap();
+    *towers = roomy;
+    towers.spawn_batch(0..Tower::MOST, |_, tower, _| *tower = Tower::new(SPOT, point(1.0, 0.0)));
+    let state = &mut game.state;
+    [state.gold, state.kills, state.breaches, state.shots, state.hits, state.stale_handles] =
+        [u64::MAX; 6];
+
+    let mut loaded = save::parse(&saved(&game)).unwrap();
+    play(&mut loaded, 1200);
+    assert_eq!(loaded.build(Tower::new(SPOT * 3.0, point(1.0, 0.0))), Err("no towers left"));
+    assert_eq!(loaded.pool::<Tower>().len(), Tower::MOST);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_save_goes_through_a_link_and_has_ordinary_permissions() {
+    use std::fs::{self, Permissions};
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    let folder = tempfile::tempdir().unwrap();
+    let [link, file, plain, cycle] =
+        ["link", "file", "plain", "cycle"].map(|name| folder.path().join(name));
+    let save = |path, text: &str| save::replace_file(path, |out| Ok(write!(out, "{text}")?));
+    let mode = |path| fs::metadata(path).unwrap().permissions().mode() & 0o777;
+    symlink("file", &link).unwrap();
+    symlink("cycle", &cycle).unwrap();
+    fs::write(&plain, "").unwrap();
+
+    save(&link, "first").unwrap();
+    assert_eq!(mode(&file), mode(&plain));
+    fs::set_permissions(&file, Permissions::from_mode(0o640)).unwrap();
+    save(&link, "second").unwrap();
+    assert_eq!((mode(&file), fs::read_to_string(&file).unwrap()), (0o640, "second".into()));
+    assert!(save(&cycle, "").unwrap_err().to_string().contains("not a regular file"));
+    assert!(link.is_symlink() && cycle.is_symlink());
 }

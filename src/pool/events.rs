@@ -124,18 +124,18 @@ impl<T> Pool<T> {
     /// # Examples
     ///
     /// ```
-    /// # use spawnpool::{Event, Pool, SecondaryMap};
-    /// let (mut monsters, mut sprites) = (Pool::<char>::with_capacity(8), SecondaryMap::new());
+    /// # use spawnpool::{Event, Pool, SideTable};
+    /// let (mut monsters, mut sprites) = (Pool::<char>::with_capacity(8), SideTable::new());
     /// monsters.record_events(16)?;
     /// let rat = monsters.spawn(|glyph| *glyph = 'r')?;
     ///
     /// while let Some(event) = monsters.next_event() {
     ///     match event {
-    ///         Event::Spawned { handle } => sprites.insert(handle, monsters.get(handle).copied()),
-    ///         Event::Released { handle, .. } => sprites.remove(handle),
-    ///     };
+    ///         Event::Spawned { handle } => sprites.extend(monsters.get(handle).map(|&c| (handle, c))),
+    ///         Event::Released { handle, .. } => _ = sprites.remove(handle),
+    ///     }
     /// }
-    /// assert_eq!(sprites[rat], Some('r'));
+    /// assert_eq!(sprites[rat], 'r');
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     #[inline]

@@ -8,7 +8,7 @@ use core::marker::PhantomData;
 
 use super::{Owners, Pool, Tables};
 use crate::error::PrefabError;
-use crate::handle::{Handle, value_traits};
+use crate::handle::Handle;
 use crate::prefab::Prefab;
 
 /// Names a registered prefab, so that spawning from it does no string work.
@@ -31,7 +31,40 @@ pub struct PrefabId<T> {
     archetype: PhantomData<fn() -> T>,
 }
 
-value_traits!(PrefabId.key);
+// Deriving these would demand them of `T` too.
+impl<T> Clone for PrefabId<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for PrefabId<T> {}
+
+impl<T> PartialEq for PrefabId<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.key == other.key
+    }
+}
+
+impl<T> Eq for PrefabId<T> {}
+
+impl<T> PartialOrd for PrefabId<T> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl<T> Ord for PrefabId<T> {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.key.cmp(&other.key)
+    }
+}
+
+impl<T> Hash for PrefabId<T> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.key.hash(state);
+    }
+}
 
 impl<T> fmt::Debug for PrefabId<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

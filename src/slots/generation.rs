@@ -6,10 +6,16 @@
 //! ```
 //!
 //! The sums wrap. Any two generations of a slot's handles are less than 2³¹ apart, which is what
-//! `SecondaryMap` needs in order to tell the newer one.
+//! a side table needs in order to tell the newer one.
 
 /// The steps from a slot's first generation to its last: two for each of its 2³⁰ uses.
 pub(crate) const LIFESPAN: u32 = 1 << 31;
+
+/// Whether a slot had generation `first` before it had `second`.
+#[inline]
+pub(crate) fn is_older(first: u32, second: u32) -> bool {
+    first.wrapping_sub(second) >= LIFESPAN
+}
 
 /// The even generation at which every slot of a table starts.
 #[derive(Clone, Copy)]

@@ -18,8 +18,8 @@ use crate::error::{HandleError, ReserveError};
 use crate::handle::{Handle, RawHandle};
 use crate::unwind::undo_on_panic;
 
-/// Indices stop short of `u32::MAX`, which is the null handle's.
-pub(crate) const MAX_SLOTS: usize = u32::MAX as usize;
+/// Index `u32::MAX` is the null handle's, and the one before it would be slotmap's null key.
+pub(crate) const MAX_SLOTS: usize = u32::MAX as usize - 1;
 
 /// Makes room for `total` items in all, and no more.
 pub(crate) fn reserve_total<X>(items: &mut Vec<X>, total: usize) -> Result<(), TryReserveError> {
@@ -173,7 +173,7 @@ impl<C> Slots<C> {
             end += 1;
         }
         end.checked_add(missing)
-            .filter(|&total| u32::try_from(total).is_ok())
+            .filter(|&total| total <= MAX_SLOTS)
             .ok_or(ReserveError::TooManySlots { requested: usable })
     }
 

@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::audit::{SavedSlots, listed, refuse};
 use super::envelope::{self, Save};
 use crate::arena::Arena;
-use crate::arena::cell::Filled;
+use crate::cell::Filled;
 use crate::slots::FreeList;
 
 #[derive(Serialize, Deserialize)]

@@ -2,39 +2,41 @@
 
 use core::fmt;
 
-use serde::de::{self, Unexpected, Visitor};
+use serde::de::{self, SeqAccess, Unexpected, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::handle::Handle;
+use crate::handle::{Handle, RawHandle};
 
-/// Reads a string with `parse`.
-struct Text<X> {
-    expecting: &'static str,
-    parse: fn(&str) -> Option<X>,
-}
+// serde buffers what is under `tag`, `untagged` and `flatten`, and its buffer claims to be
+// human-readable whatever filled it. A reader that is told so must take the binary form too.
+struct HandleReader;
 
-impl<X> Visitor<'_> for Text<X> {
-    type Value = X;
+impl<'de> Visitor<'de> for HandleReader {
+    type Value = RawHandle;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.expecting)
+        f.write_str(r#"a handle with an odd generation, such as "3v17", or "null""#)
     }
 
-    fn visit_str<E: de::Error>(self, text: &str) -> Result<X, E> {
-        (self.parse)(text).ok_or_else(|| E::invalid_value(Unexpected::Str(text), &self))
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<RawHandle, E> {
+        parse_handle(text).ok_or_else(|| E::invalid_value(Unexpected::Str(text), &self))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut parts: A) -> Result<RawHandle, A::Error> {
+        let mut part =
+            |read| parts.next_element()?.ok_or_else(|| de::Error::invalid_length(read, &self));
+        let (index, generation) = (part(0)?, part(1)?);
+        RawHandle::checked(index, generation)
+            .ok_or_else(|| de::Error::custom(format_args!("{index}v{generation} is not a handle")))
     }
 }
 
-fn from_parts<T>(index: u32, generation: u32) -> Option<Handle<T>> {
-    Handle::from_bits((u64::from(generation) << 32) + u64::from(index))
-}
-
-fn parse_handle<T>(text: &str) -> Option<Handle<T>> {
+fn parse_handle(text: &str) -> Option<RawHandle> {
     if text == "null" {
-        return Some(Handle::NULL);
+        return Some(RawHandle::NULL);
     }
     let (index, generation) = text.split_once('v')?;
-    from_parts(index.parse().ok()?, generation.parse().ok()?)
+    RawHandle::checked(index.parse().ok()?, generation.parse().ok()?)
 }
 
 /// A string such as `"3v17"` or `"null"` in text formats, so that it can key a JSON map and survives
@@ -53,13 +55,12 @@ impl<T> Serialize for Handle<T> {
 #[cfg_attr(docsrs, doc(cfg(feature = "serde")))]
 impl<'de, T> Deserialize<'de> for Handle<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        if deserializer.is_human_readable() {
-            let expecting = r#"a handle with an odd generation, such as "3v17", or "null""#;
-            return deserializer.deserialize_str(Text { expecting, parse: parse_handle });
-        }
-        let (index, generation) = Deserialize::deserialize(deserializer)?;
-        from_parts(index, generation)
-            .ok_or_else(|| de::Error::custom(format_args!("{index}v{generation} is not a handle")))
+        let raw = if deserializer.is_human_readable() {
+            deserializer.deserialize_any(HandleReader)
+        } else {
+            deserializer.deserialize_tuple(2, HandleReader)
+        };
+        raw.map(RawHandle::typed)
     }
 }
 
@@ -80,12 +81,33 @@ impl Serialize for Tick {
 impl<'de> Deserialize<'de> for Tick {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         if deserializer.is_human_readable() {
-            let expecting = r#"a tick in quotes, such as "90""#;
-            deserializer
-                .deserialize_str(Text { expecting, parse: |text| text.parse().ok() })
-                .map(Tick)
+            deserializer.deserialize_any(TickReader)
         } else {
-            u64::deserialize(deserializer).map(Tick)
+            deserializer.deserialize_u64(TickReader)
         }
+    }
+}
+
+/// Takes both forms, as `HandleReader` does.
+struct TickReader;
+
+impl Visitor<'_> for TickReader {
+    type Value = Tick;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(r#"a tick in quotes, such as "90""#)
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Tick, E> {
+        text.parse().map(Tick).map_err(|_| E::invalid_value(Unexpected::Str(text), &self))
+    }
+
+    fn visit_u64<E: de::Error>(self, tick: u64) -> Result<Tick, E> {
+        Ok(Tick(tick))
+    }
+
+    /// Some binary formats, such as BSON, have only signed integers.
+    fn visit_i64<E: de::Error>(self, tick: i64) -> Result<Tick, E> {
+        tick.try_into().map(Tick).map_err(|_| E::invalid_value(Unexpected::Signed(tick), &self))
     }
 }

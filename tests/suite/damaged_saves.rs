@@ -44,7 +44,7 @@ fn damages(state: &Value) -> Vec<(&'static str, Value, &'static str)> {
         ("/timers/0/0", json!(1), "slot 1 has a timer, but is not live"),
         ("/timers/0/0", json!(2), "slot 2 has two timers"),
         ("/timers/0/0", json!(9), "slot 9 is out of range"),
-        ("/now", json!(5), "a tick in quotes"),
+        ("/now", json!(-1), "a tick in quotes"),
         ("/slots/count", json!(u32::MAX), "counts disagree: 4294967295 slots, but 4 generations"),
         ("/slots/count", json!(3), "slot 3 is out of range"),
         ("/slots/steps", json!([1, 2, 1, 0, 1]), "a later one is live"),

@@ -1,1 +1,187 @@
+//! What is written loads again: in each common format, and through serde's buffer.
 
+use std::collections::BTreeMap;
+use std::fmt::Debug;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::json;
+use spawnpool::{Arena, Handle, MultiPool, Pool, Prefab, SideTable};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Format {
+    Json,
+    Ron,
+    Postcard,
+    Bincode,
+    MessagePackArrays,
+    MessagePackMaps,
+    Cbor,
+}
+
+use Format::{Bincode, Cbor, Json, MessagePackArrays, MessagePackMaps, Postcard, Ron};
+
+const ALL: [Format; 7] = [Json, Ron, Postcard, Bincode, MessagePackArrays, MessagePackMaps, Cbor];
+/// serde can buffer only what says its own type.
+const BUFFERED: [Format; 4] = [Json, MessagePackArrays, MessagePackMaps, Cbor];
+
+impl Format {
+    fn round_trip<L: DeserializeOwned>(self, value: &impl Serialize) -> L {
+        match self {
+            Json => serde_json::from_slice(&serde_json::to_vec(value).unwrap()).unwrap(),
+            Ron => ron::from_str(&ron::to_string(value).unwrap()).unwrap(),
+            Postcard => postcard::from_bytes(&postcard::to_stdvec(value).unwrap()).unwrap(),
+            Bincode => bincode::deserialize(&bincode::serialize(value).unwrap()).unwrap(),
+            MessagePackArrays => rmp_serde::from_slice(&rmp_serde::to_vec(value).unwrap()).unwrap(),
+            MessagePackMaps => {
+                rmp_serde::from_slice(&rmp_serde::to_vec_named(value).unwrap()).unwrap()
+            }
+            Cbor => {
+                let mut bytes = Vec::new();
+                ciborium::into_writer(value, &mut bytes).unwrap();
+                ciborium::from_reader(&bytes[..]).unwrap()
+            }
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "state")]
+enum Ai {
+    #[default]
+    Idle,
+    Chase {
+        target: Handle<Ai>,
+    },
+}
+
+#[derive(Serialize, Deserialize)]
+struct Field<X> {
+    field: X,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "kind")]
+enum Tagged<X> {
+    Only { field: X },
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+enum Untagged<X> {
+    Only(X),
+}
+
+#[derive(Serialize, Deserialize)]
+struct Flattened<X> {
+    #[serde(flatten)]
+    inner: Field<X>,
+}
+
+/// `value` as it loads from each format, and from each kind of buffer.
+fn every_way<L: DeserializeOwned>(value: &impl Serialize) -> Vec<L> {
+    let mut loaded = Vec::from(ALL.map(|format| format.round_trip(value)));
+    for format in BUFFERED {
+        let Tagged::Only { field } = format.round_trip(&Tagged::Only { field: value });
+        let Untagged::Only(untagged) = format.round_trip(&Untagged::Only(value));
+        let Flattened { inner } = format.round_trip(&Flattened { inner: Field { field: value } });
+        loaded.extend([field, untagged, inner.field]);
+    }
+    loaded
+}
+
+fn assert_loads<X: Debug + PartialEq + Serialize + DeserializeOwned>(value: X) {
+    every_way::<X>(&value).iter().for_each(|loaded| assert_eq!(*loaded, value));
+}
+
+fn new_pool<T: Default + 'static>() -> Pool<T> {
+    Prefab::new("bullet", T::default).prewarm(4).lifetime(9).build().unwrap()
+}
+
+fn new_pools<T: Default + Send + Sync + 'static>() -> MultiPool {
+    let mut pools = MultiPool::new();
+    pools.register(Prefab::new("bullet", T::default).prewarm(4).lifetime(9)).unwrap();
+    pools
+}
+
+/// These restore wherever serde asks them to, so also from formats that lend out no deserializer.
+struct LoadedPool<T>(Pool<T>);
+struct LoadedPools<T>(MultiPool, std::marker::PhantomData<T>);
+
+impl<'de, T: Default + DeserializeOwned + 'static> Deserialize<'de> for LoadedPool<T> {
+    fn deserialize<D: Deserializer<'de>>(save: D) -> Result<Self, D::Error> {
+        let mut pool = new_pool();
+        pool.restore(save).map(|()| Self(pool))
+    }
+}
+
+impl<'de, T> Deserialize<'de> for LoadedPools<T>
+where
+    T: Default + Serialize + DeserializeOwned + Send + Sync + 'static,
+{
+    fn deserialize<D: Deserializer<'de>>(save: D) -> Result<Self, D::Error> {
+        let mut pools = new_pools::<T>();
+        pools.restore::<(T,), _>(save).map(|()| Self(pools, std::marker::PhantomData))
+    }
+}
+
+/// All three containers, with a hole, a clock and a saturated deadline.
+fn containers<T>(object: impl Fn(Handle<T>) -> T) -> (Arena<T>, MultiPool)
+where
+    T: Default + Send + Sync + 'static,
+{
+    let (mut arena, mut pools) = (Arena::new(), new_pools::<T>());
+    let pool = pools.pool_mut().unwrap();
+    pool.advance(40, |_, _| {});
+    let handles = [(); 3].map(|()| pool.spawn_with(|own, new| *new = object(own)).unwrap());
+    pool.release(handles[1]).unwrap();
+    pool.expire_after(handles[2], u64::MAX).unwrap();
+    let handles = [(); 3].map(|()| arena.insert_with(&object));
+    arena.remove(handles[1]);
+    (arena, pools)
+}
+
+#[test]
+fn handles_and_side_tables_load_every_way() {
+    let handles: Vec<_> = Arena::from_iter([(); 3]).handles().collect();
+    assert_loads([handles[0], Handle::NULL]);
+    assert_loads(BTreeMap::from([(handles[0], handles[1])]));
+    assert_loads(SideTable::from_iter([(handles[0], None), (handles[2], Some(handles[1]))]));
+}
+
+#[test]
+fn containers_and_their_ticks_load_every_way() {
+    let (arena, pools) = containers(|own| own.to_string());
+    let pool = pools.pool::<String>().unwrap();
+    for loaded in every_way::<Arena<String>>(&arena) {
+        assert_eq!(json!(loaded), json!(arena));
+    }
+    for LoadedPool::<String>(loaded) in every_way(&pool.snapshot()) {
+        assert_eq!(json!(loaded.snapshot()), json!(pool.snapshot()));
+    }
+    for LoadedPools::<String>(loaded, _) in every_way(&pools.snapshot::<(String,)>().unwrap()) {
+        assert_eq!(json!(loaded.pool::<String>().unwrap().snapshot()), json!(pool.snapshot()));
+    }
+}
+
+#[test]
+fn objects_that_hold_a_handle_in_a_tagged_enum_load() {
+    let (arena, pools) = containers(|target| Ai::Chase { target });
+    let pool = pools.pool::<Ai>().unwrap();
+    for format in BUFFERED.into_iter().chain([Ron]) {
+        assert!(format.round_trip::<Arena<Ai>>(&arena).iter().eq(&arena));
+        assert!(format.round_trip::<LoadedPool<Ai>>(&pool.snapshot()).0.iter().eq(pool));
+        let loaded: LoadedPools<Ai> = format.round_trip(&pools.snapshot::<(Ai,)>().unwrap());
+        assert!(loaded.0.pool().unwrap().iter().eq(pool));
+    }
+}
+
+#[test]
+fn the_binary_form_of_a_handle_is_checked_in_text_too() {
+    let read = |value| Handle::<()>::deserialize(value).ok().map(|handle| handle.to_string());
+    assert_eq!(read(json!([3, 17])).as_deref(), Some("3v17"));
+    for bad in [json!([3, 16]), json!([3]), json!([3, 17, 1]), json!([u32::MAX, 3]), json!([-1, 1])]
+    {
+        assert_eq!(read(bad), None);
+    }
+}

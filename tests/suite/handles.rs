@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::rc::Rc;
 
 use slotmap::{Key, KeyData};
-use spawnpool::{AnyHandle, Arena, Handle, HandleError, Pool, PrefabId, SecondaryMap};
+use spawnpool::{AnyHandle, Arena, Handle, HandleError, Pool, PrefabId};
 
 use crate::support::{numbers, spawn};
 
@@ -78,7 +78,8 @@ fn a_name_gives_the_same_handles_on_every_run() {
 #[test]
 fn handles_behave_as_their_key_data() {
     let hasher = RandomState::new();
-    let keys = [0, 1, 5 << 32, 3 << 32 | 1, u64::from(u32::MAX), u64::MAX].map(KeyData::from_ffi);
+    let keys =
+        [0, 1, 5 << 32, 3 << 32 | 1, 0xffff_fffe, 0xffff_ffff, u64::MAX].map(KeyData::from_ffi);
     for a in keys {
         let handle = Handle::<u32>::from(a);
         assert_eq!((handle.data(), hasher.hash_one(handle)), (a, hasher.hash_one(a)));
@@ -93,31 +94,45 @@ fn handles_behave_as_their_key_data() {
     assert_eq!(<Handle<u32> as Key>::null(), Handle::NULL);
 }
 
-macro_rules! follows_a_reused_slot {
-    ($map:expr) => {
-        let (mut pool, mut sprites) = (Pool::with_capacity(1), $map);
-        let old = spawn(&mut pool, 1);
-        sprites.insert(old, "rat");
-        pool.release(old).unwrap();
-        let new = spawn(&mut pool, 2);
-        assert_eq!(sprites.get(new), None);
-
-        sprites.insert(new, "bat");
-        sprites.insert(old, "ghost");
-        assert_eq!((sprites.get(old), sprites.get(new)), (None, Some(&"bat")));
-        assert!(sprites.keys().eq([new]));
-    };
+#[test]
+fn a_key_is_one_slot_further_and_only_the_null_handle_is_a_null_key() {
+    let handle = |index: u32| Handle::<u32>::from_bits(5 << 32 | u64::from(index)).unwrap();
+    assert_eq!(format!("{:?} {:?}", handle(0).data(), handle(7).data()), "1v5 8v5");
+    let last_slot = handle(u32::MAX - 2);
+    assert!([handle(0), handle(1), last_slot, Handle::NULL].is_sorted_by(|a, b| a < b));
+    for handle in [handle(0), last_slot, handle(u32::MAX - 1)] {
+        assert_eq!((Handle::from(handle.data()), Key::is_null(&handle)), (handle, false));
+    }
+    let past_the_last = Arena::<()>::new().try_reserve(u32::MAX as usize);
+    assert!(matches!(past_the_last, Err(spawnpool::ReserveError::TooManySlots { .. })));
 }
 
 #[test]
-fn a_secondary_map_follows_a_reused_slot() {
-    follows_a_reused_slot!(SecondaryMap::new());
+fn a_handle_survives_a_double() {
+    let mut arena = Arena::new();
+    for value in 0..10_000 {
+        let number = arena.insert(value).to_f64().unwrap();
+        assert!(number.fract() == 0.0 && number < 2_f64.powi(53));
+        assert_eq!(arena[Handle::from_f64(number).unwrap()], value);
+    }
+    let handle = |index: u64, generation: u64| Handle::<()>::from_bits(generation << 32 | index);
+    let (slots, top) = (1 << 21, 2_f64.powi(53));
+    assert_eq!(handle(slots - 1, u32::MAX.into()).unwrap().to_f64(), Some(top - 1.0));
+    assert_eq!(Handle::from_f64(top - 1.0), handle(slots - 1, u32::MAX.into()));
+    assert_eq!(Handle::from_f64(2_097_155.0), handle(3, 1));
+    assert_eq!([handle(slots, 1).unwrap().to_f64(), Handle::<()>::NULL.to_f64()], [None; 2]);
+
+    let (valid, even_generation) = (slots as f64, 2.0 * slots as f64);
+    let others = [0.0, -0.0, 1.0, -valid, valid + 0.5, even_generation, top, top + valid, 1e300];
+    for number in others.into_iter().chain([f64::NAN, f64::INFINITY, f64::NEG_INFINITY]) {
+        assert_eq!(Handle::<()>::from_f64(number), None, "{number}");
+    }
 }
 
-#[cfg(feature = "std")]
 #[test]
-fn a_sparse_secondary_map_follows_a_reused_slot() {
-    follows_a_reused_slot!(spawnpool::SparseSecondaryMap::new());
+fn a_handle_shows_its_slot_and_generation() {
+    let handle = Handle::<u32>::from_bits(17 << 32 | 3).unwrap();
+    assert_eq!(format!("{handle} {} {}", handle.generation(), Handle::<u32>::NULL), "3v17 17 null");
 }
 
 #[test]

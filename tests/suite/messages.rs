@@ -21,7 +21,7 @@ fn errors_name_their_cause() {
         (&HandleError::Foreign, "not issued here"),
         (&HandleError::Repeated, "twice"),
         (&HandleError::Unregistered, "register a prefab"),
-        (&ReserveError::TooManySlots { requested: 77 }, "77: handles can name 4294967295 slots"),
+        (&ReserveError::TooManySlots { requested: 77 }, "77: handles can name 4294967294 slots"),
         (
             &PrefabError::PrewarmAboveLimit { prefab: name(), prewarm: 9, limit: 8 },
             r#""orc\n": a prewarm of 9 is above its limit of 8"#,

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use serde::{Deserialize, Deserializer, Serialize};
-use spawnpool::{Arena, Handle, MultiPool, Pool, Prefab, WhenFull};
+use spawnpool::{Arena, Handle, MultiPool, Pool, Prefab, SideTable, WhenFull};
 
 thread_local! {
     /// The times that the caller's code may yet run before it panics.
@@ -313,5 +313,33 @@ fn an_arena_survives_a_panic_at_every_point() {
     ];
     for (name, call) in calls {
         at_every_point(name, || (arena(6), [arena(4), arena(10)]), call, check);
+    }
+}
+
+#[test]
+fn a_side_table_survives_a_panic_at_every_point() {
+    type Table = SideTable<(), Bomb>;
+    fn handle(index: u64, generation: u64) -> Handle<()> {
+        Handle::from_bits(generation << 32 | index).unwrap()
+    }
+    fn table(slots: &[u64]) -> Table {
+        slots.iter().map(|&index| (handle(index, 1), Bomb::new())).collect()
+    }
+    let calls: [Call<Table>; 7] = [
+        ("insert", |table| _ = table.insert(handle(0, 3), Bomb::new())),
+        ("get_or_insert_with", |table| _ = table.get_or_insert_with(handle(2, 3), Bomb::new)),
+        ("retain", |table| table.retain(|handle, _| (trip(), handle.index() == 2).1)),
+        ("clear", Table::clear),
+        ("drain", |table| drop(table.drain().nth(1))),
+        ("clone_from a smaller", |target| target.clone_from(&table(&[1]))),
+        ("clone_from a larger", |target| target.clone_from(&table(&[0, 1, 5]))),
+    ];
+    let check = |table: &mut Table| {
+        let mut entries = 0;
+        table.retain(|_, _| (entries += 1, true).1);
+        assert_eq!(table.len(), entries);
+    };
+    for (name, call) in calls {
+        at_every_point(name, || table(&[0, 2, 3]), call, check);
     }
 }

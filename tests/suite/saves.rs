@@ -7,7 +7,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use spawnpool::{
-    ArchetypeError, Arena, Handle, MultiPool, Policy, Pool, Prefab, SecondaryMap, Skip, WhenFull,
+    ArchetypeError, Arena, Handle, MultiPool, Policy, Pool, Prefab, SecondaryMap, SideTable, Skip,
+    WhenFull,
 };
 
 use crate::support::{Log, allocations, numbers, spawn, values};
@@ -298,7 +299,7 @@ fn growth_steps_over_retired_slots_that_were_trimmed() {
 }
 
 #[test]
-fn a_secondary_map_tells_a_slots_last_handle_from_its_first() {
+fn a_side_table_tells_a_slots_last_handle_from_its_first() {
     let mut pool = Pool::with_capacity(1);
     let first = spawn(&mut pool, 0);
     pool.release(first).unwrap();
@@ -310,6 +311,7 @@ fn a_secondary_map_tells_a_slots_last_handle_from_its_first() {
         map.insert(handle, ());
     }
     assert!(map.keys().eq([last]));
+    assert!(SideTable::from_iter([(first, ()), (last, ()), (first, ())]).handles().eq([last]));
 }
 
 #[test]

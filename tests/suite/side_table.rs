@@ -1,1 +1,84 @@
+//! `SideTable`. The model holds the rest of it to a map.
 
+use spawnpool::{Arena, Handle, Pool, SideTable};
+
+use crate::support::{Huge, allocations, panic_message, spawn};
+
+#[test]
+fn the_first_slot_is_like_any_other_under_any_name() {
+    for name in ["", "bullet", "orc", "arrow"] {
+        let mut arena = Arena::named(name);
+        let entries = ['a', 'b', 'c'].map(|letter| (arena.insert(()), letter));
+        let mut table = SideTable::new();
+        for (handle, letter) in entries {
+            assert_eq!(table.get_or_insert_with(handle, || letter).copied(), Some(letter));
+        }
+        assert!(table.clone().into_iter().eq(entries) && table.clone().drain().eq(entries));
+        table.clear();
+        assert_eq!((table.len(), table.get(entries[0].0)), (0, None));
+    }
+}
+
+#[test]
+fn a_table_that_is_rebuilt_after_a_rollback_has_every_entry() {
+    let mut pool = Pool::with_capacity(2);
+    let (player, orc) = (spawn(&mut pool, 1), spawn(&mut pool, 2));
+    let confirmed = pool.clone();
+    pool.release_all();
+    let mut sprites = SideTable::from_iter([3, 4].map(|value| (spawn(&mut pool, value), value)));
+
+    pool.clone_from(&confirmed);
+    assert_eq!(sprites.insert(player, 1), Err(1), "the abandoned future holds the slot");
+    sprites.clear();
+    sprites.extend(pool.handles().map(|handle| (handle, pool[handle])));
+    assert!(sprites.iter().eq([(player, &1), (orc, &2)]));
+}
+
+#[test]
+fn a_table_allocates_nothing_within_its_capacity() {
+    let handles: Vec<_> = Arena::from_iter(0..100).handles().collect();
+    let mut table = SideTable::with_capacity(100);
+    let mut copy = table.clone();
+    let count = allocations(|| {
+        for _ in 0..2 {
+            table.extend(handles.iter().map(|&handle| (handle, 1)));
+            copy.clone_from(&table);
+            table.clear();
+        }
+    });
+    copy.retain(|handle, _| handle.index() < 10);
+    copy.shrink_to_fit();
+    assert_eq!((count, copy.len(), copy.capacity()), (0, 10, 10));
+}
+
+#[test]
+fn a_refused_handle_makes_no_value_and_costs_no_memory() {
+    let mut table = SideTable::<(), Huge>::new();
+    for handle in [Handle::NULL, Handle::from_bits(1 << 32 | 4_000_000_000).unwrap()] {
+        assert!(table.get_or_insert_with(handle, || unreachable!()).is_none());
+        assert_eq!(table.insert(handle, [7; 1 << 16]).unwrap_err()[0], 7);
+    }
+    assert_eq!(table.capacity(), 0);
+}
+
+#[test]
+fn indexing_shows_the_handle_that_has_no_entry() {
+    let [held, other] = [1, 3].map(|generation| Handle::<()>::from_bits(generation << 32).unwrap());
+    let mut table = SideTable::from_iter([(held, 1_u32)]);
+    table[held] += 1;
+    assert_eq!(format!("{table:?} {}", table[held]), "{Handle(0v1): 2} 2");
+    assert!(panic_message(|| _ = table[other].pow(2)).contains("Handle(0v3)"));
+    assert!(panic_message(|| table[other] = 1).contains("no entry"));
+}
+
+#[cfg(feature = "serde")]
+#[test]
+fn no_number_in_a_saved_table_costs_memory() {
+    let billions_of_slots = [0xff, 0xff, 0xff, 0xff, 0x0f, 0, 1, 1, 7];
+    let used = allocation_counter::measure(|| {
+        assert!(postcard::from_bytes::<SideTable<(), u8>>(&billions_of_slots).is_err());
+        let even = serde_json::from_str::<SideTable<(), u8>>("[null, [4000000000, 7]]");
+        assert!(even.unwrap_err().to_string().contains("1v4000000000 is not a handle"));
+    });
+    assert!(used.bytes_total < 1000, "{used:?}");
+}

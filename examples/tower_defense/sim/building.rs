@@ -20,7 +20,7 @@ impl Game {
             Err("overlaps a tower")
         } else if self.state.gold < Tower::COST {
             Err("not enough gold")
-        } else if towers.stats().parked == 0 {
+        } else if towers.len() >= Tower::MOST {
             Err("no towers left")
         } else {
             Ok(())
@@ -30,7 +30,7 @@ impl Game {
     pub fn build(&mut self, tower: Tower) -> Result<(), &'static str> {
         self.check_site(&tower)?;
         let (.., towers) = borrow(&mut self.pools);
-        towers.spawn(|new| *new = tower).expect("`check_site` found one parked");
+        towers.spawn(|new| *new = tower).map_err(|_| "no towers left")?;
         self.state.gold -= Tower::COST;
         Ok(())
     }

@@ -14,6 +14,11 @@ const BURST_RADIUS: f32 = 20.0;
 const RELOAD_FRAMES: u32 = 18;
 const BOUNTY: u64 = 4;
 
+/// Adds to a count, which a save may have set to anything.
+fn tally(count: &mut u64, amount: u64) {
+    *count = count.saturating_add(amount);
+}
+
 impl Game {
     pub fn step(&mut self) {
         let mut rng = self.rng();
@@ -23,7 +28,7 @@ impl Game {
         send_wave(enemies, breeds, state, &mut rng);
         enemies.retain(|_, enemy| {
             let is_under_way = enemy.walk();
-            state.breaches += u64::from(!is_under_way);
+            tally(&mut state.breaches, u64::from(!is_under_way));
             is_under_way
         });
 
@@ -36,7 +41,7 @@ impl Game {
                 enemies.iter().find(|(_, enemy)| tower.can_reach(enemy.position))
             {
                 let shot = Bullet { position: tower.position, heading: tower.facing, target };
-                state.shots += u64::from(bullets.spawn(|bullet| *bullet = shot).is_ok());
+                tally(&mut state.shots, u64::from(bullets.spawn(|bullet| *bullet = shot).is_ok()));
                 tower.reload = RELOAD_FRAMES;
             }
         }
@@ -79,7 +84,7 @@ fn fly(bullets: &mut Pool<Bullet>, enemies: &mut Pool<Enemy>, state: &mut State)
         if let Some(target) = enemies.get(bullet.target) {
             bullet.heading = bullet.position.towards(target.position);
         } else if !bullet.target.is_null() {
-            state.stale_handles += 1;
+            tally(&mut state.stale_handles, 1);
             bullet.target = Handle::NULL;
         }
         bullet.position = bullet.position + bullet.heading * BULLET_SPEED;
@@ -96,7 +101,7 @@ fn strike(enemies: &mut Pool<Enemy>, spot: Point, reach: f32, state: &mut State)
     };
     let Some(enemy) = enemies.values_mut().find(is_hit) else { return false };
     enemy.health = enemy.health.saturating_sub(DAMAGE);
-    state.hits += 1;
+    tally(&mut state.hits, 1);
     true
 }
 
@@ -120,7 +125,7 @@ fn bury(
         sparks.spawn_batch(0..12, |_, spark, _| {
             *spark = Spark { position, velocity: Point::random(rng) * 2.0 }
         });
-        state.kills += 1;
-        state.gold = state.gold.saturating_add(BOUNTY);
+        tally(&mut state.kills, 1);
+        tally(&mut state.gold, BOUNTY);
     });
 }

@@ -86,7 +86,7 @@ impl Game {
             128,
             RecycleOldest,
         ))?;
-        pools.register(fixed(Prefab::new("tower", Tower::default), 32, Reject))?;
+        pools.register(fixed(Prefab::new("tower", Tower::default), Tower::MOST, Reject))?;
         Ok(Self { pools, breeds, state: State { seed, gold: 6 * Tower::COST, ..State::default() } })
     }
 

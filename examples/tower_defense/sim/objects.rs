@@ -84,6 +84,7 @@ pub struct Tower {
 }
 
 impl Tower {
+    pub const MOST: usize = 32;
     pub const COST: u64 = 50;
     pub const RANGE: f32 = 190.0;
     /// The cosine of the furthest that it can aim to either side.

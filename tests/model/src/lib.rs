@@ -11,6 +11,7 @@ mod ops;
 mod probe;
 #[cfg(test)]
 mod properties;
+pub mod side_table;
 mod subject;
 
 pub use interpreter::{Container, play};

@@ -42,6 +42,13 @@ fn an_arena_agrees_with_slotmap() {
 }
 
 #[test]
+fn a_side_table_agrees_with_a_map() {
+    holds(200, (decoded(4), vec(decoded(8), 0..60)), |(first, ops)| {
+        model::side_table::play(first, &ops)
+    });
+}
+
+#[test]
 fn a_pool_agrees_with_the_model() {
     holds(200, (decoded::<Setup>(64), ops(80)), |(setup, ops)| {
         model::play(Container::Pool, &setup, &ops)

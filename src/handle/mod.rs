@@ -1,18 +1,20 @@
 //! Handles: a slot index and the generation that the slot had when the handle was issued.
 
-use core::cmp::Ordering;
+mod key;
+
 use core::fmt;
 use core::hash::{Hash, Hasher};
 use core::marker::PhantomData;
 use core::num::NonZeroU32;
 
-use slotmap::KeyData;
+/// The low bits of a handle as a double. The generation takes the other 32 of its 53.
+const F64_INDEX_BITS: u32 = 21;
 
 /// A handle without its type, so that the slot table need not be generic over it.
 ///
 /// The generation is always odd, and a slot's is odd only while it is live. One comparison
 /// therefore proves both that the slot is live and that it holds the same object.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct RawHandle {
     index: u32,
     generation: NonZeroU32,
@@ -51,9 +53,12 @@ impl RawHandle {
         ((self.generation() as u64) << 32) + self.index as u64
     }
 
+    /// The handle of these parts, if there is one.
     #[inline]
-    fn from_bits(bits: u64) -> Self {
-        Self::new(bits as u32 as usize, (bits >> 32) as u32)
+    pub(crate) fn checked(index: u32, generation: u32) -> Option<Self> {
+        let raw = Self::new(index as usize, generation);
+        let canonical = if raw.is_null() { Self::NULL } else { raw };
+        (canonical.generation() == generation).then_some(raw)
     }
 }
 
@@ -79,8 +84,7 @@ impl fmt::Display for RawHandle {
 /// release. After that the handle is *stale*, and is refused for good.
 ///
 /// A handle is eight bytes, and so is an `Option` of one. It is `Copy`, `Send`, `Sync`, `Ord` and
-/// `Hash` whatever `T` is. It is also a [`slotmap::Key`], so it can key a
-/// [`SecondaryMap`](crate::SecondaryMap).
+/// `Hash` whatever `T` is. It keys a [`SideTable`](crate::SideTable), and is a [`slotmap::Key`] too.
 ///
 /// # Handles from elsewhere
 ///
@@ -101,13 +105,14 @@ impl fmt::Display for RawHandle {
 /// # Examples
 ///
 /// ```
-/// # use spawnpool::{Arena, SecondaryMap};
+/// # use spawnpool::{Arena, SideTable};
 /// let mut enemies = Arena::new();
 /// let orc = enemies.insert("orc");
 ///
-/// let mut sprites = SecondaryMap::new();
-/// sprites.insert(orc, "orc.png");
+/// let mut sprites = SideTable::new();
+/// sprites.insert(orc, "orc.png")?;
 /// assert_eq!(sprites[orc], "orc.png");
+/// # Ok::<(), &str>(())
 /// ```
 #[repr(transparent)]
 pub struct Handle<T> {
@@ -162,8 +167,32 @@ impl<T> Handle<T> {
         self.raw.index()
     }
 
+    /// Tells the objects of one slot apart. It is odd, starts at a hash of the container's name,
+    /// and goes up by two, wrapping, at each reuse.
+    ///
+    /// Cost: O(1).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use spawnpool::Arena;
+    /// let mut arena = Arena::new();
+    /// let first = arena.insert('a');
+    /// arena.clear();
+    /// assert_eq!(arena.insert('b').generation(), first.generation().wrapping_add(2));
+    /// ```
+    #[inline]
+    #[must_use]
+    pub const fn generation(self) -> u32 {
+        self.raw.generation()
+    }
+
     /// Packs the handle for a user-data field: the generation in the high half, the index in the
-    /// low half. The result is never 0, and does not fit an `f64`.
+    /// low half. The result is never 0.
+    ///
+    /// **Keep all 64 bits.** A double, as in JavaScript or LuaJIT, rounds off the index, and the
+    /// result can reach another live object: use [`to_f64`](Self::to_f64). For half of all names the
+    /// bits are above `i64::MAX`, so a checked conversion to `i64` fails. `as i64` and back is exact.
     ///
     /// Cost: O(1).
     ///
@@ -195,54 +224,66 @@ impl<T> Handle<T> {
     #[inline]
     #[must_use]
     pub fn from_bits(bits: u64) -> Option<Self> {
-        let raw = RawHandle::from_bits(bits);
-        let canonical = if raw.is_null() { RawHandle::NULL } else { raw };
-        (canonical.to_bits() == bits).then_some(raw.typed())
+        RawHandle::checked(bits as u32, (bits >> 32) as u32).map(RawHandle::typed)
+    }
+
+    /// Packs the handle for a script whose numbers are doubles: a whole number from 2²¹ to below
+    /// 2⁵³, with every bit of the generation.
+    ///
+    /// Returns `None` for a slot from 2²¹ (2,097,152) up, and for [`NULL`](Self::NULL).
+    ///
+    /// Cost: O(1).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use spawnpool::{Arena, Handle};
+    /// let handle = Arena::new().insert('a');
+    /// assert_eq!(handle.to_f64().and_then(Handle::from_f64), Some(handle));
+    /// ```
+    #[inline]
+    #[must_use]
+    pub fn to_f64(self) -> Option<f64> {
+        let number = (u64::from(self.generation()) << F64_INDEX_BITS) + self.index() as u64;
+        (self.index() < 1 << F64_INDEX_BITS).then_some(number as f64)
+    }
+
+    /// Unpacks [`to_f64`](Self::to_f64). Returns `None` for any number that it does not give, such
+    /// as 0, a fraction or NaN.
+    ///
+    /// Cost: O(1).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// assert_eq!(spawnpool::Handle::<u32>::from_f64(0.5), None);
+    /// ```
+    #[inline]
+    #[must_use]
+    pub fn from_f64(number: f64) -> Option<Self> {
+        let whole = number as u64;
+        let (index, generation) = (whole % (1 << F64_INDEX_BITS), whole >> F64_INDEX_BITS);
+        let handle = RawHandle::new(index as usize, generation as u32).typed();
+        (handle.to_f64() == Some(number)).then_some(handle)
     }
 }
 
-/// Implements the traits of a plain value for a `$name<T>` that holds no `T`. Deriving them would
-/// demand them of `T` too.
-macro_rules! value_traits {
-    ($name:ident . $field:ident) => {
-        impl<T> Clone for $name<T> {
-            fn clone(&self) -> Self {
-                *self
-            }
-        }
-
-        impl<T> Copy for $name<T> {}
-
-        impl<T> PartialEq for $name<T> {
-            fn eq(&self, other: &Self) -> bool {
-                self.$field == other.$field
-            }
-        }
-
-        impl<T> Eq for $name<T> {}
-
-        impl<T> PartialOrd for $name<T> {
-            fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-                Some(self.cmp(other))
-            }
-        }
-
-        impl<T> Ord for $name<T> {
-            fn cmp(&self, other: &Self) -> Ordering {
-                self.$field.cmp(&other.$field)
-            }
-        }
-
-        impl<T> Hash for $name<T> {
-            fn hash<H: Hasher>(&self, state: &mut H) {
-                self.$field.hash(state);
-            }
-        }
-    };
+// Deriving these would demand them of `T` too.
+impl<T> Clone for Handle<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
 }
-pub(crate) use value_traits;
 
-value_traits!(Handle.raw);
+impl<T> Copy for Handle<T> {}
+
+impl<T> PartialEq for Handle<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.raw == other.raw
+    }
+}
+
+impl<T> Eq for Handle<T> {}
 
 impl<T> Default for Handle<T> {
     fn default() -> Self {
@@ -257,18 +298,9 @@ impl<T> fmt::Debug for Handle<T> {
     }
 }
 
-impl<T> From<KeyData> for Handle<T> {
-    fn from(key: KeyData) -> Self {
-        RawHandle::from_bits(key.as_ffi()).typed()
-    }
-}
-
-// SAFETY: `Key` asks that a key behave exactly as its `KeyData`. Both hold an index and an odd
-// generation, so the conversions lose nothing. They have the same null, and they compare, order
-// and hash alike, which `handles_behave_as_their_key_data` tests.
-#[allow(unsafe_code)]
-unsafe impl<T> slotmap::Key for Handle<T> {
-    fn data(&self) -> KeyData {
-        KeyData::from_ffi(self.to_bits())
+/// Shows the slot and the generation, as in `3v17`, or `null`.
+impl<T> fmt::Display for Handle<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.raw.fmt(f)
     }
 }

@@ -1,0 +1,186 @@
+//! Passes over a side table.
+
+use alloc::vec;
+use core::iter::Enumerate;
+use core::marker::PhantomData;
+use core::{mem, slice};
+
+use super::SideTable;
+use crate::cell::Cell;
+use crate::forward::forward_iterator;
+use crate::handle::Handle;
+
+/// # Passes
+///
+/// Each goes in slot order, and costs O(slots).
+impl<T, V> SideTable<T, V> {
+    /// The entries.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let orc = spawnpool::Arena::new().insert("orc");
+    /// assert!(spawnpool::SideTable::from_iter([(orc, 50)]).iter().eq([(orc, &50)]));
+    /// ```
+    pub fn iter(&self) -> Iter<'_, T, V> {
+        Iter { inner: Entries::new(self.cells.iter(), self.len) }
+    }
+
+    /// The entries, with mutable values.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let orc = spawnpool::Arena::new().insert("orc");
+    /// let mut health = spawnpool::SideTable::from_iter([(orc, 50)]);
+    /// health.iter_mut().for_each(|(_, points)| *points += 1);
+    /// assert_eq!(health[orc], 51);
+    /// ```
+    pub fn iter_mut(&mut self) -> IterMut<'_, T, V> {
+        IterMut { inner: Entries::new(self.cells.iter_mut(), self.len) }
+    }
+
+    /// The handles that have an entry.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let orc = spawnpool::Arena::new().insert("orc");
+    /// assert!(spawnpool::SideTable::from_iter([(orc, 50)]).handles().eq([orc]));
+    /// ```
+    pub fn handles(&self) -> impl ExactSizeIterator<Item = Handle<T>> + Clone {
+        self.iter().map(|(handle, _)| handle)
+    }
+
+    /// The values.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let orc = spawnpool::Arena::new().insert("orc");
+    /// assert!(spawnpool::SideTable::from_iter([(orc, 50)]).values().eq(&[50]));
+    /// ```
+    pub fn values(&self) -> impl ExactSizeIterator<Item = &V> + Clone {
+        self.iter().map(|(_, value)| value)
+    }
+
+    /// The values, mutably.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let orc = spawnpool::Arena::new().insert("orc");
+    /// let mut health = spawnpool::SideTable::from_iter([(orc, 50)]);
+    /// health.values_mut().for_each(|points| *points += 1);
+    /// assert_eq!(health[orc], 51);
+    /// ```
+    pub fn values_mut(&mut self) -> impl ExactSizeIterator<Item = &mut V> {
+        self.iter_mut().map(|(_, value)| value)
+    }
+
+    /// Takes out every entry, and keeps the memory. Dropping the iterator drops the rest.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let orc = spawnpool::Arena::new().insert("orc");
+    /// let mut health = spawnpool::SideTable::from_iter([(orc, 50)]);
+    /// assert!(health.drain().eq([(orc, 50)]));
+    /// assert!(health.is_empty());
+    /// ```
+    pub fn drain(&mut self) -> impl ExactSizeIterator<Item = (Handle<T>, V)> {
+        let entries = Entries::<_, T>::new(self.cells.drain(..), mem::take(&mut self.len));
+        entries.map(|(index, entry)| (entry.handle(index).typed(), entry.value))
+    }
+}
+
+/// The cells that are filled, with their slots.
+struct Entries<I, T> {
+    cells: Enumerate<I>,
+    remaining: usize,
+    archetype: PhantomData<fn() -> T>,
+}
+
+impl<I: Iterator, T> Entries<I, T> {
+    fn new(cells: I, remaining: usize) -> Self {
+        Self { cells: cells.enumerate(), remaining, archetype: PhantomData }
+    }
+}
+
+impl<I: Iterator<Item: IntoIterator>, T> Iterator for Entries<I, T> {
+    type Item = (usize, <I::Item as IntoIterator>::Item);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.remaining = self.remaining.checked_sub(1)?;
+        self.cells.find_map(|(index, cell)| Some((index, cell.into_iter().next()?)))
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.remaining, Some(self.remaining))
+    }
+}
+
+impl<I: Iterator<Item: IntoIterator>, T> ExactSizeIterator for Entries<I, T> {}
+
+/// Handles and values, from [`SideTable::iter`].
+#[must_use = "iterators are lazy"]
+pub struct Iter<'a, T, V> {
+    inner: Entries<slice::Iter<'a, Cell<V>>, T>,
+}
+
+forward_iterator!(Iter<'a, T, V> => (Handle<T>, &'a V), |(index, entry)| {
+    (entry.handle(index).typed(), &entry.value)
+});
+
+impl<T, V> Clone for Iter<'_, T, V> {
+    fn clone(&self) -> Self {
+        Self { inner: Entries { cells: self.inner.cells.clone(), ..self.inner } }
+    }
+}
+
+/// Handles and mutable values, from [`SideTable::iter_mut`].
+#[must_use = "iterators are lazy"]
+pub struct IterMut<'a, T, V> {
+    inner: Entries<slice::IterMut<'a, Cell<V>>, T>,
+}
+
+forward_iterator!(IterMut<'a, T, V> => (Handle<T>, &'a mut V), |(index, entry)| {
+    (entry.handle(index).typed(), &mut entry.value)
+});
+
+/// Handles and values, from a loop over a [`SideTable`] itself.
+#[must_use = "iterators are lazy"]
+pub struct IntoIter<T, V> {
+    inner: Entries<vec::IntoIter<Cell<V>>, T>,
+}
+
+forward_iterator!(IntoIter<T, V> => (Handle<T>, V), |(index, entry)| {
+    (entry.handle(index).typed(), entry.value)
+});
+
+impl<'a, T, V> IntoIterator for &'a SideTable<T, V> {
+    type Item = (Handle<T>, &'a V);
+    type IntoIter = Iter<'a, T, V>;
+
+    fn into_iter(self) -> Iter<'a, T, V> {
+        self.iter()
+    }
+}
+
+impl<'a, T, V> IntoIterator for &'a mut SideTable<T, V> {
+    type Item = (Handle<T>, &'a mut V);
+    type IntoIter = IterMut<'a, T, V>;
+
+    fn into_iter(self) -> IterMut<'a, T, V> {
+        self.iter_mut()
+    }
+}
+
+impl<T, V> IntoIterator for SideTable<T, V> {
+    type Item = (Handle<T>, V);
+    type IntoIter = IntoIter<T, V>;
+
+    fn into_iter(self) -> IntoIter<T, V> {
+        IntoIter { inner: Entries::new(self.cells.into_iter(), self.len) }
+    }
+}

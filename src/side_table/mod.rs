@@ -1,0 +1,407 @@
+//! [`SideTable`], and its iterators.
+
+mod iter;
+#[cfg(feature = "serde")]
+mod save;
+
+use alloc::vec::Vec;
+use core::fmt;
+use core::marker::PhantomData;
+use core::mem;
+use core::ops::{Index, IndexMut};
+
+pub use self::iter::{IntoIter, Iter, IterMut};
+use crate::cell::{self, Cell, Filled};
+use crate::handle::{Handle, RawHandle};
+use crate::slots::generation::is_older;
+
+/// A `V` for each handle of one container: a component, a sprite, a physics body.
+///
+/// It is an array by slot, and each entry remembers its generation. The table is not told of a
+/// release, so an entry stays until you remove it or a newer handle takes its slot. No other
+/// object's handle ever finds it.
+///
+/// After a rollback or a load, [`clear`](Self::clear) it and fill it again, or copy it along with
+/// its container: an entry from the abandoned future would keep older handles out.
+///
+/// # Examples
+///
+/// ```
+/// # use spawnpool::{Arena, SideTable};
+/// let (mut enemies, mut sprites) = (Arena::new(), SideTable::new());
+/// let orc = enemies.insert("orc");
+/// sprites.insert(orc, "orc.png")?;
+///
+/// enemies.remove(orc);
+/// let rat = enemies.insert("rat"); // takes the same slot
+/// assert_eq!(sprites.get(rat), None);
+/// sprites.insert(rat, "rat.png")?;
+/// assert_eq!(sprites.get(orc), None);
+/// # Ok::<(), &str>(())
+/// ```
+pub struct SideTable<T, V> {
+    cells: Vec<Cell<V>>,
+    /// The cells that are `Some`.
+    len: usize,
+    archetype: PhantomData<fn() -> T>,
+}
+
+impl<T, V> SideTable<T, V> {
+    /// An empty table.
+    ///
+    /// Cost: O(1), and no allocation.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// assert!(spawnpool::SideTable::<char, u32>::new().is_empty());
+    /// ```
+    #[must_use]
+    pub const fn new() -> Self {
+        Self { cells: Vec::new(), len: 0, archetype: PhantomData }
+    }
+
+    /// An empty table with room for the handles of the first `slots` slots.
+    ///
+    /// Cost: one allocation.
+    ///
+    /// # Panics
+    ///
+    /// Where `Vec::with_capacity` does.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// assert_eq!(spawnpool::SideTable::<char, u32>::with_capacity(64).capacity(), 64);
+    /// ```
+    #[must_use]
+    pub fn with_capacity(slots: usize) -> Self {
+        Self { cells: Vec::with_capacity(slots), ..Self::new() }
+    }
+
+    /// The table allocates nothing for a handle whose [index](Handle::index) is below this.
+    ///
+    /// Cost: O(1).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// assert_eq!(spawnpool::SideTable::<char, u32>::new().capacity(), 0);
+    /// ```
+    #[must_use]
+    pub fn capacity(&self) -> usize {
+        self.cells.capacity()
+    }
+
+    /// Gives back the memory after the last entry.
+    ///
+    /// Cost: O(slots).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let mut table = spawnpool::SideTable::<char, u32>::with_capacity(64);
+    /// table.shrink_to_fit();
+    /// assert_eq!(table.capacity(), 0);
+    /// ```
+    pub fn shrink_to_fit(&mut self) {
+        self.cells.truncate(self.used_cells().len());
+        self.cells.shrink_to_fit();
+    }
+
+    /// The number of entries.
+    ///
+    /// Cost: O(1).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let orc = spawnpool::Arena::new().insert("orc");
+    /// assert_eq!(spawnpool::SideTable::from_iter([(orc, 50)]).len(), 1);
+    /// ```
+    #[must_use]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether there is no entry.
+    ///
+    /// Cost: O(1).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// assert!(spawnpool::SideTable::<char, u32>::new().is_empty());
+    /// ```
+    #[must_use]
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// Whether `handle` has an entry.
+    ///
+    /// Cost: O(1).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let orc = spawnpool::Arena::new().insert("orc");
+    /// assert!(spawnpool::SideTable::from_iter([(orc, 50)]).contains(orc));
+    /// ```
+    #[inline]
+    #[must_use]
+    pub fn contains(&self, handle: Handle<T>) -> bool {
+        self.get(handle).is_some()
+    }
+
+    /// The value of `handle`, if it has one.
+    ///
+    /// Cost: O(1).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let orc = spawnpool::Arena::new().insert("orc");
+    /// assert_eq!(spawnpool::SideTable::from_iter([(orc, 50)]).get(orc), Some(&50));
+    /// ```
+    #[inline]
+    #[must_use]
+    pub fn get(&self, handle: Handle<T>) -> Option<&V> {
+        cell::get(&self.cells, handle.raw)
+    }
+
+    /// The value of `handle`, mutably, if it has one.
+    ///
+    /// Cost: O(1).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let orc = spawnpool::Arena::new().insert("orc");
+    /// let mut health = spawnpool::SideTable::from_iter([(orc, 50)]);
+    /// assert_eq!(health.get_mut(orc), Some(&mut 50));
+    /// ```
+    #[inline]
+    #[must_use]
+    pub fn get_mut(&mut self, handle: Handle<T>) -> Option<&mut V> {
+        cell::get_mut(&mut self.cells, handle.raw)
+    }
+
+    /// Gives `handle` a value, and returns the one that the same handle had. An older handle's entry
+    /// in the slot is dropped. A vacant slot takes any handle.
+    ///
+    /// Cost: O(1), amortized over the slots. The table grows to the handle's slot, so check a
+    /// handle from outside the program against its container first.
+    ///
+    /// # Errors
+    ///
+    /// Hands `value` back if the handle is null, a newer one holds the slot, or the allocator
+    /// refuses to grow the table.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use spawnpool::{Arena, Handle, SideTable};
+    /// let (orc, mut health) = (Arena::new().insert("orc"), SideTable::new());
+    /// assert_eq!(health.insert(orc, 50), Ok(None));
+    /// assert_eq!(health.insert(orc, 40), Ok(Some(50)));
+    /// assert_eq!(health.insert(Handle::NULL, 30), Err(30));
+    /// ```
+    pub fn insert(&mut self, handle: Handle<T>, value: V) -> Result<Option<V>, V> {
+        if let Some(old) = self.get_mut(handle) {
+            return Ok(Some(mem::replace(old, value)));
+        }
+        if !self.make_room(handle.raw) {
+            return Err(value);
+        }
+        self.fill(handle.raw, value);
+        Ok(None)
+    }
+
+    /// The value of `handle`, which `make` supplies if it has none. Returns `None`, without calling
+    /// `make`, where [`insert`](Self::insert) would refuse.
+    ///
+    /// Cost: as `insert`.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use spawnpool::{Arena, SideTable};
+    /// let (orc, mut hits) = (Arena::new().insert("orc"), SideTable::new());
+    /// if let Some(count) = hits.get_or_insert_with(orc, || 0) {
+    ///     *count += 1;
+    /// }
+    /// assert_eq!(hits[orc], 1);
+    /// ```
+    pub fn get_or_insert_with(
+        &mut self,
+        handle: Handle<T>,
+        make: impl FnOnce() -> V,
+    ) -> Option<&mut V> {
+        if !self.contains(handle) && self.make_room(handle.raw) {
+            self.fill(handle.raw, make());
+        }
+        self.get_mut(handle)
+    }
+
+    /// Takes out the value of `handle`, if it has one.
+    ///
+    /// Cost: O(1).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let orc = spawnpool::Arena::new().insert("orc");
+    /// let mut health = spawnpool::SideTable::from_iter([(orc, 50)]);
+    /// assert_eq!([health.remove(orc), health.remove(orc)], [Some(50), None]);
+    /// ```
+    pub fn remove(&mut self, handle: Handle<T>) -> Option<V> {
+        let value = cell::take(&mut self.cells, handle.raw)?;
+        self.len -= 1;
+        Some(value)
+    }
+
+    /// Shows `keep` each entry once, in slot order, and drops those for which it returns `false`.
+    ///
+    /// Cost: O(slots).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let mut enemies = spawnpool::Arena::new();
+    /// # let orc = enemies.insert("orc");
+    /// let mut health = spawnpool::SideTable::from_iter([(orc, 50)]);
+    /// enemies.remove(orc);
+    /// health.retain(|handle, _| enemies.contains(handle));
+    /// assert!(health.is_empty());
+    /// ```
+    pub fn retain(&mut self, mut keep: impl FnMut(Handle<T>, &mut V) -> bool) {
+        for (index, cell) in self.cells.iter_mut().enumerate() {
+            let gone = cell.take_if(|entry| !keep(entry.handle(index).typed(), &mut entry.value));
+            self.len -= usize::from(gone.is_some());
+        }
+    }
+
+    /// Drops every entry, and keeps the memory. Every slot then takes any handle.
+    ///
+    /// Cost: O(slots).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let orc = spawnpool::Arena::new().insert("orc");
+    /// let mut health = spawnpool::SideTable::from_iter([(orc, 50)]);
+    /// health.clear();
+    /// assert_eq!(health.get(orc), None);
+    /// ```
+    pub fn clear(&mut self) {
+        self.len = 0;
+        self.cells.clear();
+    }
+
+    /// Grows to the slot of a handle that has no entry, and says whether the handle may take it.
+    fn make_room(&mut self, handle: RawHandle) -> bool {
+        let index = handle.index();
+        match self.cells.get(index) {
+            Some(Some(held)) => is_older(held.handle(index).generation(), handle.generation()),
+            Some(None) => true,
+            None if handle.is_null() => false,
+            None => {
+                let has_room = self.cells.try_reserve(index + 1 - self.cells.len()).is_ok();
+                if has_room {
+                    self.cells.resize_with(index + 1, || None);
+                }
+                has_room
+            }
+        }
+    }
+
+    fn fill(&mut self, handle: RawHandle, value: V) {
+        let older = self.cells[handle.index()].replace(Filled::new(handle, value));
+        self.len += usize::from(older.is_none());
+    }
+
+    /// The cells up to the last entry.
+    fn used_cells(&self) -> &[Cell<V>] {
+        &self.cells[..self.cells.iter().rposition(Option::is_some).map_or(0, |last| last + 1)]
+    }
+}
+
+impl<T, V> Default for SideTable<T, V> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// A copy has the original's capacity.
+impl<T, V: Clone> Clone for SideTable<T, V> {
+    fn clone(&self) -> Self {
+        let mut copy = Self::new();
+        copy.clone_from(self);
+        copy
+    }
+
+    /// Reuses this table's memory. If a `Clone` or a `Drop` panics, this table is left empty.
+    fn clone_from(&mut self, source: &Self) {
+        let mut cells = mem::take(self).cells;
+        cells.reserve_exact(source.capacity().saturating_sub(cells.len()));
+        cells.clone_from(&source.cells);
+        (self.cells, self.len) = (cells, source.len);
+    }
+}
+
+impl<T, V: PartialEq> PartialEq for SideTable<T, V> {
+    fn eq(&self, other: &Self) -> bool {
+        self.iter().eq(other)
+    }
+}
+
+impl<T, V: Eq> Eq for SideTable<T, V> {}
+
+impl<T, V: fmt::Debug> fmt::Debug for SideTable<T, V> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_map().entries(self).finish()
+    }
+}
+
+#[cold]
+#[track_caller]
+fn no_entry(handle: RawHandle) -> ! {
+    panic!("cannot index with Handle({handle}): the side table has no entry for it")
+}
+
+/// Panics if the handle has no entry.
+impl<T, V> Index<Handle<T>> for SideTable<T, V> {
+    type Output = V;
+
+    #[inline]
+    #[track_caller]
+    fn index(&self, handle: Handle<T>) -> &V {
+        let Some(value) = self.get(handle) else { no_entry(handle.raw) };
+        value
+    }
+}
+
+impl<T, V> IndexMut<Handle<T>> for SideTable<T, V> {
+    #[inline]
+    #[track_caller]
+    fn index_mut(&mut self, handle: Handle<T>) -> &mut V {
+        let Some(value) = self.get_mut(handle) else { no_entry(handle.raw) };
+        value
+    }
+}
+
+/// Drops the entries that [`insert`](SideTable::insert) refuses.
+impl<T, V> Extend<(Handle<T>, V)> for SideTable<T, V> {
+    fn extend<I: IntoIterator<Item = (Handle<T>, V)>>(&mut self, entries: I) {
+        entries.into_iter().for_each(|(handle, value)| _ = self.insert(handle, value));
+    }
+}
+
+impl<T, V> FromIterator<(Handle<T>, V)> for SideTable<T, V> {
+    fn from_iter<I: IntoIterator<Item = (Handle<T>, V)>>(entries: I) -> Self {
+        let mut table = Self::new();
+        table.extend(entries);
+        table
+    }
+}

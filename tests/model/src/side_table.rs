@@ -1,0 +1,106 @@
+//! Holds a `SideTable` to a map from each slot to its handle's age and its value.
+
+use std::collections::BTreeMap;
+
+use arbitrary::Arbitrary;
+use spawnpool::{Handle, SideTable};
+
+#[derive(Arbitrary, Clone, Copy, Debug)]
+pub struct Key {
+    slot: u8,
+    reuses: u8,
+}
+
+#[derive(Arbitrary, Clone, Copy, Debug)]
+pub enum Op {
+    Insert(Key),
+    GetOrInsert(Key),
+    Remove(Key),
+    Write(Key),
+    WriteAll,
+    Retain { one_in: u8 },
+    Drain { take: u8 },
+    Clear,
+    Shrink,
+    CopyOver(Key),
+    Reload,
+}
+
+/// Plays `ops` with handles whose generations start at `first`, and may wrap.
+pub fn play(first: u32, ops: &[Op]) {
+    let handle = |slot: u8, reuses: u8| {
+        let generation = (first | 1).wrapping_add(u32::from(reuses) << 29);
+        Handle::<()>::from_bits(u64::from(generation) << 32 | u64::from(slot)).unwrap()
+    };
+    let decode = |key: Key| (key.slot % 6, key.reuses % 4, handle(key.slot % 6, key.reuses % 4));
+    let (mut table, mut map) = (SideTable::new(), BTreeMap::<u8, (u8, u32)>::new());
+    let entries = |map: &BTreeMap<u8, (u8, u32)>| -> Vec<_> {
+        map.iter().map(|(&slot, &(reuses, value))| (handle(slot, reuses), value)).collect()
+    };
+
+    for (&op, value) in ops.iter().zip(0..) {
+        match op {
+            Op::Insert(key) => {
+                let (slot, reuses, handle) = decode(key);
+                let expected = match map.get(&slot) {
+                    Some(&(held, _)) if held > reuses => Err(value),
+                    _ => Ok(map.insert(slot, (reuses, value)).filter(|old| old.0 == reuses)),
+                };
+                assert_eq!(table.insert(handle, value), expected.map(|old| old.map(|old| old.1)));
+            }
+            Op::GetOrInsert(key) => {
+                let (slot, reuses, handle) = decode(key);
+                let entry = map.entry(slot).or_insert((reuses, value));
+                *entry = if entry.0 < reuses { (reuses, value) } else { *entry };
+                let expected = (entry.0 == reuses).then_some(&mut entry.1);
+                assert_eq!(table.get_or_insert_with(handle, || value), expected);
+            }
+            Op::Remove(key) => {
+                let (slot, reuses, handle) = decode(key);
+                let is_held = map.get(&slot).is_some_and(|entry| entry.0 == reuses);
+                assert_eq!(table.remove(handle), is_held.then(|| map.remove(&slot).unwrap().1));
+            }
+            Op::Write(key) => {
+                let (slot, reuses, handle) = decode(key);
+                let entry = map.get_mut(&slot).filter(|entry| entry.0 == reuses);
+                assert_eq!(table.contains(handle), entry.is_some());
+                assert_eq!(
+                    table.get_mut(handle).map(|old| *old = value),
+                    entry.map(|entry| entry.1 = value)
+                );
+            }
+            Op::WriteAll => {
+                table.values_mut().for_each(|value| *value ^= 1);
+                map.values_mut().for_each(|entry| entry.1 ^= 1);
+            }
+            Op::Retain { one_in } => {
+                let keeps = |value: u32| value % (1 + u32::from(one_in % 4)) != 0;
+                table.retain(|_, value| keeps(*value));
+                map.retain(|_, entry| keeps(entry.1));
+            }
+            Op::Drain { take } => {
+                let (take, all) = (usize::from(take % 6), entries(&std::mem::take(&mut map)));
+                assert!(table.drain().take(take).eq(all.into_iter().take(take)));
+            }
+            Op::Clear => {
+                table.clear();
+                map.clear();
+            }
+            Op::Shrink => table.shrink_to_fit(),
+            Op::CopyOver(key) => {
+                let mut copy = SideTable::from_iter([(decode(key).2, value)]);
+                assert_ne!(copy, table);
+                copy.clone_from(&table);
+                assert_eq!(copy, table);
+                table = copy;
+            }
+            Op::Reload => {
+                table = postcard::from_bytes(&postcard::to_stdvec(&table).unwrap()).unwrap();
+            }
+        }
+        assert_eq!((table.len(), table.iter().len()), (map.len(), map.len()));
+        assert_eq!(table.is_empty(), map.is_empty());
+        assert!(table.handles().zip(table.values().copied()).eq(entries(&map)));
+    }
+    assert!(table.into_iter().eq(entries(&map)));
+}
