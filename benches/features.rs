@@ -8,19 +8,25 @@ use std::time::{Duration, Instant};
 use rayon::prelude::*;
 use slotmap::{DefaultKey, SlotMap};
 use spawnpool::{Handle, MultiPool, Pool, Prefab, PrefabId, WhenFull};
-use support::objects::{Object, Owning, Plain};
+use support::objects::{Birth, Object, Owning, Plain};
 use support::rounds::{figure, interleave};
 use support::stores::Store;
-use support::table::is_chosen;
+use support::table::{Results, is_chosen};
 use support::workloads::{Job, Workload};
 
 const SIZE: usize = 100_000;
 
 /// Times `rows` in turns, and prints each one's time beside the first's.
-fn table<const N: usize>(title: &str, unit: &str, rows: [(&str, Box<dyn Job>); N]) {
+fn table<const N: usize>(
+    results: &mut Results,
+    title: &str,
+    unit: &str,
+    rows: [(&str, Box<dyn Job>); N],
+) {
     eprintln!("measuring {title}");
     let (names, mut jobs): (Vec<_>, Vec<_>) = rows.into_iter().unzip();
     let times = interleave(&mut jobs, Duration::from_secs(5), true);
+    results.record(title, &names, &times);
     println!("\n### {title}\n\n| | ns {unit} | time ÷ first row |\n|---|--:|--:|");
     for (name, own) in names.iter().zip(&times) {
         println!("| {name} | {} | {} |", figure(own.nanos()), figure(times[0].speed_over(own)));
@@ -37,12 +43,12 @@ fn prefab(size: usize) -> Prefab<Plain> {
 
 fn filled<S: Store>(mut store: S, size: usize) -> S {
     for id in 0..size as u32 {
-        store.spawn(id);
+        store.spawn(Birth::of(id));
     }
     store
 }
 
-fn options() {
+fn options(results: &mut Results) {
     let churn = |prefab: Prefab<Plain>| Workload::Churn.on(prefab.build().unwrap(), SIZE);
     let hooks =
         prefab(SIZE).on_spawn(|body| body.id = 0).on_release(|body, _| body.frames_left = 0);
@@ -59,20 +65,22 @@ fn options() {
         ("churn, with lifetimes", churn(prefab(SIZE).lifetime(100))),
         (
             "each spawn recycles the oldest",
-            job(move || ring.spawn_batch(0..SIZE as u32, |_, body, id| body.refill(id))),
+            job(move || ring.spawn_batch(0..SIZE as u32, |_, body, id| body.refill(Birth::of(id)))),
         ),
         (
             "each object expires",
             job(move || {
                 for _ in 0..100 {
                     timed.advance(1, |_, _| {});
-                    timed.spawn_batch(0..SIZE as u32 / 100, |_, body, id| body.refill(id));
+                    timed.spawn_batch(0..SIZE as u32 / 100, |_, body, id| {
+                        body.refill(Birth::of(id))
+                    });
                 }
                 SIZE
             }),
         ),
     ];
-    table("Options, at 100,000 plain objects", "for a spawn and a release", rows);
+    table(results, "Options, at 100,000 plain objects", "for a spawn and a release", rows);
 }
 
 /// A multi-pool of 8 archetypes, of which the workload uses the last.
@@ -100,8 +108,8 @@ impl Store for Multi {
         Self(pools, id)
     }
     #[inline(always)]
-    fn spawn(&mut self, id: u32) -> Self::Key {
-        self.0.spawn(self.1, |body| body.refill(id)).unwrap()
+    fn spawn(&mut self, birth: Birth) -> Self::Key {
+        self.0.spawn(self.1, |body| body.refill(birth)).unwrap()
     }
     #[inline(always)]
     fn release(&mut self, key: Self::Key) {
@@ -121,13 +129,14 @@ impl Store for Multi {
     }
 }
 
-fn multi_pool() {
+fn multi_pool(results: &mut Results) {
     for (size, title) in
         [(SIZE, "MultiPool, churn at 100,000"), (1_000, "MultiPool, churn at 1,000")]
     {
         let pool = Workload::Churn.on(Pool::<Plain>::sized(size), size);
         let multi = Workload::Churn.on(Multi::sized(size), size);
         table(
+            results,
             title,
             "for a spawn and a release",
             [("`Pool`", pool), ("`MultiPool` of 8 archetypes", multi)],
@@ -136,7 +145,7 @@ fn multi_pool() {
 }
 
 /// Each tick, 100 of a million objects end, and as many are spawned.
-fn expiry() {
+fn expiry(results: &mut Results) {
     const LIVE: usize = 1_000_000;
     const LIFETIME: u32 = (LIVE / 100) as u32;
     let mut first_lives: Vec<u32> = (0..LIVE as u32).map(|n| 1 + n % LIFETIME).collect();
@@ -164,10 +173,10 @@ fn expiry() {
         1
     };
     let rows = [("`advance`", job(advance)), ("a scan with `retain`", job(scan))];
-    table("100 of 1,000,000 expire, and are replaced", "a tick", rows);
+    table(results, "100 of 1,000,000 expire, and are replaced", "a tick", rows);
 }
 
-fn copies() {
+fn copies(results: &mut Results) {
     fn copying<C: Clone + 'static>(source: C) -> Box<dyn Job> {
         let mut copy = source.clone();
         job(move || {
@@ -176,15 +185,15 @@ fn copies() {
         })
     }
     let rows = [
-        ("`Vec`", copying((0..SIZE as u32).map(Plain::fresh).collect::<Vec<_>>())),
+        ("`Vec`", copying((0..SIZE as u32).map(Birth::of).map(Plain::fresh).collect::<Vec<_>>())),
         ("`Pool`", copying(filled(Pool::<Plain>::sized(SIZE), SIZE))),
         ("`Arena`", copying(filled(spawnpool::Arena::<Plain>::sized(SIZE), SIZE))),
         ("`SlotMap`", copying(filled(SlotMap::<DefaultKey, Plain>::sized(SIZE), SIZE))),
     ];
-    table("`clone_from` of 100,000 plain objects", "an object", rows);
+    table(results, "`clone_from` of 100,000 plain objects", "an object", rows);
 }
 
-fn sparse_pass() {
+fn sparse_pass(results: &mut Results) {
     let pass = |slots: usize| {
         let mut pool = filled(Pool::<Plain>::sized(slots), slots);
         pool.retain(|handle, _| handle.index() % (slots / 100) == 0);
@@ -204,10 +213,10 @@ fn sparse_pass() {
         ("in 1,000,000 slots", pass(1_000_000)),
         ("reading a bit for each of 1,000,000 slots", read_words),
     ];
-    table("A pass over 100 live objects", "a pass", rows);
+    table(results, "A pass over 100 live objects", "a pass", rows);
 }
 
-fn threads() {
+fn threads(results: &mut Results) {
     fn heavy(body: &mut Plain) {
         body.id = (0..200).fold(body.id as f32, |x, _| (x + 2.0).sqrt() * 1.5) as u32;
     }
@@ -235,12 +244,12 @@ fn threads() {
         ),
         ("`split_mut`, 2 threads", update(Box::new(scoped))),
     ];
-    table("A heavy update of a half-full pool", "an object", rows);
+    table(results, "A heavy update of a half-full pool", "an object", rows);
 }
 
 /// Times each spawn of a million on its own, five times over. Taking each one's best time leaves
 /// out interrupts, which do not strike the same spawn twice.
-fn worst_spawn() {
+fn worst_spawn(_: &mut Results) {
     const SPAWNS: usize = 1_000_000;
     println!(
         "\n### The worst single spawn of 1,000,000\n\n| | µs, with reading the clock |\n|---|--:|"
@@ -251,7 +260,7 @@ fn worst_spawn() {
             let mut pool = prefab(prewarm).build().unwrap();
             for (best, id) in best.iter_mut().zip(0..) {
                 let start = Instant::now();
-                black_box(Store::spawn(&mut pool, id));
+                black_box(Store::spawn(&mut pool, Birth::of(id)));
                 *best = best.min(start.elapsed().as_secs_f64() * 1e6);
             }
         }
@@ -260,11 +269,17 @@ fn worst_spawn() {
 }
 
 /// The same writes to the same memory with no container at all: the most that any pool could gain.
-fn floors() {
-    fn beside<O: Object>(title: &str, workload: Workload, bare: Box<dyn Job>) {
+fn floors(results: &mut Results) {
+    fn beside<O: Object>(
+        results: &mut Results,
+        title: &str,
+        workload: Workload,
+        bare: Box<dyn Job>,
+    ) {
         let slotmap = workload.on(SlotMap::<DefaultKey, O>::sized(SIZE), SIZE);
         let pool = workload.on(Pool::<O>::sized(SIZE), SIZE);
         table(
+            results,
             title,
             "an object",
             [("no container", bare), ("`Pool`", pool), ("`SlotMap`", slotmap)],
@@ -272,28 +287,38 @@ fn floors() {
     }
     let mut objects: Vec<_> = (0..SIZE).map(|_| Owning::spare()).collect();
     let refill = move || {
-        black_box(&mut objects).iter_mut().zip(0..).for_each(|(object, id)| object.refill(id));
+        black_box(&mut objects)
+            .iter_mut()
+            .zip(0..)
+            .for_each(|(object, id)| object.refill(Birth::of(id)));
         SIZE
     };
-    beside::<Owning>("Owning burst, beside refilling a slice", Workload::Burst, job(refill));
+    beside::<Owning>(
+        results,
+        "Owning burst, beside refilling a slice",
+        Workload::Burst,
+        job(refill),
+    );
 
-    let mut objects: Vec<_> = (0..SIZE as u32 / 100 * 74).map(Owning::fresh).collect();
+    let mut objects: Vec<_> =
+        (0..SIZE as u32 / 100 * 74).map(Birth::of).map(Owning::fresh).collect();
     let mut play = move || {
         for object in black_box(&mut objects[..]) {
             if !object.body_mut().play_frame() {
-                object.refill(object.body().id.wrapping_add(1));
+                object.refill(Birth::of(object.body().id.wrapping_add(1)));
             }
         }
         objects.len()
     };
     (0..1_000).for_each(|_| _ = play()); // spreads the deaths evenly over the frames
     beside::<Owning>(
+        results,
         "Owning frame, beside refilling objects where they die",
         Workload::Frame,
         job(play),
     );
 
-    let mut bodies: Vec<_> = (0..SIZE as u32).map(Plain::fresh).collect();
+    let mut bodies: Vec<_> = (0..SIZE as u32).map(Birth::of).map(Plain::fresh).collect();
     let mut rng = fastrand::Rng::with_seed(1);
     let live: Vec<u32> = (0..SIZE as u32).filter(|_| rng.bool()).collect();
     let advance = move || {
@@ -302,6 +327,7 @@ fn floors() {
         live.len()
     };
     beside::<Plain>(
+        results,
         "Half-full plain pass, beside a ready list of indices",
         Workload::For(50),
         job(advance),
@@ -309,7 +335,7 @@ fn floors() {
 }
 
 fn main() {
-    let sections: [(&str, fn()); 8] = [
+    let sections: [(&str, fn(&mut Results)); 8] = [
         ("options", options),
         ("multi_pool", multi_pool),
         ("expiry", expiry),
@@ -319,9 +345,10 @@ fn main() {
         ("worst_spawn", worst_spawn),
         ("floors", floors),
     ];
+    let mut results = Results::create(env!("CARGO_TARGET_TMPDIR"), "features");
     for (name, run) in sections {
         if is_chosen(name) {
-            run();
+            run(&mut results);
         }
     }
 }

@@ -14,7 +14,7 @@ fn workloads<O: Object>(criterion: &mut Criterion) {
     for &workload in ALL {
         let mut group = criterion.benchmark_group(format!("{}/{workload}", O::NAME));
         group.sampling_mode(SamplingMode::Flat);
-        for (name, set_up) in contenders::<O>() {
+        for (name, set_up) in contenders::<O>(workload) {
             // Set up at first use, so that rows that are filtered out cost nothing.
             let mut job = None;
             group.bench_function(name, |bencher| {

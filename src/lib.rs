@@ -120,22 +120,25 @@
 
 extern crate alloc;
 
-mod access;
 pub mod arena;
 mod cell;
 mod error;
 mod forward;
 mod handle;
+mod ledger;
+mod memory;
 mod multi;
 #[cfg(feature = "rayon")]
 mod parallel;
 pub mod pool;
 mod prefab;
+mod report;
 pub mod side_table;
 mod sizing;
 mod slots;
 #[cfg(feature = "serde")]
 mod snapshot;
+mod stats;
 mod text;
 mod unwind;
 
@@ -161,20 +164,20 @@ pub use crate::arena::Arena;
 pub use crate::error::{ArchetypeError, HandleError, PrefabError, ReserveError, SpawnError};
 pub use crate::handle::Handle;
 pub use crate::multi::copy::CloneArchetypes;
+#[cfg(feature = "serde")]
+pub use crate::multi::save::SaveArchetypes;
 pub use crate::multi::tuples::{Archetypes, Skip};
 pub use crate::multi::{AnyHandle, MultiPool};
 #[doc(inline)]
 pub use crate::pool::Pool;
 pub use crate::pool::events::Event;
 pub use crate::pool::prefabs::PrefabId;
-pub use crate::pool::report::{Report, ReportRow};
-pub use crate::pool::stats::Stats;
 pub use crate::prefab::{Cause, Policy, Prefab, WhenFull};
+pub use crate::report::{Report, ReportRow};
 #[doc(inline)]
 pub use crate::side_table::SideTable;
 pub use crate::sizing::peak_overlap;
-#[cfg(feature = "serde")]
-pub use crate::snapshot::multi::SaveArchetypes;
+pub use crate::stats::Stats;
 
 /// Pages for look-up. This module exists only in the docs.
 #[cfg(any(doc, doctest))]

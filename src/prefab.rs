@@ -75,6 +75,37 @@ impl Policy {
         self.limit.unwrap_or(usize::MAX)
     }
 
+    /// Refuses settings that could never work, for the prefab called `name`.
+    pub(crate) fn check(&self, name: &Arc<str>) -> Result<(), PrefabError> {
+        let (prefab, largest) = (name.clone(), self.limit.unwrap_or(self.grow_by));
+        if self.grow_by == 0 {
+            Err(PrefabError::ZeroBatch { prefab })
+        } else if self.recycles() && self.limit.is_none() {
+            Err(PrefabError::RecycleWithoutLimit { prefab })
+        } else if u32::try_from(largest).is_err() {
+            let reason = ReserveError::TooManySlots { requested: largest };
+            Err(PrefabError::NoRoom { prefab, reason })
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Refuses `count` objects beside `built` ones, if they would pass the limit.
+    pub(crate) fn check_prewarm(
+        &self,
+        name: &Arc<str>,
+        built: usize,
+        count: usize,
+    ) -> Result<(), PrefabError> {
+        match self.limit {
+            Some(limit) if count > limit.saturating_sub(built) => {
+                let (prefab, prewarm) = (name.clone(), built.saturating_add(count));
+                Err(PrefabError::PrewarmAboveLimit { prefab, prewarm, limit })
+            }
+            _ => Ok(()),
+        }
+    }
+
     #[inline]
     pub(crate) fn recycles(&self) -> bool {
         self.when_full == WhenFull::RecycleOldest
@@ -83,6 +114,50 @@ impl Policy {
 
 type Hook<T> = Box<dyn Fn(&mut T) + Send + Sync>;
 type ReleaseHook<T> = Box<dyn Fn(&mut T, Cause) + Send + Sync>;
+
+/// The caller's code for one prefab.
+pub(crate) struct Recipe<T> {
+    factory: Box<dyn Fn() -> T + Send + Sync>,
+    on_spawn: Option<Hook<T>>,
+    on_release: Option<ReleaseHook<T>>,
+    on_destroy: Option<Hook<T>>,
+}
+
+impl<T> Recipe<T> {
+    #[inline]
+    pub(crate) fn build(&self) -> T {
+        (self.factory)()
+    }
+
+    #[inline(always)]
+    pub(crate) fn spawn(&self, object: &mut T) {
+        if let Some(hook) = &self.on_spawn {
+            hook(object);
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn release(&self, object: &mut T, cause: Cause) {
+        if let Some(hook) = &self.on_release {
+            hook(object, cause);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn destroy(&self, object: &mut T) {
+        if let Some(hook) = &self.on_destroy {
+            hook(object);
+        }
+    }
+}
+
+/// All of a prefab that does not depend on its type.
+pub(crate) struct Settings {
+    pub(crate) name: Arc<str>,
+    pub(crate) policy: Policy,
+    pub(crate) has_on_spawn: bool,
+    pub(crate) has_on_release: bool,
+}
 
 /// A named recipe for a `T`: its factory, sizes and hooks.
 ///
@@ -104,12 +179,9 @@ type ReleaseHook<T> = Box<dyn Fn(&mut T, Cause) + Send + Sync>;
 /// ```
 #[must_use = "a prefab does nothing until it is built or registered"]
 pub struct Prefab<T> {
-    pub(crate) name: Arc<str>,
-    pub(crate) policy: Policy,
-    pub(crate) factory: Box<dyn Fn() -> T + Send + Sync>,
-    pub(crate) on_spawn: Option<Hook<T>>,
-    pub(crate) on_release: Option<ReleaseHook<T>>,
-    pub(crate) on_destroy: Option<Hook<T>>,
+    name: Arc<str>,
+    policy: Policy,
+    recipe: Recipe<T>,
 }
 
 impl<T> Prefab<T> {
@@ -124,14 +196,13 @@ impl<T> Prefab<T> {
     /// let labels = spawnpool::Prefab::new("label", || String::with_capacity(16));
     /// ```
     pub fn new(name: impl AsRef<str>, factory: impl Fn() -> T + Send + Sync + 'static) -> Self {
-        Self {
-            name: name.as_ref().into(),
-            policy: Policy::default(),
+        let recipe = Recipe {
             factory: Box::new(factory),
             on_spawn: None,
             on_release: None,
             on_destroy: None,
-        }
+        };
+        Self { name: name.as_ref().into(), policy: Policy::default(), recipe }
     }
 
     /// Builds exactly `count` objects up front. While no more are live at once, the pool does not
@@ -224,7 +295,7 @@ impl<T> Prefab<T> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn on_spawn(mut self, hook: impl Fn(&mut T) + Send + Sync + 'static) -> Self {
-        self.on_spawn = Some(Box::new(hook));
+        self.recipe.on_spawn = Some(Box::new(hook));
         self
     }
 
@@ -240,7 +311,7 @@ impl<T> Prefab<T> {
     ///     .on_release(|texture, _cause| *texture = None);
     /// ```
     pub fn on_release(mut self, hook: impl Fn(&mut T, Cause) + Send + Sync + 'static) -> Self {
-        self.on_release = Some(Box::new(hook));
+        self.recipe.on_release = Some(Box::new(hook));
         self
     }
 
@@ -256,27 +327,19 @@ impl<T> Prefab<T> {
     ///     .on_destroy(|channel| println!("closing channel {channel}"));
     /// ```
     pub fn on_destroy(mut self, hook: impl Fn(&mut T) + Send + Sync + 'static) -> Self {
-        self.on_destroy = Some(Box::new(hook));
+        self.recipe.on_destroy = Some(Box::new(hook));
         self
     }
 
-    /// Refuses settings that could never work. The prewarm is checked where it is carried out.
-    pub(crate) fn check(&self) -> Result<(), PrefabError> {
-        let (prefab, policy) = (self.name.clone(), &self.policy);
-        let largest = policy.limit.unwrap_or(policy.grow_by);
-        if policy.grow_by == 0 {
-            Err(PrefabError::ZeroBatch { prefab })
-        } else if policy.recycles() && policy.limit.is_none() {
-            Err(PrefabError::RecycleWithoutLimit { prefab })
-        } else if u32::try_from(largest).is_err() {
-            Err(self.no_room(ReserveError::TooManySlots { requested: largest }))
-        } else {
-            Ok(())
-        }
+    pub(crate) fn name(&self) -> &Arc<str> {
+        &self.name
     }
 
-    pub(crate) fn no_room(&self, reason: ReserveError) -> PrefabError {
-        PrefabError::NoRoom { prefab: self.name.clone(), reason }
+    pub(crate) fn into_parts(self) -> (Settings, Recipe<T>) {
+        let Self { name, policy, recipe } = self;
+        let (has_on_spawn, has_on_release) =
+            (recipe.on_spawn.is_some(), recipe.on_release.is_some());
+        (Settings { name, policy, has_on_spawn, has_on_release }, recipe)
     }
 }
 

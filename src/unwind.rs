@@ -1,5 +1,7 @@
 //! Putting things right when the caller's code panics.
 
+use alloc::vec::Vec;
+
 /// Runs `work`, and `undo` only if `work` panics. Costs nothing when it does not.
 #[inline(always)]
 pub(crate) fn undo_on_panic<S, R>(
@@ -20,4 +22,15 @@ pub(crate) fn undo_on_panic<S, R>(
     let result = work(guard.0);
     core::mem::forget(guard);
     result
+}
+
+/// Makes `cells` a copy of `source`, and runs `between` after the `Clone`s and before the `Drop`s of
+/// any surplus. A panic before it leaves the old length, and one after it the new.
+pub(crate) fn copy_around<C: Clone>(cells: &mut Vec<C>, source: &[C], between: impl FnOnce()) {
+    let len = cells.len();
+    let (shared, extra) = source.split_at(len.min(source.len()));
+    cells[..shared.len()].clone_from_slice(shared);
+    undo_on_panic(cells, |cells| cells.extend_from_slice(extra), |cells| cells.truncate(len));
+    between();
+    cells.truncate(source.len());
 }

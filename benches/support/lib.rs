@@ -1,6 +1,9 @@
 //! What the benchmarks share: the objects, the stores, the workloads and the timing.
 
+pub mod hand_written;
+pub mod inserts;
 pub mod objects;
+pub mod pools;
 pub mod rounds;
 pub mod stores;
 pub mod table;

@@ -1,10 +1,32 @@
-//! The three kinds of object. Everything about one follows from its id.
+//! The three kinds of object. Everything about one follows from its `Birth`.
+
+/// The lifetimes of the game frame's three prefabs.
+pub const GAME_LIVES: [u32; 3] = [44, 74, 104];
+
+#[derive(Clone, Copy)]
+pub struct Birth {
+    pub id: u32,
+    pub frames: u32,
+}
+
+impl Birth {
+    /// It lives from 30 to 119 frames.
+    #[inline]
+    pub fn of(id: u32) -> Self {
+        Self { id, frames: 30 + scatter(id, 90) }
+    }
+
+    #[inline]
+    pub fn in_game(id: u32) -> Self {
+        Self { id, frames: GAME_LIVES[id as usize % 3] }
+    }
+}
 
 /// The state that every object has: 32 bytes.
 #[derive(Clone, Copy, Default)]
 pub struct Plain {
-    position: [f32; 3],
-    velocity: [f32; 3],
+    pub position: [f32; 3],
+    pub velocity: [f32; 3],
     pub frames_left: u32,
     pub id: u32,
 }
@@ -15,6 +37,11 @@ impl Plain {
         for (position, velocity) in self.position.iter_mut().zip(self.velocity) {
             *position += velocity;
         }
+    }
+
+    /// A position tells an object's id and its age.
+    pub fn digest_of(position: [f32; 3]) -> u64 {
+        position.into_iter().map(|axis| u64::from(axis.to_bits())).sum()
     }
 
     /// Moves, and says whether there are frames left.
@@ -38,10 +65,10 @@ pub trait Object: Default + Send + Sync + 'static {
     const NAME: &str;
 
     /// A new object, for stores that keep none.
-    fn fresh(id: u32) -> Self;
+    fn fresh(birth: Birth) -> Self;
 
-    /// Makes a used object equal to `fresh(id)`.
-    fn refill(&mut self, id: u32);
+    /// Makes a used object equal to `fresh(birth)`.
+    fn refill(&mut self, birth: Birth);
 
     fn body(&self) -> &Plain;
 
@@ -49,7 +76,7 @@ pub trait Object: Default + Send + Sync + 'static {
 
     /// What a pool is prewarmed with.
     fn spare() -> Self {
-        Self::fresh(0)
+        Self::fresh(Birth::of(0))
     }
 }
 
@@ -57,19 +84,15 @@ impl Object for Plain {
     const NAME: &str = "plain";
 
     #[inline]
-    fn fresh(id: u32) -> Self {
+    fn fresh(birth: Birth) -> Self {
+        let Birth { id, frames } = birth;
         let x = id as f32;
-        Self {
-            position: [x, 0.0, 0.0],
-            velocity: [1.0, 0.5, x],
-            frames_left: 30 + scatter(id, 90),
-            id,
-        }
+        Self { position: [x, 0.0, 0.0], velocity: [1.0, 0.5, x], frames_left: frames, id }
     }
 
     #[inline]
-    fn refill(&mut self, id: u32) {
-        *self = Self::fresh(id);
+    fn refill(&mut self, birth: Birth) {
+        *self = Self::fresh(birth);
     }
 
     #[inline]
@@ -87,6 +110,7 @@ impl Object for Plain {
 #[derive(Default)]
 pub struct Large {
     body: Plain,
+    #[expect(dead_code, reason = "it is there to be written")]
     padding: [u64; 28],
 }
 
@@ -94,13 +118,13 @@ impl Object for Large {
     const NAME: &str = "large";
 
     #[inline]
-    fn fresh(id: u32) -> Self {
-        Self { body: Plain::fresh(id), padding: [0; 28] }
+    fn fresh(birth: Birth) -> Self {
+        Self { body: Plain::fresh(birth), padding: [0; 28] }
     }
 
     #[inline]
-    fn refill(&mut self, id: u32) {
-        *self = Self::fresh(id);
+    fn refill(&mut self, birth: Birth) {
+        *self = Self::fresh(birth);
     }
 
     #[inline]
@@ -133,15 +157,15 @@ impl Object for Owning {
     const NAME: &str = "owning";
 
     #[inline]
-    fn fresh(id: u32) -> Self {
-        Self { body: Plain::fresh(id), path: path(id).to_vec(), name: NAME.to_owned() }
+    fn fresh(birth: Birth) -> Self {
+        Self { body: Plain::fresh(birth), path: path(birth.id).to_vec(), name: NAME.to_owned() }
     }
 
     #[inline]
-    fn refill(&mut self, id: u32) {
-        self.body.refill(id);
+    fn refill(&mut self, birth: Birth) {
+        self.body.refill(birth);
         self.path.clear();
-        self.path.extend_from_slice(&path(id));
+        self.path.extend_from_slice(&path(birth.id));
         self.name.clear();
         self.name.push_str(NAME);
     }

@@ -27,12 +27,13 @@ impl Times {
 
 /// Runs a job for at least `SAMPLE`, and at least once.
 fn sample(job: &mut dyn Job) -> f64 {
+    job.take_untimed();
     let (start, mut objects, mut runs) = (Instant::now(), 0, 1);
     loop {
         objects += (0..runs).map(|_| job.run()).sum::<usize>();
         let elapsed = start.elapsed();
         if elapsed >= SAMPLE {
-            return elapsed.as_secs_f64() * 1e9 / objects as f64;
+            return (elapsed - job.take_untimed()).as_secs_f64() * 1e9 / objects as f64;
         }
         runs += runs / 2 + 1;
     }

@@ -9,7 +9,7 @@ use std::mem;
 use slotmap::{DefaultKey, DenseSlotMap, SlotMap};
 use spawnpool::{Arena, Handle, Pool, Prefab};
 
-use super::objects::{Object, Plain};
+use super::objects::{Birth, Object, Plain};
 
 pub trait Store: 'static {
     const NAME: &str;
@@ -18,13 +18,36 @@ pub trait Store: 'static {
     type Key: Copy;
 
     fn sized(capacity: usize) -> Self;
-    fn spawn(&mut self, id: u32) -> Self::Key;
+    fn spawn(&mut self, birth: Birth) -> Self::Key;
     fn release(&mut self, key: Self::Key);
     fn release_all(&mut self);
     fn retain(&mut self, keep: impl FnMut(&mut Plain) -> bool);
     fn bodies(&mut self) -> impl Iterator<Item = &mut Plain>;
     /// Looks up each key, and adds up the ids.
     fn sum_ids(&mut self, keys: &[Self::Key]) -> u64;
+
+    /// Spawns `births`, at once if the store can, and shows `keep` each key.
+    #[inline(always)]
+    fn spawn_batch(
+        &mut self,
+        births: impl ExactSizeIterator<Item = Birth>,
+        mut keep: impl FnMut(Self::Key),
+    ) {
+        births.for_each(|birth| keep(self.spawn(birth)));
+    }
+
+    /// The spawns of one frame.
+    #[inline(always)]
+    fn spawn_each(&mut self, births: impl ExactSizeIterator<Item = Birth>) {
+        for birth in births {
+            self.spawn(birth);
+        }
+    }
+
+    /// Moves every object, and releases those whose frames are up.
+    fn play_frame(&mut self) {
+        self.retain(Plain::play_frame);
+    }
 }
 
 #[inline(always)]
@@ -40,8 +63,19 @@ impl<O: Object> Store for Pool<O> {
         Prefab::new(O::NAME, O::spare).prewarm(capacity).build().unwrap()
     }
     #[inline(always)]
-    fn spawn(&mut self, id: u32) -> Handle<O> {
-        self.spawn(|object| object.refill(id)).unwrap()
+    fn spawn(&mut self, birth: Birth) -> Handle<O> {
+        self.spawn(|object| object.refill(birth)).unwrap()
+    }
+    #[inline(always)]
+    fn spawn_batch(
+        &mut self,
+        births: impl ExactSizeIterator<Item = Birth>,
+        mut keep: impl FnMut(Handle<O>),
+    ) {
+        self.spawn_batch(births, |handle, object, birth| {
+            object.refill(birth);
+            keep(handle);
+        });
     }
     #[inline(always)]
     fn release(&mut self, key: Handle<O>) {
@@ -72,8 +106,8 @@ macro_rules! arena_store {
                 Self::with_capacity(capacity)
             }
             #[inline(always)]
-            fn spawn(&mut self, id: u32) -> $key {
-                self.insert(O::fresh(id))
+            fn spawn(&mut self, birth: Birth) -> $key {
+                self.insert(O::fresh(birth))
             }
             #[inline(always)]
             fn release(&mut self, key: $key) {
@@ -104,14 +138,14 @@ arena_store!("thunderdome", thunderdome::Arena<O>, thunderdome::Index, |arena| a
     .map(|(_, o)| o));
 arena_store!("slab", slab::Slab<O>, usize, |slab| slab.iter_mut().map(|(_, o)| o));
 
-/// The strongest pool that a user can write by hand.
-pub struct HandWritten<O> {
+/// A `DenseSlotMap`, and a stack of spare objects.
+pub struct DenseAndSpares<O> {
     live: DenseSlotMap<DefaultKey, O>,
     spare: Vec<O>,
 }
 
-impl<O: Object> Store for HandWritten<O> {
-    const NAME: &str = "hand-written";
+impl<O: Object> Store for DenseAndSpares<O> {
+    const NAME: &str = "DenseSlotMap and spares";
     type Key = DefaultKey;
 
     fn sized(capacity: usize) -> Self {
@@ -121,9 +155,9 @@ impl<O: Object> Store for HandWritten<O> {
         }
     }
     #[inline(always)]
-    fn spawn(&mut self, id: u32) -> DefaultKey {
+    fn spawn(&mut self, birth: Birth) -> DefaultKey {
         let mut object = self.spare.pop().unwrap_or_default();
-        object.refill(id);
+        object.refill(birth);
         self.live.insert(object)
     }
     #[inline(always)]
@@ -168,8 +202,20 @@ impl<O: Object> Store for Hecs<O> {
         Self { world, dead: Vec::with_capacity(capacity), object: PhantomData }
     }
     #[inline(always)]
-    fn spawn(&mut self, id: u32) -> hecs::Entity {
-        self.world.spawn((O::fresh(id),))
+    fn spawn(&mut self, birth: Birth) -> hecs::Entity {
+        self.world.spawn((O::fresh(birth),))
+    }
+    #[inline(always)]
+    fn spawn_batch(
+        &mut self,
+        births: impl ExactSizeIterator<Item = Birth>,
+        keep: impl FnMut(hecs::Entity),
+    ) {
+        self.world.spawn_batch(births.map(|birth| (O::fresh(birth),))).for_each(keep);
+    }
+    #[inline(always)]
+    fn spawn_each(&mut self, births: impl ExactSizeIterator<Item = Birth>) {
+        self.spawn_batch(births, drop);
     }
     #[inline(always)]
     fn release(&mut self, key: hecs::Entity) {
@@ -204,7 +250,7 @@ pub trait Supply: 'static {
     type Item;
 
     fn sized(capacity: usize) -> Self;
-    fn take(&mut self, id: u32) -> Self::Item;
+    fn take(&mut self, birth: Birth) -> Self::Item;
     fn object(item: &mut Self::Item) -> &mut Self::Object;
     #[inline(always)]
     fn give_back(&mut self, _item: Self::Item) {}
@@ -228,9 +274,19 @@ impl<S: Supply> Store for List<S> {
         Self { items: Vec::with_capacity(capacity), supply: S::sized(capacity) }
     }
     #[inline(always)]
-    fn spawn(&mut self, id: u32) -> usize {
-        self.items.push(self.supply.take(id));
+    fn spawn(&mut self, birth: Birth) -> usize {
+        self.items.push(self.supply.take(birth));
         self.items.len() - 1
+    }
+    #[inline(always)]
+    fn spawn_batch(
+        &mut self,
+        births: impl ExactSizeIterator<Item = Birth>,
+        keep: impl FnMut(usize),
+    ) {
+        let first = self.items.len();
+        self.items.extend(births.map(|birth| self.supply.take(birth)));
+        (first..self.items.len()).for_each(keep);
     }
     #[inline(always)]
     fn release(&mut self, key: usize) {
@@ -270,8 +326,8 @@ impl<O: Object> Supply for Fresh<O> {
         Self(PhantomData)
     }
     #[inline(always)]
-    fn take(&mut self, id: u32) -> O {
-        O::fresh(id)
+    fn take(&mut self, birth: Birth) -> O {
+        O::fresh(birth)
     }
     fn object(item: &mut O) -> &mut O {
         item
@@ -289,8 +345,8 @@ impl<O: Object> Supply for Boxed<O> {
         Self(PhantomData)
     }
     #[inline(always)]
-    fn take(&mut self, id: u32) -> Box<O> {
-        Box::new(O::fresh(id))
+    fn take(&mut self, birth: Birth) -> Box<O> {
+        Box::new(O::fresh(birth))
     }
     fn object(item: &mut Box<O>) -> &mut O {
         item
@@ -307,9 +363,9 @@ impl<O: Object> Supply for VecDeque<O> {
         (0..capacity).map(|_| O::spare()).collect()
     }
     #[inline(always)]
-    fn take(&mut self, id: u32) -> O {
+    fn take(&mut self, birth: Birth) -> O {
         let mut object = self.pop_front().unwrap_or_default();
-        object.refill(id);
+        object.refill(birth);
         object
     }
     fn object(item: &mut O) -> &mut O {
@@ -344,9 +400,9 @@ impl<O: Object> Supply for Opool<O> {
         Self(Box::leak(Box::new(opool::LocalPool::new_prefilled(capacity, Spares))))
     }
     #[inline(always)]
-    fn take(&mut self, id: u32) -> Self::Item {
+    fn take(&mut self, birth: Birth) -> Self::Item {
         let mut guard = self.0.get();
-        guard.refill(id);
+        guard.refill(birth);
         guard
     }
     fn object(item: &mut Self::Item) -> &mut O {

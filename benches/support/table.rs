@@ -1,24 +1,17 @@
-//! The Markdown table of ratios.
+//! The results: a few ratios of each row as Markdown, and all of them in a CSV file.
 
+use std::fs::File;
+use std::io::Write;
+use std::path::Path;
 use std::time::Duration;
 
+use super::inserts;
 use super::objects::Object;
-use super::rounds::{figure, interleave};
-use super::workloads::{Workload, contenders};
+use super::rounds::{Times, figure, interleave};
+use super::workloads::{Job, Workload, contenders};
 
-/// Positions in `contenders`.
-const POOL: usize = 0;
-const ARENA: usize = 1;
-const SLOTMAP: usize = 2;
-const ARENA_PEERS: std::ops::Range<usize> = 2..5;
-
-pub fn print_heading(title: &str) {
-    let peers = contenders::<super::objects::Plain>().map(|(name, _)| name);
-    let columns = peers[SLOTMAP..].join(" | ");
-    println!("\n### {title}\n");
-    println!("| object | workload | Pool, ns | best arena | {columns} | Arena ÷ SlotMap |");
-    println!("|---|---|{}", "--:|".repeat(peers.len() + 1));
-}
+const ARENAS: [&str; 3] = ["SlotMap", "DenseSlotMap", "thunderdome"];
+const PRINTED: [&str; 5] = ["SlotMap", "DenseSlotMap", "hand-written", "Vec", "bare Pool"];
 
 /// Whether `label` has every word that was given on the command line.
 pub fn is_chosen(label: &str) -> bool {
@@ -26,15 +19,63 @@ pub fn is_chosen(label: &str) -> bool {
     words.all(|word| label.split(' ').any(|part| part == word))
 }
 
-pub fn print_rows<O: Object>(size: usize, workloads: &[Workload]) {
-    for &workload in workloads {
-        let label = format!("{size} {} {workload}", O::NAME);
+pub struct Results(File);
+
+impl Results {
+    /// Starts `name.csv` in `folder`, or `name-debug.csv` in a debug build.
+    pub fn create(folder: &str, name: &str) -> Self {
+        let build = if cfg!(debug_assertions) { "-debug" } else { "" };
+        let path = Path::new(folder).join(format!("{name}{build}.csv"));
+        eprintln!("writing {}", path.display());
+        let mut file = File::create(path).unwrap();
+        writeln!(file, "row,contender,ns,time over the first contender's").unwrap();
+        Self(file)
+    }
+
+    /// Returns each contender's time over the first's.
+    pub fn record(&mut self, row: &str, names: &[&str], times: &[Times]) -> Vec<f64> {
+        let ratios: Vec<f64> = times.iter().map(|own| times[0].speed_over(own)).collect();
+        for ((name, own), &ratio) in names.iter().zip(times).zip(&ratios) {
+            let (nanos, ratio) = (figure(own.nanos()), figure(ratio));
+            writeln!(self.0, "\"{row}\",\"{name}\",{nanos},{ratio}").unwrap();
+        }
+        ratios
+    }
+
+    pub fn print_heading(&self, title: &str) {
+        println!("\n### {title}\n");
+        println!("| object | workload | ns | best arena | {} |", PRINTED.join(" | "));
+        println!("|---|---|{}", "--:|".repeat(PRINTED.len() + 2));
+    }
+
+    pub fn compare<O: Object>(&mut self, size: usize, workloads: &[Workload]) {
+        for &workload in workloads {
+            let set_up =
+                |(name, set_up): (_, fn(Workload, usize) -> _)| (name, set_up(workload, size));
+            let jobs = || contenders::<O>(workload).into_iter().map(set_up).collect();
+            self.measure(size, O::NAME, &workload.to_string(), jobs);
+        }
+    }
+
+    pub fn compare_inserts(&mut self) {
+        for (workload, emptied) in [("into a new Arena", false), ("into an emptied Arena", true)] {
+            self.measure(inserts::COUNT, "usize", workload, || inserts::contenders(emptied));
+        }
+    }
+
+    fn measure(
+        &mut self,
+        size: usize,
+        object: &str,
+        workload: &str,
+        set_up: impl FnOnce() -> Vec<(&'static str, Box<dyn Job>)>,
+    ) {
+        let label = format!("{size} {object} {workload}");
         if !is_chosen(&label) {
-            continue;
+            return;
         }
         eprintln!("measuring {label}");
-
-        let mut jobs = contenders::<O>().map(|(_, set_up)| set_up(workload, size));
+        let (names, mut jobs): (Vec<_>, Vec<_>) = set_up().into_iter().unzip();
         let digests: Vec<u64> = (jobs.iter_mut())
             .filter_map(|job| {
                 job.run();
@@ -44,18 +85,17 @@ pub fn print_rows<O: Object>(size: usize, workloads: &[Workload]) {
         assert!(digests.iter().all(|&digest| digest == digests[0]), "{label}: the stores differ");
 
         // A million objects do not fit the caches, so warming them would only cost time.
-        let budget = Duration::from_millis(if size == 100_000 { 700 } else { 150 });
+        let budget = Duration::from_millis(if size == 100_000 { 1000 } else { 150 });
         let times = interleave(&mut jobs, budget, size < 1_000_000);
-        let ratios: Vec<f64> = times.iter().map(|peer| times[POOL].speed_over(peer)).collect();
-        let best = ratios[ARENA_PEERS].iter().copied().fold(f64::INFINITY, f64::min);
-        let peers: Vec<String> = ratios[SLOTMAP..].iter().copied().map(figure).collect();
+        let ratios = self.record(&label, &names, &times);
+        let over = |peer: &str| names.iter().position(|&name| name == peer).map(|at| ratios[at]);
+        let best = ARENAS.into_iter().filter_map(over).fold(f64::INFINITY, f64::min);
+        let printed = PRINTED.map(|peer| over(peer).map_or_else(String::new, figure));
         println!(
-            "| {} | {workload} | {} | **{}** | {} | {} |",
-            O::NAME,
-            figure(times[POOL].nanos()),
+            "| {object} | {workload} | {} | **{}** | {} |",
+            figure(times[0].nanos()),
             figure(best),
-            peers.join(" | "),
-            figure(times[ARENA].speed_over(&times[SLOTMAP])),
+            printed.join(" | ")
         );
     }
 }

@@ -3,21 +3,35 @@
 use std::collections::VecDeque;
 use std::fmt;
 use std::hint::black_box;
+use std::ops::Range;
+use std::time::Duration;
 
 use slotmap::{DefaultKey, DenseSlotMap, SlotMap};
 use spawnpool::{Arena, Pool};
 
-use super::objects::{Object, Plain};
-use super::stores::{Boxed, Fresh, HandWritten, Hecs, List, Opool, Store};
+use super::hand_written::HandWritten;
+use super::objects::{Birth, Object, Plain};
+use super::pools::{Columns, Deadlines, ThreePrefabs};
+use super::stores::{Boxed, DenseAndSpares, Fresh, Hecs, List, Opool, Store};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Workload {
     /// Spawn n/100, then one `retain` that moves every object and releases those whose time is up.
     Frame,
-    /// Spawn n, then release all.
+    /// The same with lives of 44, 74 or 104 frames, which the pool keeps as three prefabs' lifetimes.
+    GameFrame,
+    /// `Frame`, with the pool keeping each life as a deadline.
+    DeadlineFrame,
+    /// The same, with the pool's objects in columns.
+    ColumnFrame,
+    /// Spawn n one at a time, then release all.
     Burst,
+    /// The same, with each store's way of spawning many.
+    BatchBurst,
     /// In a full store, release 100 scattered objects and spawn 100.
     Churn,
+    /// The same, with three prefabs and a hook in the pool.
+    PrefabChurn,
     /// Random look-ups.
     Get,
     /// Move every live object in a `for` loop, with this percentage of slots live at random.
@@ -26,16 +40,39 @@ pub enum Workload {
     ForEach(u32),
 }
 
-use Workload::{Burst, Churn, For, ForEach, Frame, Get};
+use Workload::{
+    BatchBurst, Burst, Churn, ColumnFrame, DeadlineFrame, For, ForEach, Frame, GameFrame, Get,
+    PrefabChurn,
+};
 
-pub const HEADLINE: &[Workload] = &[Frame, Burst, Churn, Get, For(50)];
-pub const ALL: &[Workload] =
-    &[Frame, Burst, Churn, Get, For(100), For(50), For(10), ForEach(100), ForEach(50), ForEach(10)];
+pub const HEADLINE: &[Workload] = &[GameFrame, Frame, Burst, Churn, Get, For(50)];
+pub const ALL: &[Workload] = &[
+    GameFrame,
+    DeadlineFrame,
+    Frame,
+    Burst,
+    BatchBurst,
+    Churn,
+    PrefabChurn,
+    Get,
+    For(100),
+    For(99),
+    For(50),
+    For(10),
+    ForEach(100),
+    ForEach(50),
+    ForEach(10),
+];
 
 impl fmt::Display for Workload {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Frame => f.write_str("frame"),
+            GameFrame => f.write_str("game frame"),
+            DeadlineFrame => f.write_str("deadline frame"),
+            ColumnFrame => f.write_str("column frame"),
+            BatchBurst => f.write_str("batch burst"),
+            PrefabChurn => f.write_str("prefab churn"),
             Burst => f.write_str("burst"),
             Churn => f.write_str("churn"),
             Get => f.write_str("get"),
@@ -54,6 +91,11 @@ pub trait Job {
     fn digest(&mut self) -> Option<u64> {
         None
     }
+
+    /// The time that runs have spent on setting up since this was last called.
+    fn take_untimed(&mut self) -> Duration {
+        Duration::ZERO
+    }
 }
 
 impl<F: FnMut() -> usize> Job for F {
@@ -64,27 +106,73 @@ impl<F: FnMut() -> usize> Job for F {
 
 pub type Contender = (&'static str, fn(Workload, usize) -> Box<dyn Job>);
 
-pub fn contenders<O: Object>() -> [Contender; 12] {
+/// `Pool` comes first, with the options that `workload` gives it.
+pub fn contenders<O: Object>(workload: Workload) -> Vec<Contender> {
     fn contender<S: Store>() -> Contender {
         (S::NAME, |workload, size| workload.on(S::sized(size), size))
     }
-    [
-        contender::<Pool<O>>(),
+    let with_options: Option<Contender> = match workload {
+        GameFrame => Some(contender::<ThreePrefabs<O, true>>()),
+        PrefabChurn => Some(contender::<ThreePrefabs<O, false>>()),
+        DeadlineFrame => Some(contender::<Deadlines<O>>()),
+        ColumnFrame => Some(("Pool", ColumnFrames::set_up)),
+        _ => None,
+    };
+    let bare = if with_options.is_some() { "bare Pool" } else { "Pool" };
+    let others = [
+        (bare, contender::<Pool<O>>().1),
         contender::<Arena<O>>(),
         contender::<SlotMap<DefaultKey, O>>(),
         contender::<DenseSlotMap<DefaultKey, O>>(),
         contender::<thunderdome::Arena<O>>(),
         contender::<Hecs<O>>(),
         contender::<HandWritten<O>>(),
+        contender::<DenseAndSpares<O>>(),
         contender::<slab::Slab<O>>(),
         contender::<List<Fresh<O>>>(),
         contender::<List<Boxed<O>>>(),
         contender::<List<VecDeque<O>>>(),
         contender::<List<Opool<O>>>(),
-    ]
+    ];
+    with_options.into_iter().chain(others).collect()
 }
 
 const BATCH: usize = 100;
+
+/// The frames that it takes an empty store to reach its steady state, twice over.
+const WARM_UP: usize = 240;
+
+/// The ids of the next frame's spawns.
+fn next_ids(next_id: &mut u32, size: usize) -> Range<u32> {
+    *next_id += (size / 100) as u32;
+    *next_id - (size / 100) as u32..*next_id
+}
+
+struct ColumnFrames {
+    columns: Columns,
+    size: usize,
+    next_id: u32,
+}
+
+impl ColumnFrames {
+    fn set_up(_: Workload, size: usize) -> Box<dyn Job> {
+        let mut job = Self { columns: Columns::sized(size), size, next_id: 0 };
+        (0..WARM_UP).for_each(|_| _ = job.run());
+        Box::new(job)
+    }
+}
+
+impl Job for ColumnFrames {
+    fn run(&mut self) -> usize {
+        self.next_id %= u32::MAX / 2;
+        self.columns.play_frame(next_ids(&mut self.next_id, self.size).map(Birth::of));
+        self.size / 100 * 74
+    }
+
+    fn digest(&mut self) -> Option<u64> {
+        Some(self.columns.digest())
+    }
+}
 
 struct Running<S: Store> {
     workload: Workload,
@@ -117,9 +205,13 @@ impl Workload {
 
 impl<S: Store> Running<S> {
     fn set_up(&mut self) {
-        let count = if self.workload == Frame { self.size / 100 * 74 } else { self.size };
+        let count = match self.workload {
+            Frame => self.size / 100 * 74,
+            GameFrame | DeadlineFrame | ColumnFrame => 0,
+            _ => self.size,
+        };
         self.next_id = count as u32;
-        self.keys = (0..self.next_id).map(|id| self.store.spawn(id)).collect();
+        self.keys = (0..self.next_id).map(|id| self.store.spawn(Birth::of(id))).collect();
         let scattered = &self.scattered;
         match self.workload {
             Frame => {
@@ -128,11 +220,12 @@ impl<S: Store> Running<S> {
                     body.frames_left = 1 + scattered[body.id as usize] % body.frames_left;
                 }
                 for _ in 0..(12_000_000 / self.size).min(120) {
-                    self.frame();
+                    self.frame(Birth::of);
                 }
             }
-            Burst => self.store.release_all(),
-            Churn => {}
+            GameFrame | DeadlineFrame | ColumnFrame => (0..WARM_UP).for_each(|_| _ = self.run()),
+            Burst | BatchBurst => self.store.release_all(),
+            Churn | PrefabChurn => {}
             Get => {
                 self.keys = scattered.iter().map(|&position| self.keys[position as usize]).collect()
             }
@@ -144,21 +237,26 @@ impl<S: Store> Running<S> {
     }
 
     #[inline(never)]
-    fn frame(&mut self) -> usize {
-        let first = self.next_id;
-        self.next_id += (self.size / 100) as u32;
-        for id in first..self.next_id {
-            self.store.spawn(id);
-        }
-        self.store.retain(Plain::play_frame);
+    fn frame(&mut self, birth: impl Fn(u32) -> Birth) -> usize {
+        self.store.spawn_each(next_ids(&mut self.next_id, self.size).map(birth));
+        self.store.play_frame();
         self.size / 100 * 74
     }
 
     #[inline(never)]
     fn burst(&mut self) -> usize {
         for (key, id) in self.keys.iter_mut().zip(0..) {
-            *key = self.store.spawn(id);
+            *key = self.store.spawn(Birth::of(id));
         }
+        black_box(&mut self.store).release_all();
+        self.size
+    }
+
+    #[inline(never)]
+    fn batch_burst(&mut self) -> usize {
+        let mut keys = self.keys.iter_mut();
+        let keep = move |key| keys.next().into_iter().for_each(|kept| *kept = key);
+        self.store.spawn_batch((0..self.size as u32).map(Birth::of), keep);
         black_box(&mut self.store).release_all();
         self.size
     }
@@ -172,7 +270,7 @@ impl<S: Store> Running<S> {
                 self.store.release(keys[position as usize]);
             }
             for (&position, id) in batch.iter().zip(self.next_id..) {
-                let key = self.store.spawn(id);
+                let key = self.store.spawn(Birth::of(id));
                 if S::HAS_HANDLES {
                     keys[position as usize] = key;
                 }
@@ -210,9 +308,11 @@ impl<S: Store> Job for Running<S> {
             self.next_id %= self.size as u32;
         }
         match self.workload {
-            Frame => self.frame(),
+            Frame | DeadlineFrame | ColumnFrame => self.frame(Birth::of),
+            GameFrame => self.frame(Birth::in_game),
             Burst => self.burst(),
-            Churn => self.churn(),
+            BatchBurst => self.batch_burst(),
+            Churn | PrefabChurn => self.churn(),
             Get => self.get(),
             For(_) => self.for_loop(),
             ForEach(_) => self.for_each(),
@@ -221,9 +321,7 @@ impl<S: Store> Job for Running<S> {
 
     fn digest(&mut self) -> Option<u64> {
         // Churn picks its victims by handle, so a store without handles picks others.
-        let comparable = S::HAS_HANDLES || self.workload != Churn;
-        comparable.then(|| {
-            self.store.bodies().map(|body| u64::from(body.id) + u64::from(body.frames_left)).sum()
-        })
+        let comparable = S::HAS_HANDLES || !matches!(self.workload, Churn | PrefabChurn);
+        comparable.then(|| self.store.bodies().map(|body| Plain::digest_of(body.position)).sum())
     }
 }

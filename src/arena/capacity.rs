@@ -2,6 +2,7 @@
 
 use super::Arena;
 use crate::error::ReserveError;
+use crate::memory::{Room, shrink_to};
 use crate::slots::MAX_SLOTS;
 
 /// The room past `count` slots that doubles an arena, as far as handles can name them.
@@ -53,7 +54,7 @@ impl<T> Arena<T> {
     ///
     /// # Errors
     ///
-    /// Handles cannot name that many slots, or the allocator refuses. The values are unchanged.
+    /// [`ReserveError::TooManySlots`] or [`ReserveError::OutOfMemory`]. The values are unchanged.
     ///
     /// # Examples
     ///
@@ -77,10 +78,10 @@ impl<T> Arena<T> {
     }
 
     fn reserve_slots(&mut self, usable: usize) -> Result<(), ReserveError> {
-        let total = self.slots.count_after(usable)?;
-        self.slots
-            .try_reserve(total)
-            .and_then(|()| self.free.try_reserve(usable, core::convert::identity))
+        let room = Room::exactly(self.slots.count_after(usable)?);
+        room.reserve(&mut self.cells)
+            .and_then(|()| self.slots.try_reserve(room))
+            .and_then(|()| self.free.try_reserve(usable, Room::exactly))
             .map_err(|_| ReserveError::OutOfMemory { requested: usable })?;
         self.reserved = usable;
         Ok(())
@@ -101,10 +102,13 @@ impl<T> Arena<T> {
     /// ```
     pub fn shrink_to_fit(&mut self) {
         let end = self.slots.live_end();
-        self.slots.cut(end);
-        self.slots.shrink_to_fit();
-        self.free.cut(end);
+        self.cells.truncate(end);
+        self.slots.truncate(end);
+        self.free.truncate(end);
         self.reserved = 0;
+        shrink_to(&mut self.cells, 0);
+        self.free.shrink_to_fit();
+        self.slots.shrink_to_fit();
     }
 
     #[cold]
@@ -113,9 +117,11 @@ impl<T> Arena<T> {
         self.reserve(1);
         self.reserved -= 1;
         loop {
-            self.slots.push(None, &mut self.free);
-            if let Some(index) = self.free.pop() {
-                return index;
+            self.cells.push(None);
+            if let Some(slot) = self.slots.push() {
+                self.free.add(slot);
+                self.free.pop();
+                return slot;
             }
         }
     }

@@ -1,7 +1,7 @@
 //! Copies of an arena, for rollback.
 
 use super::Arena;
-use crate::unwind::undo_on_panic;
+use crate::unwind::{copy_around, undo_on_panic};
 
 /// A copy has the original's capacity, and issues the same handles for the same calls.
 impl<T: Clone> Clone for Arena<T> {
@@ -15,7 +15,8 @@ impl<T: Clone> Clone for Arena<T> {
     fn clone_from(&mut self, source: &Self) {
         let capacity = self.capacity().max(source.capacity());
         let copy = |arena: &mut Self| {
-            arena.slots.copy_from(&source.slots, || {
+            copy_around(&mut arena.cells, &source.cells, || {
+                arena.slots.copy_from(&source.slots);
                 arena.free.copy_from(&source.free);
                 arena.reserved = 0;
             });

@@ -1,8 +1,11 @@
 //! Iterators that take the values out of an arena.
 
+use core::borrow::{Borrow, BorrowMut};
+use core::marker::PhantomData;
+
 use super::Arena;
+use crate::forward::forward_iterator;
 use crate::handle::Handle;
-use crate::slots::iter::exact_size_traits;
 
 impl<T> Arena<T> {
     /// Takes out every value with its handle, in slot order, and keeps the memory.
@@ -20,60 +23,78 @@ impl<T> Arena<T> {
     /// assert!(arena.is_empty());
     /// ```
     pub fn drain(&mut self) -> Drain<'_, T> {
-        Drain { arena: self, from: 0 }
+        Drain { inner: Emptying::new(ClearOnDrop(self)) }
+    }
+}
+
+/// Takes the values out of an arena that it owns or borrows.
+struct Emptying<A, T> {
+    arena: A,
+    from: usize,
+    values: PhantomData<fn() -> T>,
+}
+
+impl<A, T> Emptying<A, T> {
+    fn new(arena: A) -> Self {
+        Self { arena, from: 0, values: PhantomData }
+    }
+}
+
+impl<A: BorrowMut<Arena<T>>, T> Iterator for Emptying<A, T> {
+    type Item = (Handle<T>, T);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let arena = self.arena.borrow_mut();
+        self.from = arena.slots.live().next(self.from)?;
+        arena.remove_slot(self.from)
     }
 
-    fn remove_next(&mut self, from: &mut usize) -> Option<(Handle<T>, T)> {
-        *from = self.slots.live().next(*from)?;
-        Some((self.slots.handle(*from), self.remove_at(*from)?))
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        let len = self.arena.borrow().len();
+        (len, Some(len))
     }
 }
 
 /// Handles and values, from [`Arena::drain`].
 pub struct Drain<'a, T> {
-    arena: &'a mut Arena<T>,
-    from: usize,
+    inner: Emptying<ClearOnDrop<'a, T>, T>,
 }
 
-impl<T> Drop for Drain<'_, T> {
+forward_iterator!(Drain<'a, T> => (Handle<T>, T), |entry| entry);
+
+struct ClearOnDrop<'a, T>(&'a mut Arena<T>);
+
+impl<T> Borrow<Arena<T>> for ClearOnDrop<'_, T> {
+    fn borrow(&self) -> &Arena<T> {
+        self.0
+    }
+}
+
+impl<T> BorrowMut<Arena<T>> for ClearOnDrop<'_, T> {
+    fn borrow_mut(&mut self) -> &mut Arena<T> {
+        self.0
+    }
+}
+
+impl<T> Drop for ClearOnDrop<'_, T> {
     fn drop(&mut self) {
-        self.arena.clear();
+        self.0.clear();
     }
 }
 
 /// Handles and values, from a loop over an [`Arena`] itself.
 #[must_use = "iterators are lazy"]
 pub struct IntoIter<T> {
-    arena: Arena<T>,
-    from: usize,
+    inner: Emptying<Arena<T>, T>,
 }
+
+forward_iterator!(IntoIter<T> => (Handle<T>, T), |entry| entry);
 
 impl<T> IntoIterator for Arena<T> {
     type Item = (Handle<T>, T);
     type IntoIter = IntoIter<T>;
 
     fn into_iter(self) -> IntoIter<T> {
-        IntoIter { arena: self, from: 0 }
+        IntoIter { inner: Emptying::new(self) }
     }
 }
-
-macro_rules! emptying_iterator {
-    ($($name:tt)*) => {
-        impl<T> Iterator for $($name)* {
-            type Item = (Handle<T>, T);
-
-            fn next(&mut self) -> Option<Self::Item> {
-                self.arena.remove_next(&mut self.from)
-            }
-
-            fn size_hint(&self) -> (usize, Option<usize>) {
-                (self.arena.len(), Some(self.arena.len()))
-            }
-        }
-
-        exact_size_traits!($($name)*);
-    };
-}
-
-emptying_iterator!(Drain<'_, T>);
-emptying_iterator!(IntoIter<T>);

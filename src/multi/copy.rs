@@ -39,7 +39,7 @@ impl<T: Clone + Send + Sync + 'static> CloneMember for T {
     fn copy(target: &mut MultiPool, source: &MultiPool) {
         match (target.pool_mut::<T>(), source.pool::<T>()) {
             (Some(pool), Some(original)) => pool.clone_from(original),
-            (None, Some(original)) => target.directory.push(Entry::new(original.clone())),
+            (None, Some(original)) => target.add_pool(Entry::new(original.clone())),
             (_, None) => target.discard(TypeId::of::<T>()),
         }
     }
@@ -87,7 +87,9 @@ impl MultiPool {
     /// # Examples
     ///
     /// ```
-    #[doc = super::one_coin!()]
+    /// # let mut pools = spawnpool::MultiPool::new();
+    /// # let coin = pools.register(spawnpool::Prefab::new("coin", || 5_u32))?;
+    /// let handle = pools.spawn(coin, |value| *value = 5)?;
     /// let copy = pools.try_clone::<(u32,)>()?;
     /// assert_eq!(copy[handle], 5);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
@@ -112,7 +114,9 @@ impl MultiPool {
     /// # Examples
     ///
     /// ```
-    #[doc = super::one_coin!()]
+    /// # let mut pools = spawnpool::MultiPool::new();
+    /// # let coin = pools.register(spawnpool::Prefab::new("coin", || 5_u32))?;
+    /// let handle = pools.spawn(coin, |value| *value = 5)?;
     /// type State = (u32,);
     /// let confirmed = pools.try_clone::<State>()?;
     /// pools.release(handle)?;
@@ -129,10 +133,8 @@ impl MultiPool {
     }
 
     fn discard(&mut self, archetype: TypeId) {
-        if let Some(position) = self.directory.position(archetype) {
-            let entry = self.directory.entries.remove(position);
-            self.directory.rehint();
-            entry.pool.discard();
+        if let Some(mut entry) = self.directory.remove(archetype) {
+            entry.pool.untyped().forget_recipes();
         }
     }
 
@@ -144,10 +146,7 @@ impl MultiPool {
         if !self.order.iter().filter(is_copied).eq(copied.clone()) {
             let order: Vec<TypeId> =
                 copied.chain(self.order.iter().filter(|id| !is_copied(id))).copied().collect();
-            self.directory
-                .entries
-                .sort_by_key(|entry| order.iter().position(|&id| id == entry.archetype));
-            self.directory.rehint();
+            self.directory.sort_by_key(|archetype| order.iter().position(|&id| id == archetype));
             self.order = order;
         }
     }

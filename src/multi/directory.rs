@@ -15,25 +15,30 @@ const HINTS: usize = 256;
 /// The hint for a hash that several archetypes share, or for one too far down the list.
 const SEARCH: u8 = u8::MAX;
 
-pub(crate) struct Entry {
-    pub(crate) archetype: TypeId,
-    pub(crate) pool: Box<dyn ErasedPool>,
+pub(super) struct Entry {
+    archetype: TypeId,
+    pub(super) pool: Box<dyn ErasedPool>,
 }
 
 impl Entry {
-    pub(crate) fn new<T: Send + Sync + 'static>(pool: Pool<T>) -> Self {
+    pub(super) fn new<T: Send + Sync + 'static>(pool: Pool<T>) -> Self {
         Self { archetype: TypeId::of::<T>(), pool: Box::new(pool) }
     }
 
     #[inline]
-    pub(crate) fn downcast_mut<T: 'static>(&mut self) -> Option<&mut Pool<T>> {
+    pub(super) fn archetype(&self) -> TypeId {
+        self.archetype
+    }
+
+    #[inline]
+    pub(super) fn downcast_mut<T: 'static>(&mut self) -> Option<&mut Pool<T>> {
         (&mut *self.pool as &mut dyn Any).downcast_mut()
     }
 }
 
 /// One pool for each archetype, in the order of registration.
-pub(crate) struct Directory {
-    pub(crate) entries: SmallVec<[Entry; 8]>,
+pub(super) struct Directory {
+    entries: SmallVec<[Entry; 8]>,
     /// By a hash of the type, the only entry that can be its pool, or `SEARCH`. The hash differs
     /// from build to build, and affects nothing but speed.
     hints: [u8; HINTS],
@@ -63,17 +68,37 @@ fn hint_slot(archetype: TypeId) -> usize {
 }
 
 impl Directory {
-    pub(crate) fn new() -> Self {
+    pub(super) fn new() -> Self {
         Self { entries: SmallVec::new(), hints: [0; HINTS] }
     }
 
-    pub(crate) fn push(&mut self, entry: Entry) {
+    pub(super) fn push(&mut self, entry: Entry) {
         self.entries.push(entry);
-        self.rehint();
+        self.rebuild_hints();
     }
 
-    /// Call this after moving entries.
-    pub(crate) fn rehint(&mut self) {
+    pub(super) fn remove(&mut self, archetype: TypeId) -> Option<Entry> {
+        let entry = self.entries.remove(self.position(archetype)?);
+        self.rebuild_hints();
+        Some(entry)
+    }
+
+    pub(super) fn sort_by_key<K: Ord>(&mut self, key: impl Fn(TypeId) -> K) {
+        self.entries.sort_by_key(|entry| key(entry.archetype));
+        self.rebuild_hints();
+    }
+
+    #[inline]
+    pub(super) fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    #[inline]
+    pub(super) fn entries_mut(&mut self) -> &mut [Entry] {
+        &mut self.entries
+    }
+
+    fn rebuild_hints(&mut self) {
         let mut taken = [false; HINTS];
         for (position, entry) in self.entries.iter().enumerate() {
             let slot = hint_slot(entry.archetype);
@@ -99,30 +124,30 @@ impl Directory {
     }
 
     #[inline]
-    pub(crate) fn position(&self, archetype: TypeId) -> Option<usize> {
+    pub(super) fn position(&self, archetype: TypeId) -> Option<usize> {
         let position = self.candidate(|| archetype);
         (self.entries.get(position)?.archetype == archetype).then_some(position)
     }
 
     /// The downcast checks the type, so `position` need not.
     #[inline]
-    pub(crate) fn pool<T: 'static>(&self) -> Option<&Pool<T>> {
+    pub(super) fn pool<T: 'static>(&self) -> Option<&Pool<T>> {
         (&*self.entries.get(self.candidate(TypeId::of::<T>))?.pool as &dyn Any).downcast_ref()
     }
 
     #[inline]
-    pub(crate) fn pool_mut<T: 'static>(&mut self) -> Option<&mut Pool<T>> {
+    pub(super) fn pool_mut<T: 'static>(&mut self) -> Option<&mut Pool<T>> {
         let position = self.candidate(TypeId::of::<T>);
         self.entries.get_mut(position)?.downcast_mut()
     }
 
     #[inline]
-    pub(crate) fn get(&self, archetype: TypeId) -> Option<&Entry> {
+    pub(super) fn get(&self, archetype: TypeId) -> Option<&Entry> {
         self.position(archetype).map(|position| &self.entries[position])
     }
 
     #[inline]
-    pub(crate) fn get_mut(&mut self, archetype: TypeId) -> Option<&mut Entry> {
+    pub(super) fn get_mut(&mut self, archetype: TypeId) -> Option<&mut Entry> {
         self.position(archetype).map(|position| &mut self.entries[position])
     }
 }

@@ -2,19 +2,22 @@
 
 mod any_handle;
 pub(crate) mod copy;
-pub(crate) mod directory;
-pub(crate) mod erased;
+mod directory;
+mod erased;
 mod registry;
+#[cfg(feature = "serde")]
+pub(crate) mod save;
+mod time;
 pub(crate) mod tuples;
 
 use alloc::vec::Vec;
-use core::any::{Any, TypeId, type_name};
-
+use core::any::{TypeId, type_name};
 use core::fmt;
 use core::ops::{Index, IndexMut};
 
 pub use self::any_handle::AnyHandle;
-use self::directory::Directory;
+use self::directory::{Directory, Entry};
+use self::time::Due;
 use crate::error::{ArchetypeError, HandleError, SpawnError};
 use crate::handle::Handle;
 use crate::pool::Pool;
@@ -48,10 +51,12 @@ use crate::slots::cannot_index;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct MultiPool {
-    pub(crate) directory: Directory,
+    directory: Directory,
     /// The archetype of each prefab, in the order of registration. It lags if prefabs are added to
     /// a borrowed pool, so read it through `registration_order`.
     order: Vec<TypeId>,
+    /// Room for `advance` to list every pool, so that it need not allocate.
+    due: Vec<Due>,
 }
 
 impl MultiPool {
@@ -66,7 +71,12 @@ impl MultiPool {
     /// ```
     #[must_use]
     pub fn new() -> Self {
-        Self { directory: Directory::new(), order: Vec::new() }
+        Self { directory: Directory::new(), order: Vec::new(), due: Vec::new() }
+    }
+
+    fn add_pool(&mut self, entry: Entry) {
+        self.directory.push(entry);
+        self.due.reserve(self.directory.entries().len());
     }
 
     /// The pool of `T`, if a prefab of it is registered.
@@ -150,12 +160,14 @@ impl MultiPool {
     /// # Examples
     ///
     /// ```
-    #[doc = one_coin!()]
+    /// # let mut pools = spawnpool::MultiPool::new();
+    /// # let coin = pools.register(spawnpool::Prefab::new("coin", || 5_u32))?;
+    /// let handle = pools.spawn(coin, |value| *value = 5)?;
     /// pools.release(handle)?;
     /// assert!(pools.is_empty());
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    #[inline]
+    #[inline(always)]
     pub fn release<T: 'static>(&mut self, handle: Handle<T>) -> Result<(), HandleError> {
         self.pool_mut().ok_or(HandleError::Unregistered)?.release(handle)
     }
@@ -169,7 +181,9 @@ impl MultiPool {
     /// # Examples
     ///
     /// ```
-    #[doc = one_coin!()]
+    /// # let mut pools = spawnpool::MultiPool::new();
+    /// # let coin = pools.register(spawnpool::Prefab::new("coin", || 5_u32))?;
+    /// let handle = pools.spawn(coin, |value| *value = 5)?;
     /// pools.release_any(handle.into())?;
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
@@ -178,33 +192,41 @@ impl MultiPool {
             .get_mut(handle.archetype)
             .ok_or(HandleError::Unregistered)?
             .pool
+            .untyped()
             .release(handle.raw)
     }
 
     /// [`Pool::release_all`] on every pool, in the order of registration.
     ///
-    /// Cost: that of each.
+    /// Cost: O(archetypes), plus that of `Pool::release_all` for each pool.
     ///
     /// # Examples
     ///
     /// ```
-    #[doc = one_coin!()]
+    /// # let mut pools = spawnpool::MultiPool::new();
+    /// # let coin = pools.register(spawnpool::Prefab::new("coin", || 5_u32))?;
+    /// let handle = pools.spawn(coin, |value| *value = 5)?;
     /// pools.release_all();
     /// assert!(pools.is_empty());
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn release_all(&mut self) {
-        self.directory.entries.iter_mut().for_each(|entry| entry.pool.release_all());
+        self.directory
+            .entries_mut()
+            .iter_mut()
+            .for_each(|entry| entry.pool.untyped().release_all(None));
     }
 
     /// [`Pool::trim`] on every pool, each down to `keep` parked objects.
     ///
-    /// Cost: that of each.
+    /// Cost: O(slots) of all pools.
     ///
     /// # Examples
     ///
     /// ```
-    #[doc = one_coin!()]
+    /// # let mut pools = spawnpool::MultiPool::new();
+    /// # let coin = pools.register(spawnpool::Prefab::new("coin", || 5_u32))?;
+    /// let handle = pools.spawn(coin, |value| *value = 5)?;
     /// // A change of scene.
     /// pools.release_all();
     /// pools.trim(0);
@@ -212,7 +234,7 @@ impl MultiPool {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn trim(&mut self, keep: usize) {
-        self.directory.entries.iter_mut().for_each(|entry| entry.pool.trim(keep));
+        self.directory.entries_mut().iter_mut().for_each(|entry| entry.pool.untyped().trim(keep));
     }
 
     /// The object that `handle` names, or `None` if it is not live.
@@ -222,7 +244,9 @@ impl MultiPool {
     /// # Examples
     ///
     /// ```
-    #[doc = one_coin!()]
+    /// # let mut pools = spawnpool::MultiPool::new();
+    /// # let coin = pools.register(spawnpool::Prefab::new("coin", || 5_u32))?;
+    /// let handle = pools.spawn(coin, |value| *value = 5)?;
     /// assert_eq!(pools.get(handle), Some(&5));
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
@@ -239,7 +263,9 @@ impl MultiPool {
     /// # Examples
     ///
     /// ```
-    #[doc = one_coin!()]
+    /// # let mut pools = spawnpool::MultiPool::new();
+    /// # let coin = pools.register(spawnpool::Prefab::new("coin", || 5_u32))?;
+    /// let handle = pools.spawn(coin, |value| *value = 5)?;
     /// if let Some(value) = pools.get_mut(handle) {
     ///     *value *= 2;
     /// }
@@ -258,7 +284,9 @@ impl MultiPool {
     /// # Examples
     ///
     /// ```
-    #[doc = one_coin!()]
+    /// # let mut pools = spawnpool::MultiPool::new();
+    /// # let coin = pools.register(spawnpool::Prefab::new("coin", || 5_u32))?;
+    /// let handle = pools.spawn(coin, |value| *value = 5)?;
     /// assert!(pools.contains(handle));
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
@@ -273,13 +301,17 @@ impl MultiPool {
     /// # Examples
     ///
     /// ```
-    #[doc = one_coin!()]
+    /// # let mut pools = spawnpool::MultiPool::new();
+    /// # let coin = pools.register(spawnpool::Prefab::new("coin", || 5_u32))?;
+    /// let handle = pools.spawn(coin, |value| *value = 5)?;
     /// assert!(pools.contains_any(handle.into()));
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     #[must_use]
     pub fn contains_any(&self, handle: AnyHandle) -> bool {
-        self.directory.get(handle.archetype).is_some_and(|entry| entry.pool.contains(handle.raw))
+        self.directory
+            .get(handle.archetype)
+            .is_some_and(|entry| entry.pool.ledger().slots().contains(handle.raw))
     }
 
     /// The number of live objects in all pools.
@@ -289,13 +321,15 @@ impl MultiPool {
     /// # Examples
     ///
     /// ```
-    #[doc = one_coin!()]
+    /// # let mut pools = spawnpool::MultiPool::new();
+    /// # let coin = pools.register(spawnpool::Prefab::new("coin", || 5_u32))?;
+    /// let handle = pools.spawn(coin, |value| *value = 5)?;
     /// assert_eq!(pools.len(), 1);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     #[must_use]
     pub fn len(&self) -> usize {
-        self.directory.entries.iter().map(|entry| entry.pool.len()).sum()
+        self.directory.entries().iter().map(|entry| entry.pool.ledger().len()).sum()
     }
 
     /// Whether no object is live in any pool.
@@ -305,45 +339,15 @@ impl MultiPool {
     /// # Examples
     ///
     /// ```
-    #[doc = one_coin!()]
+    /// # let mut pools = spawnpool::MultiPool::new();
+    /// # let coin = pools.register(spawnpool::Prefab::new("coin", || 5_u32))?;
+    /// let handle = pools.spawn(coin, |value| *value = 5)?;
     /// assert!(!pools.is_empty());
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     #[must_use]
     pub fn is_empty(&self) -> bool {
         self.len() == 0
-    }
-
-    /// [`Pool::advance`] on every pool at once. Each has a clock of its own.
-    ///
-    /// `on_expire` sees the longest overdue object first, whichever pool it is in. Ties go to the
-    /// lower slot, and then to the prefab whose name sorts first.
-    ///
-    /// Cost: O(archetypes), and O(archetypes + log timers) for each object that expires.
-    ///
-    /// # Examples
-    ///
-    /// ```
-    /// # let mut pools = spawnpool::MultiPool::new();
-    /// let coin = pools.register(spawnpool::Prefab::new("coin", || 5_u32).lifetime(60))?;
-    /// pools.spawn(coin, |_| {})?;
-    ///
-    /// let mut lost = 0;
-    /// pools.advance(60, |_, object| lost += object.downcast_ref::<u32>().unwrap_or(&0));
-    /// assert_eq!(lost, 5);
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    pub fn advance(&mut self, ticks: u64, mut on_expire: impl FnMut(AnyHandle, &mut dyn Any)) {
-        let entries = &mut self.directory.entries;
-        entries.iter_mut().for_each(|entry| entry.pool.move_clock(ticks));
-        while let Some((_, first)) = entries
-            .iter()
-            .zip(0..)
-            .filter_map(|(entry, n)| entry.pool.next_due().zip(Some(n)))
-            .min()
-        {
-            entries[first].pool.expire_earliest(&mut on_expire);
-        }
     }
 
     /// [`Pool::visit`] on the pool of `T`, with every pool at the visitor's disposal.
@@ -357,7 +361,9 @@ impl MultiPool {
     /// # Examples
     ///
     /// ```
-    #[doc = one_coin!()]
+    /// # let mut pools = spawnpool::MultiPool::new();
+    /// # let coin = pools.register(spawnpool::Prefab::new("coin", || 5_u32))?;
+    /// let handle = pools.spawn(coin, |value| *value = 5)?;
     /// let popup = pools.register(spawnpool::Prefab::new("popup", || '+'))?;
     /// pools.visit::<u32>(|pools, coin| {
     ///     pools.release(coin).unwrap();
@@ -369,26 +375,16 @@ impl MultiPool {
         &mut self,
         mut visitor: impl FnMut(&mut Self, Handle<T>),
     ) -> Result<(), ArchetypeError> {
-        let mut cursor = self.pool_mut::<T>().ok_or_else(unregistered::<T>)?.begin_visit();
-        while let Some(handle) = self.pool().and_then(|pool| pool.next_to_visit(&mut cursor)) {
-            visitor(self, handle);
-        }
-        if let Some(pool) = self.pool_mut::<T>() {
-            pool.end_visit(cursor);
+        let pool = self.pool_mut::<T>().ok_or_else(unregistered::<T>)?;
+        let mut cursor = pool.untyped().into_ledger().begin_visit();
+        while let Some(handle) =
+            self.pool::<T>().and_then(|pool| pool.ledger().next_to_visit(&mut cursor))
+        {
+            visitor(self, handle.typed());
         }
         Ok(())
     }
 }
-
-/// The opening of an example: a multi-pool with one live `u32`.
-macro_rules! one_coin {
-    () => {
-        "let mut pools = spawnpool::MultiPool::new();
-let coin = pools.register(spawnpool::Prefab::new(\"coin\", || 5_u32))?;
-let handle = pools.spawn(coin, |_| {})?;"
-    };
-}
-pub(crate) use one_coin;
 
 fn unregistered<T>() -> ArchetypeError {
     ArchetypeError::Unregistered { archetype: type_name::<T>() }
@@ -426,7 +422,7 @@ impl<T: 'static> IndexMut<Handle<T>> for MultiPool {
 /// Shows the number of live objects of each archetype.
 impl fmt::Debug for MultiPool {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let pools = self.directory.entries.iter().map(|entry| &entry.pool);
-        f.debug_map().entries(pools.map(|pool| (pool.type_name(), pool.len()))).finish()
+        let pools = self.directory.entries().iter().map(|entry| &entry.pool);
+        f.debug_map().entries(pools.map(|pool| (pool.type_name(), pool.ledger().len()))).finish()
     }
 }

@@ -1,5 +1,6 @@
 //! A multi-pool's prefabs: adding them, finding them by name, and listing them.
 
+use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::any::{TypeId, type_name};
 use core::iter;
@@ -7,9 +8,10 @@ use core::iter;
 use super::MultiPool;
 use super::directory::Entry;
 use crate::error::PrefabError;
+use crate::ledger::PrefabIndex;
 use crate::pool::prefabs::PrefabId;
-use crate::pool::report::Report;
 use crate::prefab::Prefab;
+use crate::report::{Report, ReportRow};
 
 /// # Prefabs
 impl MultiPool {
@@ -34,22 +36,27 @@ impl MultiPool {
         &mut self,
         prefab: Prefab<T>,
     ) -> Result<PrefabId<T>, PrefabError> {
-        if self.owner_of(&prefab.name).is_some() {
-            return Err(PrefabError::Duplicate { prefab: prefab.name });
-        }
-        let order = self.registration_order();
-        self.order =
-            order.iter().map(|&(pool, _)| self.directory.entries[pool].archetype).collect();
+        self.prepare_to_register(prefab.name())?;
         let id = if let Some(pool) = self.pool_mut() {
             pool.register(prefab)?
         } else {
             let pool = prefab.build()?;
-            let id = pool.id_of(0);
-            self.directory.push(Entry::new(pool));
+            let id = pool.id_of(PrefabIndex::FIRST);
+            self.add_pool(Entry::new(pool));
             id
         };
         self.order.push(TypeId::of::<T>());
         Ok(id)
+    }
+
+    /// Refuses a name that is taken, and brings `order` up to date.
+    fn prepare_to_register(&mut self, name: &Arc<str>) -> Result<(), PrefabError> {
+        if self.owner_of(name).is_some() {
+            return Err(PrefabError::Duplicate { prefab: name.clone() });
+        }
+        let archetype = |(pool, _): (usize, _)| self.directory.entries()[pool].archetype();
+        self.order = self.registration_order().into_iter().map(archetype).collect();
+        Ok(())
     }
 
     /// Looks a prefab up by its exact name. Do it once, and keep the id.
@@ -102,8 +109,11 @@ impl MultiPool {
             return Ok(id);
         }
         let prefab = make(name);
-        if *prefab.name != *name {
-            return Err(PrefabError::Misnamed { prefab: name.into(), actual: prefab.name });
+        if **prefab.name() != *name {
+            return Err(PrefabError::Misnamed {
+                prefab: name.into(),
+                actual: prefab.name().clone(),
+            });
         }
         self.register(prefab)
     }
@@ -123,13 +133,16 @@ impl MultiPool {
     /// ```
     #[must_use]
     pub fn report(&self) -> Report {
-        let row =
-            |(pool, prefab): (usize, usize)| self.directory.entries[pool].pool.report_row(prefab);
+        let row = |(pool, prefab): (usize, _)| {
+            ReportRow::of(self.directory.entries()[pool].pool.ledger(), prefab)
+        };
         Report { rows: self.registration_order().into_iter().map(row).collect() }
     }
 
     fn find_prefab<T: 'static>(&self, name: &str) -> Result<Option<PrefabId<T>>, PrefabError> {
-        if let Some(id) = self.pool().and_then(|pool| pool.find_prefab(name)) {
+        if let Some(id) =
+            self.pool().and_then(|pool| Some(pool.id_of(pool.ledger().position(name)?)))
+        {
             return Ok(Some(id));
         }
         self.owner_of(name).map_or(Ok(None), |owner| {
@@ -139,32 +152,32 @@ impl MultiPool {
     }
 
     /// The pool that has a prefab called `name`. If several do, it is the one named after it.
-    pub(crate) fn owner_of(&self, name: &str) -> Option<&Entry> {
+    pub(super) fn owner_of(&self, name: &str) -> Option<&Entry> {
         let owners = self
             .directory
-            .entries
+            .entries()
             .iter()
-            .filter_map(|entry| Some((entry.pool.prefab_position(name)?, entry)));
+            .filter_map(|entry| Some((entry.pool.ledger().position(name)?, entry)));
         owners.min_by_key(|&(position, _)| position).map(|(_, entry)| entry)
     }
 
-    pub(crate) fn unknown(&self, name: &str) -> PrefabError {
+    pub(super) fn unknown(&self, name: &str) -> PrefabError {
         let known = self.report().rows.into_iter().map(|row| row.prefab).collect();
         PrefabError::Unknown { prefab: name.into(), known }
     }
 
     /// Each prefab once, as the positions of its pool and of it there. Any that `order` has missed
     /// come last.
-    fn registration_order(&self) -> Vec<(usize, usize)> {
-        let entries = &self.directory.entries;
+    fn registration_order(&self) -> Vec<(usize, PrefabIndex)> {
+        let entries = &self.directory.entries();
         let recorded =
             self.order.iter().filter_map(|&archetype| self.directory.position(archetype));
         let all = entries
             .iter()
             .enumerate()
-            .flat_map(|(pool, entry)| iter::repeat_n(pool, entry.pool.prefab_count()));
+            .flat_map(|(pool, entry)| iter::repeat_n(pool, entry.pool.ledger().prefabs().len()));
         let mut unlisted: Vec<_> =
-            entries.iter().map(|entry| 0..entry.pool.prefab_count()).collect();
+            entries.iter().map(|entry| entry.pool.ledger().prefabs()).collect();
         recorded.chain(all).filter_map(|pool| Some((pool, unlisted[pool].next()?))).collect()
     }
 }

@@ -51,7 +51,7 @@ pub struct Member {
 }
 
 impl Member {
-    pub(crate) fn of<T: 'static>(skipped: bool) -> Self {
+    pub(super) fn of<T: 'static>(skipped: bool) -> Self {
         Self { archetype: TypeId::of::<T>(), name: type_name::<T>(), skipped }
     }
 }
@@ -91,10 +91,10 @@ impl MultiPool {
     }
 
     /// Checks that `members` names every pool, and no type twice.
-    pub(crate) fn check_covered(&self, members: &[Member]) -> Result<(), ArchetypeError> {
+    pub(super) fn check_covered(&self, members: &[Member]) -> Result<(), ArchetypeError> {
         check_distinct(members)?;
         let is_member = |archetype| members.iter().any(|member| member.archetype == archetype);
-        match self.directory.entries.iter().find(|entry| !is_member(entry.archetype)) {
+        match self.directory.entries().iter().find(|entry| !is_member(entry.archetype())) {
             Some(entry) => Err(ArchetypeError::LeftOut { archetype: entry.pool.type_name() }),
             None => Ok(()),
         }
@@ -129,7 +129,7 @@ macro_rules! borrowable {
                 check_distinct(&[$(Member::of::<$T>(false)),+])?;
                 let directory = &mut pools.directory;
                 let positions = [$(directory.position(TypeId::of::<$T>()).ok_or_else(unregistered::<$T>)?),+];
-                let [$($T),+] = directory.entries.get_disjoint_mut(positions).expect("the types differ");
+                let [$($T),+] = directory.entries_mut().get_disjoint_mut(positions).expect("the types differ");
                 Ok(($($T.downcast_mut().ok_or_else(unregistered::<$T>)?,)+))
             }
         }

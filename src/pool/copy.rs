@@ -1,8 +1,10 @@
 //! Copies of a pool, for rollback.
 
 use super::Pool;
+use super::objects::Objects;
+use crate::ledger::Ledger;
 
-/// A copy has everything: parked objects, timers, counts and undrained events. It issues the same
+/// A copy has everything: parked objects, policies, timers, counts and undrained events. It issues the same
 /// handles for the same calls. Copying runs no hook, though each copy runs `on_destroy` when dropped.
 ///
 /// # Examples
@@ -18,7 +20,7 @@ use super::Pool;
 /// ```
 impl<T: Clone> Clone for Pool<T> {
     fn clone(&self) -> Self {
-        let mut copy = self.blank();
+        let mut copy = Self { ledger: Ledger::new(""), objects: Objects::new() };
         copy.clone_from(self);
         copy
     }
@@ -28,24 +30,6 @@ impl<T: Clone> Clone for Pool<T> {
     ///
     /// If a `Clone` panics, the pool keeps its own handles, but some objects hold `source`'s values.
     fn clone_from(&mut self, source: &Self) {
-        let mut replaced_prefabs = None;
-        let Self { slots, stocks, peak, now, uses, owners, ages, timers, events, visits, fast } =
-            self;
-        slots.copy_from(&source.slots, || {
-            replaced_prefabs = stocks.copy_from(&source.stocks);
-            (*peak, *now, *uses, *fast) = (source.peak, source.now, source.uses, source.fast);
-            owners.0.clone_from(&source.owners.0);
-            ages.0.clone_from(&source.ages.0);
-            timers.copy_from(&source.timers);
-            visits.restart(source.slots.count());
-            *events = source.events.as_ref().map(|source| {
-                let mut queue = events.take().unwrap_or_default();
-                queue.clear();
-                queue.reserve_exact(source.capacity());
-                queue.extend(source);
-                queue
-            });
-        });
-        self.choose_paths();
+        self.objects.copy_from(&source.objects, || self.ledger.copy_from(&source.ledger));
     }
 }

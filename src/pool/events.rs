@@ -1,6 +1,5 @@
 //! A record of spawns and releases, for whatever mirrors the pool.
 
-use alloc::collections::VecDeque;
 use core::fmt;
 use core::iter::FusedIterator;
 
@@ -76,7 +75,7 @@ impl<T> Pool<T> {
     ///
     /// # Errors
     ///
-    /// The allocator refuses. The pool is unchanged.
+    /// [`ReserveError::OutOfMemory`]. The pool is unchanged.
     ///
     /// # Examples
     ///
@@ -86,14 +85,7 @@ impl<T> Pool<T> {
     /// # Ok::<(), spawnpool::ReserveError>(())
     /// ```
     pub fn record_events(&mut self, capacity: usize) -> Result<(), ReserveError> {
-        let mut fresh = VecDeque::new();
-        let queue = self.events.as_mut().unwrap_or(&mut fresh);
-        queue
-            .try_reserve_exact(capacity.saturating_sub(queue.len()))
-            .map_err(|_| ReserveError::OutOfMemory { requested: capacity })?;
-        self.events.get_or_insert(fresh);
-        self.choose_paths();
-        Ok(())
+        self.ledger.record_events(capacity)
     }
 
     /// Takes the recorded events, the oldest first. Those that you do not take stay for next time.
@@ -140,13 +132,8 @@ impl<T> Pool<T> {
     /// ```
     #[inline]
     pub fn next_event(&mut self) -> Option<Event<T>> {
-        self.events.as_mut()?.pop_front()
-    }
-
-    #[inline]
-    pub(super) fn record(&mut self, event: Event<T>) {
-        if let Some(events) = &mut self.events {
-            events.push_back(event);
-        }
+        let (handle, cause) = self.ledger.next_event()?;
+        let handle = handle.typed();
+        Some(cause.map_or(Event::Spawned { handle }, |cause| Event::Released { handle, cause }))
     }
 }

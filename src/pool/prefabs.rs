@@ -1,15 +1,16 @@
 //! Several prefabs in one pool.
 
 use core::cmp::Ordering;
-use core::convert::identity;
 use core::fmt;
 use core::hash::{Hash, Hasher};
 use core::marker::PhantomData;
 
-use super::{Owners, Pool, Tables};
+use super::Pool;
 use crate::error::PrefabError;
 use crate::handle::Handle;
+use crate::ledger::{Growth, Ledger, PrefabIndex};
 use crate::prefab::Prefab;
+use crate::slots::walk::Walk;
 
 /// Names a registered prefab, so that spawning from it does no string work.
 ///
@@ -26,8 +27,8 @@ use crate::prefab::Prefab;
 /// # Ok::<(), spawnpool::PrefabError>(())
 /// ```
 pub struct PrefabId<T> {
-    /// The stock's position, and its tag.
-    key: (u32, u32),
+    /// The prefab's place, and its tag.
+    key: (PrefabIndex, u32),
     archetype: PhantomData<fn() -> T>,
 }
 
@@ -68,7 +69,7 @@ impl<T> Hash for PrefabId<T> {
 
 impl<T> fmt::Debug for PrefabId<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "PrefabId({}, {:#010x})", self.key.0, self.key.1)
+        write!(f, "PrefabId({}, {:#010x})", self.key.0.get(), self.key.1)
     }
 }
 
@@ -84,7 +85,7 @@ impl<T> Pool<T> {
     ///
     /// # Errors
     ///
-    /// As [`Prefab::build`], or the name is taken. The pool is unchanged.
+    /// As [`Prefab::build`], or [`PrefabError::Duplicate`]. The pool is unchanged.
     ///
     /// # Examples
     ///
@@ -96,25 +97,11 @@ impl<T> Pool<T> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn register(&mut self, prefab: Prefab<T>) -> Result<PrefabId<T>, PrefabError> {
-        prefab.check()?;
-        if self.stocks.position(&prefab.name).is_some() {
-            return Err(PrefabError::Duplicate { prefab: prefab.name });
-        }
-        let (stock, prewarm, used) = (self.stocks.len(), prefab.policy.prewarm, self.uses);
-        self.stocks.first.counters.peak = self.stock_stats(0).peak;
-        self.uses = Tables { owners: true, ..used.with(&prefab) };
-        self.stocks.push(prefab);
-
-        let end = self.reserve_prewarm(stock, prewarm, identity).inspect_err(|_| {
-            self.uses = used;
-            if !used.owners {
-                self.owners = Owners::default();
-            }
-            self.stocks.pop();
-        })?;
-        self.choose_paths();
-        self.build_until(stock, end);
-        Ok(self.id_of(stock))
+        let (settings, recipe) = prefab.into_parts();
+        let (index, count) = self.untyped().register(settings)?;
+        self.objects.add_recipe(recipe);
+        self.untyped().build(index, count, Growth::Prewarm);
+        Ok(self.id_of(index))
     }
 
     /// Looks a prefab up by its exact name. Do it once, and keep the id.
@@ -123,7 +110,7 @@ impl<T> Pool<T> {
     ///
     /// # Errors
     ///
-    /// No prefab has the name. The error lists the names that there are.
+    /// [`PrefabError::Unknown`], which lists the names that there are.
     ///
     /// # Examples
     ///
@@ -134,14 +121,7 @@ impl<T> Pool<T> {
     /// # Ok::<(), spawnpool::PrefabError>(())
     /// ```
     pub fn prefab(&self, name: &str) -> Result<PrefabId<T>, PrefabError> {
-        self.find_prefab(name).ok_or_else(|| PrefabError::Unknown {
-            prefab: name.into(),
-            known: self.stocks.iter().map(|stock| stock.prefab.name.clone()).collect(),
-        })
-    }
-
-    pub(crate) fn find_prefab(&self, name: &str) -> Option<PrefabId<T>> {
-        self.stocks.position(name).map(|stock| self.id_of(stock))
+        self.ledger.find_prefab(name).map(|index| self.id_of(index))
     }
 
     /// The prefab of a live object.
@@ -158,7 +138,7 @@ impl<T> Pool<T> {
     /// ```
     #[must_use]
     pub fn prefab_of(&self, handle: Handle<T>) -> Option<PrefabId<T>> {
-        self.contains(handle).then(|| self.id_of(self.owners.of(handle.index())))
+        self.contains(handle).then(|| self.id_of(self.ledger.owner(handle.index())))
     }
 
     /// A prefab's name.
@@ -167,7 +147,7 @@ impl<T> Pool<T> {
     ///
     /// # Errors
     ///
-    /// `prefab` is from another pool.
+    /// [`PrefabError::ForeignId`].
     ///
     /// # Examples
     ///
@@ -178,16 +158,16 @@ impl<T> Pool<T> {
     /// # Ok::<(), spawnpool::PrefabError>(())
     /// ```
     pub fn name_of(&self, prefab: PrefabId<T>) -> Result<&str, PrefabError> {
-        Ok(&self.stocks[self.stock_of(prefab)?].prefab.name)
+        Ok(self.ledger.name(self.index_of(prefab)?))
     }
 
     /// [`iter`](Self::iter) over the objects of one prefab.
     ///
-    /// Cost: a pass over all prefabs.
+    /// Cost: a [pass](Self::iter) over the whole pool, not only this prefab's objects.
     ///
     /// # Errors
     ///
-    /// `prefab` is from another pool.
+    /// [`PrefabError::ForeignId`].
     ///
     /// # Examples
     ///
@@ -202,16 +182,16 @@ impl<T> Pool<T> {
         &self,
         prefab: PrefabId<T>,
     ) -> Result<impl Iterator<Item = (Handle<T>, &T)>, PrefabError> {
-        Ok(self.iter().filter(self.owners.only(self.stock_of(prefab)?)))
+        Ok(self.iter().filter(only(&self.ledger, self.index_of(prefab)?)))
     }
 
     /// [`iter_mut`](Self::iter_mut) over the objects of one prefab.
     ///
-    /// Cost: a pass over all prefabs.
+    /// Cost: a [pass](Self::iter) over the whole pool, not only this prefab's objects.
     ///
     /// # Errors
     ///
-    /// `prefab` is from another pool.
+    /// [`PrefabError::ForeignId`].
     ///
     /// # Examples
     ///
@@ -227,28 +207,30 @@ impl<T> Pool<T> {
         &mut self,
         prefab: PrefabId<T>,
     ) -> Result<impl Iterator<Item = (Handle<T>, &mut T)>, PrefabError> {
-        let only = self.owners.only(self.stock_of(prefab)?);
-        Ok(super::IterMut(self.slots.walk_mut(self.stocks.live())).filter(only))
+        let (only, live) = (only(&self.ledger, self.index_of(prefab)?), self.len());
+        let walk = Walk::new(self.ledger.slots(), self.objects.values_mut().iter_mut(), live);
+        Ok(walk.map(|(handle, object)| (handle.typed(), object)).filter(only))
     }
 
-    pub(crate) fn id_of(&self, stock: usize) -> PrefabId<T> {
-        PrefabId { key: (stock as u32, self.stocks[stock].tag), archetype: PhantomData }
+    pub(crate) fn id_of(&self, index: PrefabIndex) -> PrefabId<T> {
+        PrefabId {
+            key: (index, self.ledger.tag(index).unwrap_or_default()),
+            archetype: PhantomData,
+        }
     }
 
-    #[inline]
-    pub(super) fn find_stock(&self, prefab: PrefabId<T>) -> Option<usize> {
-        let (stock, tag) = (prefab.key.0 as usize, prefab.key.1);
-        (stock < self.stocks.len() && self.stocks[stock].tag == tag).then_some(stock)
+    #[inline(always)]
+    pub(super) fn find_index(&self, prefab: PrefabId<T>) -> Option<PrefabIndex> {
+        let (index, tag) = prefab.key;
+        (self.ledger.tag(index) == Some(tag)).then_some(index)
     }
 
-    pub(crate) fn stock_of(&self, prefab: PrefabId<T>) -> Result<usize, PrefabError> {
-        self.find_stock(prefab).ok_or(PrefabError::ForeignId)
+    pub(super) fn index_of(&self, prefab: PrefabId<T>) -> Result<PrefabIndex, PrefabError> {
+        self.find_index(prefab).ok_or(PrefabError::ForeignId)
     }
 }
 
-impl Owners {
-    /// A filter for a pass, which lets through the objects of one prefab.
-    fn only<T, Object>(&self, stock: usize) -> impl Fn(&(Handle<T>, Object)) -> bool {
-        move |(handle, _)| self.of(handle.index()) == stock
-    }
+/// A filter for a pass, which lets through the objects of one prefab.
+fn only<T, Object>(ledger: &Ledger, prefab: PrefabIndex) -> impl Fn(&(Handle<T>, Object)) -> bool {
+    move |(handle, _)| ledger.owner(handle.index()) == prefab
 }

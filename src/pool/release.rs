@@ -1,17 +1,18 @@
 //! Parking live objects.
 
 use super::Pool;
-use super::events::Event;
+use super::objects::UntypedObjects;
 use super::prefabs::PrefabId;
 use crate::error::{HandleError, PrefabError};
-use crate::handle::Handle;
+use crate::handle::{Handle, RawHandle};
 use crate::prefab::Cause;
+use crate::slots::Sweep;
 
 /// # Releasing
 impl<T> Pool<T> {
     /// Parks an object with its own prefab, makes its handle stale, and runs `on_release`.
     ///
-    /// Cost: O(1), and no allocation. A deadline adds O(log timers).
+    /// Cost: O(1), and no allocation.
     ///
     /// # Errors
     ///
@@ -26,10 +27,10 @@ impl<T> Pool<T> {
     /// assert!(pool.release(handle).is_err());
     /// # Ok::<(), spawnpool::SpawnError>(())
     /// ```
-    #[inline]
+    #[inline(always)]
     pub fn release(&mut self, handle: Handle<T>) -> Result<(), HandleError> {
-        let index = self.slots.find(handle.raw)?;
-        self.release_at(index, Cause::Released);
+        self.ledger.slots().find(handle.raw)?;
+        self.objects.park(self.ledger.release(handle.raw, Cause::Released), Cause::Released);
         Ok(())
     }
 
@@ -48,11 +49,7 @@ impl<T> Pool<T> {
     /// assert_eq!(pool.stats().parked, 8);
     /// ```
     pub fn release_all(&mut self) {
-        if self.fast.release {
-            self.slots.vacate_all(&mut self.stocks.first.free);
-        } else {
-            self.release_from_last(None);
-        }
+        self.untyped().release_all(None);
     }
 
     /// [`release_all`](Self::release_all) for the objects of one prefab.
@@ -61,7 +58,7 @@ impl<T> Pool<T> {
     ///
     /// # Errors
     ///
-    /// `prefab` is from another pool.
+    /// [`PrefabError::ForeignId`].
     ///
     /// # Examples
     ///
@@ -74,20 +71,9 @@ impl<T> Pool<T> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn release_all_of(&mut self, prefab: PrefabId<T>) -> Result<(), PrefabError> {
-        self.release_from_last(Some(self.stock_of(prefab)?));
+        let prefab = self.index_of(prefab)?;
+        self.untyped().release_all(Some(prefab));
         Ok(())
-    }
-
-    fn release_from_last(&mut self, only: Option<usize>) {
-        let mut end = self.slots.count();
-        while let Some(word) = self.slots.live().previous_word(end) {
-            end = word.base;
-            for index in word.rev() {
-                if only.is_none_or(|stock| stock == self.owners.of(index)) {
-                    self.release_at(index, Cause::Released);
-                }
-            }
-        }
     }
 
     /// Shows `keep` each live object once, in slot order, and at once releases those for which it
@@ -108,33 +94,18 @@ impl<T> Pool<T> {
     /// ```
     #[inline]
     pub fn retain(&mut self, mut keep: impl FnMut(Handle<T>, &mut T) -> bool) {
-        let mut sweep = self.slots.sweep();
-        while let Some(index) = self.slots.next_rejected(&mut sweep, &mut keep) {
-            self.release_at(index, Cause::Released);
+        let mut sweep = Sweep::new(self.ledger.slots());
+        let mut keep = |handle: RawHandle, object: &mut T| keep(handle.typed(), object);
+        while let Some(slot) =
+            sweep.next_rejected(self.ledger.slots(), self.objects.values_mut(), &mut keep)
+        {
+            self.release_slot(slot, Cause::Released);
         }
     }
 
-    /// Every release of a single object.
     #[inline]
-    pub(super) fn release_at(&mut self, index: usize, cause: Cause) {
-        if self.fast.release {
-            self.slots.vacate(index, &mut self.stocks.first.free);
-        } else {
-            self.release_with_books(index, cause);
-        }
-    }
-
-    #[inline(never)]
-    fn release_with_books(&mut self, index: usize, cause: Cause) {
-        self.record(Event::Released { handle: self.slots.handle(index), cause });
-        self.timers.cancel(index);
-        let owner = self.owners.of(index);
-        let stock = &mut self.stocks[owner];
-        if stock.prefab.policy.recycles() {
-            self.ages.unlink(&mut stock.by_age, index);
-        }
-        self.stocks.give_back(owner, &mut self.slots, index);
-        // Last, so that a panic in it finds the release complete.
-        self.stocks[owner].run_on_release(&mut self.slots.cells[index], cause);
+    pub(super) fn release_slot(&mut self, slot: usize, cause: Cause) {
+        // The hook comes last, so that a panic in it finds the release complete.
+        self.objects.park(self.ledger.release_slot(slot, cause), cause);
     }
 }

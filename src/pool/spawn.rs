@@ -3,12 +3,13 @@
 use core::convert::Infallible;
 
 use super::Pool;
-use super::events::Event;
+use super::objects::UntypedObjects;
 use super::prefabs::PrefabId;
-use super::stock::{Stock, count};
 use crate::error::SpawnError;
 use crate::handle::Handle;
+use crate::ledger::{Ledger, Need, Options, PrefabIndex, Spawning};
 use crate::prefab::Cause;
+use crate::slots::WORD;
 use crate::unwind::undo_on_panic;
 
 /// Makes an `init` that cannot fail into one that can.
@@ -39,12 +40,12 @@ impl<T> Pool<T> {
     ///
     /// If `init` panics, the object is parked again, with no `on_release`.
     ///
-    /// Cost: O(1), and no allocation, while an object is parked or can be recycled. A lifetime
-    /// adds O(log timers). Otherwise the pool [grows](crate::Prefab::grow_by) first.
+    /// Cost: O(1), and no allocation, while an object is parked or can be recycled. Otherwise the
+    /// pool [grows](crate::Prefab::grow_by) first.
     ///
     /// # Errors
     ///
-    /// The prefab is at its limit, or the pool cannot grow. No hook has run.
+    /// [`SpawnError::Full`] at the limit, or [`SpawnError::NoRoom`]. No hook has run.
     ///
     /// # Examples
     ///
@@ -81,7 +82,7 @@ impl<T> Pool<T> {
         &mut self,
         init: impl FnOnce(Handle<T>, &mut T),
     ) -> Result<Handle<T>, SpawnError> {
-        self.spawn_in(0, infallible(init))
+        self.spawn_in(PrefabIndex::FIRST, infallible(init))
     }
 
     /// [`spawn_with`](Self::spawn_with), at the same cost, for an `init` that can fail.
@@ -106,7 +107,7 @@ impl<T> Pool<T> {
         &mut self,
         init: impl FnOnce(Handle<T>, &mut T) -> Result<(), E>,
     ) -> Result<Handle<T>, SpawnError<E>> {
-        self.spawn_in(0, init)
+        self.spawn_in(PrefabIndex::FIRST, init)
     }
 
     /// Spawns an object for each item, until the items end or a spawn is refused, and returns how
@@ -116,7 +117,8 @@ impl<T> Pool<T> {
     /// unless the iterator's size hint says that it is empty. A prefab that recycles never stops,
     /// and may recycle objects of the same batch.
     ///
-    /// Cost: a [`spawn`](Self::spawn) for each object.
+    /// Cost: at most a [`spawn`](Self::spawn) for each object, with the same handles. Free slots in
+    /// rising order, as after a prewarm or [`release_all`](Self::release_all), are taken 64 at a time.
     ///
     /// # Examples
     ///
@@ -132,14 +134,14 @@ impl<T> Pool<T> {
         items: I,
         init: impl FnMut(Handle<T>, &mut T, I::Item),
     ) -> usize {
-        self.spawn_batch_in(0, items.into_iter(), init)
+        self.spawn_batch_in(PrefabIndex::FIRST, items.into_iter(), init)
     }
 
     /// [`spawn`](Self::spawn) from any prefab, at the same cost.
     ///
     /// # Errors
     ///
-    /// As `spawn`, or `prefab` is from another pool.
+    /// As `spawn`, or [`SpawnError::ForeignId`].
     ///
     /// # Examples
     ///
@@ -163,7 +165,7 @@ impl<T> Pool<T> {
     ///
     /// # Errors
     ///
-    /// As `spawn`, or `prefab` is from another pool.
+    /// As `spawn`, or [`SpawnError::ForeignId`].
     ///
     /// # Examples
     ///
@@ -186,7 +188,7 @@ impl<T> Pool<T> {
     ///
     /// # Errors
     ///
-    /// As `try_spawn_with`, or `prefab` is from another pool.
+    /// As `try_spawn_with`, or [`SpawnError::ForeignId`].
     ///
     /// # Examples
     ///
@@ -202,8 +204,8 @@ impl<T> Pool<T> {
         prefab: PrefabId<T>,
         init: impl FnOnce(Handle<T>, &mut T) -> Result<(), E>,
     ) -> Result<Handle<T>, SpawnError<E>> {
-        match self.find_stock(prefab) {
-            Some(stock) => self.spawn_in(stock, init),
+        match self.find_index(prefab) {
+            Some(index) => self.spawn_in(index, init),
             None => Err(SpawnError::ForeignId),
         }
     }
@@ -212,7 +214,7 @@ impl<T> Pool<T> {
     ///
     /// # Errors
     ///
-    /// `prefab` is from another pool.
+    /// [`SpawnError::ForeignId`].
     ///
     /// # Examples
     ///
@@ -228,131 +230,113 @@ impl<T> Pool<T> {
         items: I,
         init: impl FnMut(Handle<T>, &mut T, I::Item),
     ) -> Result<usize, SpawnError> {
-        let stock = self.find_stock(prefab).ok_or(SpawnError::ForeignId)?;
-        Ok(self.spawn_batch_in(stock, items.into_iter(), init))
+        let index = self.find_index(prefab).ok_or(SpawnError::ForeignId)?;
+        Ok(self.spawn_batch_in(index, items.into_iter(), init))
     }
 
     fn spawn_batch_in<I: Iterator>(
         &mut self,
-        stock: usize,
+        prefab: PrefabIndex,
         mut items: I,
         mut init: impl FnMut(Handle<T>, &mut T, I::Item),
     ) -> usize {
         let mut spawned = 0;
-        while !self.would_reject(stock) {
+        while !matches!(self.ledger.need(prefab), Need::Refusal) {
+            if let Some(first) = self.ledger.free_word(prefab) {
+                let count = self.spawn_word(prefab, first, &mut items, &mut init);
+                spawned += count;
+                if count < WORD {
+                    return spawned;
+                }
+                continue;
+            }
             let Some(item) = items.next() else { return spawned };
-            if self
-                .spawn_in(stock, infallible(|handle, object| init(handle, object, item)))
-                .is_err()
-            {
+            let init = infallible(|handle, object| init(handle, object, item));
+            if self.spawn_in(prefab, init).is_err() {
                 return spawned;
             }
             spawned += 1;
         }
         if items.size_hint().1 != Some(0) {
-            count(&mut self.stocks[stock].counters.rejected);
+            self.ledger.count_rejection(prefab);
         }
         spawned
     }
 
-    #[inline]
-    fn is_full(&self, stock: usize) -> bool {
-        self.stocks[stock].free.taken() >= self.stocks[stock].prefab.policy.most_live()
+    /// Spawns into the word of slots from `first` until the items end, and returns how many it
+    /// took. The caller's code cannot see the pool, so the ledger is told once, afterward.
+    #[inline(always)]
+    fn spawn_word<I: Iterator>(
+        &mut self,
+        prefab: PrefabIndex,
+        first: usize,
+        items: &mut I,
+        init: &mut impl FnMut(Handle<T>, &mut T, I::Item),
+    ) -> usize {
+        struct Progress<'a> {
+            ledger: &'a mut Ledger,
+            done: usize,
+            is_in_init: bool,
+        }
+        let (recipe, objects) = self.objects.with_recipe(prefab);
+        let fill = |progress: &mut Progress<'_>| {
+            let handles = progress.ledger.slots().next_handles(first..first + WORD);
+            for (object, handle) in objects[first..first + WORD].iter_mut().zip(handles) {
+                let Some(item) = items.next() else { break };
+                recipe.spawn(object);
+                progress.is_in_init = true;
+                init(handle.typed(), object, item);
+                (progress.done, progress.is_in_init) = (progress.done + 1, false);
+            }
+        };
+        let commit = |progress: &mut Progress<'_>| {
+            progress.ledger.commit_word(prefab, progress.done, progress.is_in_init);
+        };
+        let mut progress = Progress { ledger: &mut self.ledger, done: 0, is_in_init: false };
+        undo_on_panic(&mut progress, fill, commit);
+        commit(&mut progress);
+        progress.done
     }
 
-    #[inline]
-    fn would_reject(&self, stock: usize) -> bool {
-        self.is_full(stock) && self.stocks[stock].by_age.oldest().is_none()
-    }
-
-    /// Every spawn. What a bare pool does not need is in `take_parked` and `enrol`, out of line.
-    ///
-    /// Each `init` makes a copy of its own, so always inlining it adds no code.
+    /// Every single spawn. Each `init` makes a copy of its own, so always inlining it adds no code.
     #[inline(always)]
     fn spawn_in<E>(
         &mut self,
-        stock: usize,
+        prefab: PrefabIndex,
         init: impl FnOnce(Handle<T>, &mut T) -> Result<(), E>,
     ) -> Result<Handle<T>, SpawnError<E>> {
-        let fast = self.fast.spawn;
-        let ready = if fast { self.stocks.first.free.pop() } else { None };
-        let index = match ready {
-            Some(index) => index,
-            None => self.take_parked(stock)?,
-        };
-        let handle = self.slots.occupy(index);
-
-        let park = move |pool: &mut Self| pool.abandon(stock, index);
-        if let Err(error) =
-            undo_on_panic(self, |pool| init(handle, &mut pool.slots.cells[index]), park)
-        {
-            park(self);
-            self.stocks[stock].run_on_release(&mut self.slots.cells[index], Cause::Released);
-            return Err(SpawnError::Init(error));
-        }
-
-        if !fast {
-            self.enrol(stock, handle);
-        } else if self.stocks.first.free.taken() > self.peak {
-            self.peak += 1;
-        }
-        Ok(handle)
-    }
-
-    /// Out of line, so that guarding `init` costs a spawn nothing.
-    #[cold]
-    #[inline(never)]
-    fn abandon(&mut self, stock: usize, index: usize) {
-        self.stocks.give_back(stock, &mut self.slots, index);
-    }
-
-    /// Recycles or grows as needed, runs `on_spawn`, and pops the slot.
-    #[inline(never)]
-    fn take_parked<E>(&mut self, stock: usize) -> Result<usize, SpawnError<E>> {
-        if self.is_full(stock) {
-            self.recycle_oldest(stock)?;
-        }
-        loop {
-            let Stock { free, prefab, .. } = &mut self.stocks[stock];
-            if let Some(&index) = free.free().first() {
-                // The slot is still on the list here, so a panic in the hook cannot lose it.
-                if let Some(hook) = &prefab.on_spawn {
-                    hook(&mut self.slots.cells[index as usize]);
-                }
-                self.stocks.take(stock);
-                return Ok(index as usize);
+        let spawning = loop {
+            if let Some(spawning) = self.ledger.begin_spawn(prefab) {
+                break spawning;
             }
-            self.grow(stock)?;
-        }
-    }
-
-    fn recycle_oldest<E>(&mut self, stock: usize) -> Result<(), SpawnError<E>> {
-        let Stock { by_age, counters, prefab, .. } = &mut self.stocks[stock];
-        let Some(oldest) = by_age.oldest() else {
-            count(&mut counters.rejected);
-            return Err(SpawnError::Full {
-                prefab: prefab.name.clone(),
-                limit: prefab.policy.most_live(),
-            });
+            if let Err(refusal) = self.untyped().prepare_spawn(prefab) {
+                return Err(refusal.explain(&self.ledger, prefab));
+            }
         };
-        count(&mut counters.recycled);
-        self.release_at(oldest, Cause::Recycled);
-        Ok(())
+        self.finish_spawn(spawning, init).map_err(SpawnError::Init)
     }
 
-    /// Enters a newly live object in whichever optional books the pool keeps.
-    #[inline(never)]
-    fn enrol(&mut self, stock: usize, handle: Handle<T>) {
-        self.peak = self.peak.max(self.len());
-        let Stock { by_age, counters, free, prefab, .. } = &mut self.stocks[stock];
-        counters.peak = counters.peak.max(free.taken());
-        if prefab.policy.recycles() {
-            self.ages.push_newest(by_age, handle.index());
+    /// Runs the caller's code on a slot that the ledger has made live, and commits or aborts.
+    #[inline(always)]
+    fn finish_spawn<E>(
+        &mut self,
+        spawning: Spawning,
+        init: impl FnOnce(Handle<T>, &mut T) -> Result<(), E>,
+    ) -> Result<Handle<T>, E> {
+        let Self { ledger, objects } = self;
+        let (handle, slot) = (spawning.handle, spawning.handle.index());
+        if spawning.options.has(Options::SPAWN_HOOK) {
+            let hook = |_: &mut _| objects.run_on_spawn(spawning.prefab, slot);
+            undo_on_panic(ledger, hook, move |ledger| ledger.cancel_spawn(slot));
         }
-        if let Some(lifetime) = prefab.policy.lifetime {
-            self.timers.set(handle.index(), self.now.saturating_add(lifetime));
+        let init = |_: &mut _| init(handle.typed(), &mut objects.values_mut()[slot]);
+        if let Err(error) =
+            undo_on_panic(ledger, init, move |ledger| _ = ledger.abort_spawn(handle))
+        {
+            objects.park(ledger.abort_spawn(handle), Cause::Released);
+            return Err(error);
         }
-        self.visits.note_spawn(handle.index());
-        self.record(Event::Spawned { handle });
+        ledger.commit_spawn(spawning);
+        Ok(handle.typed())
     }
 }

@@ -1,19 +1,9 @@
 //! The clock, and objects that expire.
 
-use core::cmp::Reverse;
-
 use super::Pool;
 use crate::error::{HandleError, ReserveError};
 use crate::handle::Handle;
 use crate::prefab::Cause;
-
-/// Orders expiry across pools, by nothing that a later build of a game could rearrange.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Due<'a> {
-    overdue: Reverse<u64>,
-    slot: usize,
-    prefab: &'a str,
-}
 
 /// # Time
 ///
@@ -34,7 +24,7 @@ impl<T> Pool<T> {
     #[inline]
     #[must_use]
     pub fn now(&self) -> u64 {
-        self.now
+        self.ledger.now()
     }
 
     /// Moves the clock on, and releases every object whose deadline it reaches or has passed.
@@ -42,7 +32,8 @@ impl<T> Pool<T> {
     /// `on_expire` sees each one just before its release: the earliest deadline first, and equal
     /// deadlines in slot order. If it panics, that object stays live and is due in the next call.
     ///
-    /// Cost: O(log timers) for each object that expires, however many ticks pass.
+    /// Cost: amortized O(1) for each object that expires, however many ticks pass, and no allocation.
+    /// A deadline that was cancelled can cost one expiry's time when its tick comes.
     ///
     /// # Examples
     ///
@@ -58,38 +49,21 @@ impl<T> Pool<T> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn advance(&mut self, ticks: u64, mut on_expire: impl FnMut(Handle<T>, &mut T)) {
-        self.move_clock(ticks);
-        while self.next_due().is_some() {
-            self.expire_earliest(&mut on_expire);
-        }
-    }
-
-    pub(crate) fn move_clock(&mut self, ticks: u64) {
-        self.now = self.now.saturating_add(ticks);
-    }
-
-    /// The object that expires next, if its time has come.
-    pub(crate) fn next_due(&self) -> Option<Due<'_>> {
-        let (slot, deadline) = self.timers.earliest()?;
-        let overdue = Reverse(self.now.checked_sub(deadline)?);
-        Some(Due { overdue, slot, prefab: &self.stocks[self.owners.of(slot)].prefab.name })
-    }
-
-    pub(crate) fn expire_earliest(&mut self, on_expire: impl FnOnce(Handle<T>, &mut T)) {
-        if let Some((index, _)) = self.timers.earliest() {
-            on_expire(self.slots.handle(index), &mut self.slots.cells[index]);
-            self.release_at(index, Cause::Expired);
+        self.ledger.advance(ticks);
+        while let Some(handle) = self.ledger.next_due() {
+            on_expire(handle.typed(), &mut self.objects.values_mut()[handle.index()]);
+            self.release_slot(handle.index(), Cause::Expired);
         }
     }
 
     /// Makes an object expire `ticks` from now, in place of any deadline that it had.
     ///
-    /// Cost: O(log timers). In a pool with no [`lifetime`](crate::Prefab::lifetime), the first call
+    /// Cost: O(1). In a pool with no [`lifetime`](crate::Prefab::lifetime), the first call
     /// allocates the timer table, unless [`reserve_timers`](Self::reserve_timers) has.
     ///
     /// # Errors
     ///
-    /// The handle is not live.
+    /// [`HandleError::Stale`], or why else the handle is not live.
     ///
     /// # Panics
     ///
@@ -105,22 +79,22 @@ impl<T> Pool<T> {
     /// assert!(!pool.contains(corpse));
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    #[inline]
     pub fn expire_after(&mut self, handle: Handle<T>, ticks: u64) -> Result<(), HandleError> {
-        let index = self.slots.find(handle.raw)?;
-        if let Err(error) = self.reserve_timers() {
+        let slot = self.ledger.slots().find(handle.raw)?;
+        if let Err(error) = self.ledger.expire_after(slot, ticks) {
             panic!("cannot build the timer table: {error}");
         }
-        self.timers.set(index, self.now.saturating_add(ticks));
         Ok(())
     }
 
     /// Takes away an object's deadline, if it has one, so that it lives until it is released.
     ///
-    /// Cost: O(log timers).
+    /// Cost: O(1).
     ///
     /// # Errors
     ///
-    /// The handle is not live.
+    /// [`HandleError::Stale`], or why else the handle is not live.
     ///
     /// # Examples
     ///
@@ -132,7 +106,7 @@ impl<T> Pool<T> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn cancel_expiry(&mut self, handle: Handle<T>) -> Result<(), HandleError> {
-        self.timers.cancel(self.slots.find(handle.raw)?);
+        self.ledger.cancel_expiry(self.ledger.slots().find(handle.raw)?);
         Ok(())
     }
 
@@ -151,18 +125,18 @@ impl<T> Pool<T> {
     /// ```
     #[must_use]
     pub fn ticks_left(&self, handle: Handle<T>) -> Option<u64> {
-        let deadline = self.timers.deadline(self.slots.find(handle.raw).ok()?)?;
-        Some(deadline.saturating_sub(self.now))
+        let deadline = self.ledger.deadline(self.ledger.slots().find(handle.raw).ok()?)?;
+        Some(deadline.saturating_sub(self.now()))
     }
 
     /// Builds the timer table now, so that [`expire_after`](Self::expire_after) never has to. From
     /// then on it grows with the pool.
     ///
-    /// Cost: O(slots) and 16 bytes a slot, the first time.
+    /// Cost: O(slots) and about 14 bytes a slot, the first time.
     ///
     /// # Errors
     ///
-    /// The allocator refuses.
+    /// [`ReserveError::OutOfMemory`].
     ///
     /// # Examples
     ///
@@ -172,14 +146,6 @@ impl<T> Pool<T> {
     /// # Ok::<(), spawnpool::ReserveError>(())
     /// ```
     pub fn reserve_timers(&mut self) -> Result<(), ReserveError> {
-        if !self.uses.timers {
-            let slots = self.slots.count();
-            self.timers
-                .fit(slots, slots)
-                .map_err(|_| ReserveError::OutOfMemory { requested: slots })?;
-            self.uses.timers = true;
-            self.choose_paths();
-        }
-        Ok(())
+        self.ledger.reserve_timers()
     }
 }

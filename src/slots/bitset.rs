@@ -2,8 +2,10 @@
 
 use alloc::collections::TryReserveError;
 use alloc::vec::Vec;
+use core::iter::{self, FusedIterator};
+use core::ops::Range;
 
-use super::reserve_total;
+use crate::memory::{Room, copy_table, shrink_to};
 
 /// The slots in one word.
 pub(crate) const WORD: usize = u64::BITS as usize;
@@ -16,6 +18,8 @@ pub(crate) struct Word {
 }
 
 impl Word {
+    pub(crate) const EMPTY: Self = Self { base: 0, bits: 0 };
+
     #[inline]
     pub(crate) fn is_full(self) -> bool {
         self.bits == u64::MAX
@@ -56,13 +60,22 @@ impl DoubleEndedIterator for Word {
     }
 }
 
+/// A word with more holes than this is faster to walk bit by bit than run by run.
+const MOST_RUNS: u32 = 3;
+
+/// Some members that come next, in the form that is fastest to walk.
+pub(crate) enum Stretch {
+    Run(Range<usize>),
+    Scattered(Word),
+}
+
 pub(crate) struct Bitset {
     words: Vec<u64>,
     /// Bit `w` is set exactly when `words[w]` is not 0, so one of these spans 4,096 slots.
     summary: Vec<u64>,
 }
 
-#[inline]
+#[inline(always)]
 fn bit(index: usize) -> u64 {
     1 << (index % WORD)
 }
@@ -79,9 +92,9 @@ impl Bitset {
         Self { words: Vec::new(), summary: Vec::new() }
     }
 
-    pub(crate) fn try_reserve(&mut self, slots: usize) -> Result<(), TryReserveError> {
-        reserve_total(&mut self.words, slots.div_ceil(WORD))?;
-        reserve_total(&mut self.summary, slots.div_ceil(WORD * WORD))
+    pub(crate) fn try_reserve(&mut self, room: Room) -> Result<(), TryReserveError> {
+        room.map(|slots| slots.div_ceil(WORD)).reserve(&mut self.words)?;
+        room.map(|slots| slots.div_ceil(WORD * WORD)).reserve(&mut self.summary)
     }
 
     /// Spans `slots` slots, rounded up to whole words.
@@ -92,13 +105,13 @@ impl Bitset {
     }
 
     pub(crate) fn shrink_to_fit(&mut self) {
-        self.words.shrink_to_fit();
-        self.summary.shrink_to_fit();
+        shrink_to(&mut self.words, 0);
+        shrink_to(&mut self.summary, 0);
     }
 
     pub(crate) fn copy_from(&mut self, source: &Self) {
-        self.words.clone_from(&source.words);
-        self.summary.clone_from(&source.summary);
+        copy_table(&mut self.words, &source.words);
+        copy_table(&mut self.summary, &source.summary);
     }
 
     #[inline]
@@ -106,22 +119,27 @@ impl Bitset {
         self.words.get(index / WORD).is_some_and(|bits| bits & bit(index) != 0)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn insert(&mut self, index: usize) {
-        let word = index / WORD;
+        self.insert_word(Word { base: index, bits: bit(index) });
+    }
+
+    #[inline(always)]
+    pub(crate) fn insert_word(&mut self, members: Word) {
+        let word = members.base / WORD;
         let before = self.words[word];
-        self.words[word] = before | bit(index);
+        self.words[word] = before | members.bits;
         if before == 0 {
             self.summary[word / WORD] |= bit(word);
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn remove(&mut self, index: usize) {
         self.remove_word(Word { base: index, bits: bit(index) });
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn remove_word(&mut self, members: Word) {
         let word = members.base / WORD;
         let after = self.words[word] & !members.bits;
@@ -159,7 +177,7 @@ impl Bitset {
     /// The first word with members, or an empty one after which there is none.
     #[inline]
     pub(crate) fn first_word(&self) -> Word {
-        self.next_word(0).unwrap_or(Word { base: 0, bits: 0 })
+        self.next_word(0).unwrap_or(Word::EMPTY)
     }
 
     /// The slots in the unbroken run of full words from `word` on. It looks only so far ahead, to
@@ -199,5 +217,72 @@ impl Bitset {
     #[inline]
     pub(crate) fn next(&self, from: usize) -> Option<usize> {
         self.next_word(from)?.next()
+    }
+
+    /// The last member before `end`.
+    pub(crate) fn previous(&self, end: usize) -> Option<usize> {
+        let word = self.previous_word(end)?;
+        word.rev().find(|&index| index < end).or_else(|| self.previous(word.base))
+    }
+
+    /// The first members at or after `from`.
+    #[inline]
+    pub(crate) fn stretch_from(&self, from: usize) -> Option<Stretch> {
+        let word = self.next_word(from)?;
+        let run_starts = word.bits & !(word.bits << 1);
+        let is_dense = word.bits.count_ones() > 1 && run_starts.count_ones() <= MOST_RUNS;
+        if !is_dense {
+            return Some(Stretch::Scattered(word));
+        }
+        let start = word.base + word.bits.trailing_zeros() as usize;
+        Some(Stretch::Run(start..self.run_end(start, WORD)))
+    }
+
+    /// Each unbroken run of members.
+    #[inline]
+    pub(crate) fn runs(&self) -> impl FusedIterator<Item = Range<usize>> + Clone {
+        let run_from =
+            move |from| self.next(from).map(|start| start..self.run_end(start, usize::MAX));
+        iter::successors(run_from(0), move |run| run_from(run.end))
+    }
+
+    /// The end of the unbroken run that `start` is in, looking at no more than `words` words.
+    #[inline]
+    fn run_end(&self, start: usize, words: usize) -> usize {
+        let (mut end, mut ignored) = (start - start % WORD, bit(start) - 1);
+        for bits in self.words[start / WORD..].iter().take(words) {
+            let members = bits | core::mem::take(&mut ignored);
+            if members != u64::MAX {
+                return end + members.trailing_ones() as usize;
+            }
+            end += WORD;
+        }
+        end
+    }
+
+    /// One past the last of the `count` members from `from` on, which there must be.
+    pub(crate) fn end_of(&self, mut from: usize, mut count: usize) -> usize {
+        while count > 0 {
+            let mut word = self.next_word(from).expect("there are that many members");
+            let taken = count.min(word.bits.count_ones() as usize);
+            from = if taken < count {
+                word.end()
+            } else {
+                word.nth(taken - 1).map_or(from, |last| last + 1)
+            };
+            count -= taken;
+        }
+        from
+    }
+
+    pub(crate) fn check(&self) {
+        for word in 0..self.summary.len() * WORD {
+            let has_members = self.words.get(word).is_some_and(|&bits| bits != 0);
+            assert_eq!(
+                self.summary[word / WORD] & bit(word) != 0,
+                has_members,
+                "summary of word {word}"
+            );
+        }
     }
 }

@@ -2,8 +2,10 @@
 
 use alloc::collections::TryReserveError;
 use alloc::vec::Vec;
+use core::ops::Range;
 
-use super::reserve_total;
+use super::WORD;
+use crate::memory::{Room, shrink_to};
 
 /// A stack that grows downward, in a buffer with one entry for each slot that it was given.
 ///
@@ -26,6 +28,7 @@ impl FreeList {
     }
 
     /// A list that yields `free` in order, with `taken` further slots in use.
+    #[cfg(feature = "serde")]
     pub(crate) fn from_parts(taken: usize, free: &[u32]) -> Self {
         let entries = core::iter::repeat_n(0, taken).chain(free.iter().copied()).collect();
         Self { entries, top: taken, retired: 0 }
@@ -38,7 +41,7 @@ impl FreeList {
     }
 
     /// The number of slots in use.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn taken(&self) -> usize {
         self.top - self.retired
     }
@@ -48,15 +51,32 @@ impl FreeList {
         self.taken() + self.free().len()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn pop(&mut self) -> Option<usize> {
         let index = *self.entries.get(self.top)?;
         self.top += 1;
         Some(index as usize)
     }
 
-    /// Takes back a slot that was popped.
+    /// The next slot, if it begins a word whose other slots follow it in order.
     #[inline]
+    pub(crate) fn next_word(&self) -> Option<usize> {
+        let next @ &[first, ..] = self.free().first_chunk::<WORD>()?;
+        // With no early exit, this compiles to a few vector comparisons.
+        let strays = || (0..WORD).fold(0, |any, n| any | (next[n] ^ (first + n as u32)));
+        (first as usize % WORD == 0 && strays() == 0).then_some(first as usize)
+    }
+
+    /// Pops `count` slots, which must be in rising order with no gap.
+    #[inline]
+    pub(crate) fn pop_run(&mut self, count: usize) -> Range<usize> {
+        let first = self.entries[self.top] as usize;
+        self.top += count;
+        first..first + count
+    }
+
+    /// Takes back a slot that was popped.
+    #[inline(always)]
     pub(crate) fn push(&mut self, index: usize) {
         self.top -= 1;
         self.entries[self.top] = index as u32;
@@ -83,20 +103,27 @@ impl FreeList {
         self.entries.push(index as u32);
     }
 
-    /// Makes room for `additional` new slots, with the total rounded up by `round`.
+    /// Makes room for `additional` new slots. `room` is given the entries that there would be.
     pub(crate) fn try_reserve(
         &mut self,
         additional: usize,
-        round: fn(usize) -> usize,
+        room: impl FnOnce(usize) -> Room,
     ) -> Result<(), TryReserveError> {
-        let total = round(self.entries.len() + additional);
-        reserve_total(&mut self.entries, total)
+        room(self.entries.len() + additional).reserve(&mut self.entries)
     }
 
-    /// Forgets the free slots from `end` on, and gives their memory back.
-    pub(crate) fn cut(&mut self, end: usize) {
-        let kept: Vec<u32> = self.free().iter().copied().filter(|&i| (i as usize) < end).collect();
-        *self = Self::from_parts(self.taken(), &kept);
+    /// Forgets the free slots from `end` on.
+    pub(crate) fn truncate(&mut self, end: usize) {
+        let (unused, top, mut position) = (self.retired, self.top, 0);
+        self.entries.retain(|&slot| {
+            position += 1;
+            if position <= top { position > unused } else { (slot as usize) < end }
+        });
+        (self.top, self.retired) = (top - unused, 0);
+    }
+
+    pub(crate) fn shrink_to_fit(&mut self) {
+        shrink_to(&mut self.entries, 0);
     }
 
     pub(crate) fn copy_from(&mut self, source: &Self) {

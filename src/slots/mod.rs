@@ -1,72 +1,51 @@
-//! The slot table under every container: cells, their generations, and which of them are live.
+//! The slot table under every container: generations, and which slots are live.
 
 mod bitset;
 mod free_list;
 pub(crate) mod generation;
-pub(crate) mod iter;
+#[cfg(feature = "serde")]
+pub(crate) mod record;
 mod sweep;
 pub(crate) mod walk;
 
 use alloc::collections::TryReserveError;
 use alloc::vec::Vec;
+use core::ops::Range;
 
 pub(crate) use self::bitset::{Bitset, WORD, Word};
 pub(crate) use self::free_list::FreeList;
-use self::generation::Origin;
-
+use self::generation::{LIFESPAN, Origin};
+pub(crate) use self::sweep::Sweep;
 use crate::error::{HandleError, ReserveError};
 use crate::handle::{Handle, RawHandle};
-use crate::unwind::undo_on_panic;
+use crate::memory::{Room, copy_table, shrink_to};
 
 /// Index `u32::MAX` is the null handle's, and the one before it would be slotmap's null key.
 pub(crate) const MAX_SLOTS: usize = u32::MAX as usize - 1;
 
-/// Makes room for `total` items in all, and no more.
-pub(crate) fn reserve_total<X>(items: &mut Vec<X>, total: usize) -> Result<(), TryReserveError> {
-    items.try_reserve_exact(total.saturating_sub(items.len()))
-}
-
-/// A pool's cell is its `T`, and an arena's is an `Option`. Free lists are the containers' own,
-/// since a pool has one for each prefab.
+/// The container keeps an object or a cell for each slot, and the free lists, since a pool has one
+/// for each prefab.
 ///
 /// ```text
-/// cells        | A | b | C | d |             capitals are live
-/// generations  | 3 | 2 | 1 | 0 | 4 | 2 |     odd while live; they outlast trimmed cells
+///                              count
+/// generations  | 3 | 2 | 1 | 0 | 4 | 2 |     odd while live; they outlast truncated slots
 /// live         | 1 | 0 | 1 | 0 |
 /// ```
-pub(crate) struct Slots<C> {
-    pub(crate) cells: Vec<C>,
+pub(crate) struct SlotTable {
     generations: Vec<u32>,
     live: Bitset,
-
+    count: usize,
     origin: Origin,
 }
 
-impl<C> Slots<C> {
+impl SlotTable {
     pub(crate) const fn new(origin: Origin) -> Self {
-        Self { cells: Vec::new(), generations: Vec::new(), live: Bitset::new(), origin }
+        Self { generations: Vec::new(), live: Bitset::new(), count: 0, origin }
     }
 
-    /// A table whose every odd generation has a cell.
-    #[cfg(any(test, feature = "serde"))]
-    pub(crate) fn from_parts(origin: Origin, generations: Vec<u32>, cells: Vec<C>) -> Self {
-        let mut slots = Self { cells, generations, ..Self::new(origin) };
-        slots.live.resize(slots.count());
-        for index in (0..slots.cells.len()).filter(|&index| slots.generations[index] % 2 == 1) {
-            slots.live.insert(index);
-        }
-        slots
-    }
-
-    #[cfg(feature = "serde")]
-    pub(crate) fn generations(&self) -> (Origin, &[u32]) {
-        (self.origin, &self.generations)
-    }
-
-    /// The number of slots that have a cell.
     #[inline]
     pub(crate) fn count(&self) -> usize {
-        self.cells.len()
+        self.count
     }
 
     #[inline]
@@ -75,14 +54,31 @@ impl<C> Slots<C> {
     }
 
     #[inline]
-    pub(crate) fn is_retired(&self, index: usize) -> bool {
-        self.generations.get(index) == Some(&self.origin.retired())
+    pub(crate) fn generations(&self) -> &[u32] {
+        &self.generations
+    }
+
+    #[inline]
+    pub(crate) fn is_retired(&self, slot: usize) -> bool {
+        self.generations.get(slot) == Some(&self.origin.retired())
+    }
+
+    /// Whether a slot is neither live nor retired.
+    pub(crate) fn is_vacant(&self, slot: usize) -> bool {
+        self.generations[slot] % 2 == 0 && !self.is_retired(slot)
     }
 
     /// The handle of a live slot.
     #[inline]
-    pub(crate) fn handle<T>(&self, index: usize) -> Handle<T> {
-        walk::handle_at(&self.generations, index)
+    pub(crate) fn handle(&self, slot: usize) -> RawHandle {
+        walk::handle_of(&self.generations, slot)
+    }
+
+    /// The handle of any slot, if it is live.
+    #[inline]
+    pub(crate) fn handle_at(&self, slot: usize) -> Option<RawHandle> {
+        let &generation = self.generations.get(slot)?;
+        (generation % 2 == 1).then(|| RawHandle::new(slot, generation))
     }
 
     #[inline]
@@ -106,41 +102,62 @@ impl<C> Slots<C> {
         }
     }
 
-    pub(crate) fn get_disjoint_mut<T, const N: usize>(
-        &mut self,
+    pub(crate) fn get_disjoint_mut<'a, C, T, const N: usize>(
+        &self,
+        cells: &'a mut [C],
         handles: [Handle<T>; N],
-    ) -> Result<[&mut C; N], HandleError> {
+    ) -> Result<[&'a mut C; N], HandleError> {
         for handle in handles {
             self.find(handle.raw)?;
         }
-        self.cells.get_disjoint_mut(handles.map(Handle::index)).map_err(|_| HandleError::Repeated)
+        cells.get_disjoint_mut(handles.map(Handle::index)).map_err(|_| HandleError::Repeated)
     }
 
     /// Makes live a slot that was popped from its free list.
-    #[inline]
-    pub(crate) fn occupy<T>(&mut self, index: usize) -> Handle<T> {
+    #[inline(always)]
+    pub(crate) fn occupy(&mut self, slot: usize) -> RawHandle {
+        let generation = &mut self.generations[slot];
         // An even generation cannot overflow.
-        let generation = self.generations[index] + 1;
-        self.generations[index] = generation;
-        self.live.insert(index);
-
-        RawHandle::new(index, generation).typed()
+        *generation += 1;
+        let handle = RawHandle::new(slot, *generation);
+        self.live.insert(slot);
+        handle
     }
 
-    /// Makes a live slot's handle stale, and returns the slot to `free` unless it is worn out.
-    #[inline]
-    pub(crate) fn vacate(&mut self, index: usize, free: &mut FreeList) {
-        self.vacate_handle(RawHandle::new(index, self.generations[index]), free);
+    /// The handles that vacant slots will have once they are occupied.
+    #[inline(always)]
+    pub(crate) fn next_handles(&self, slots: Range<usize>) -> impl Iterator<Item = RawHandle> {
+        // Making an even generation odd adds one to it.
+        self.generations[slots.clone()]
+            .iter()
+            .zip(slots)
+            .map(|(&even, slot)| RawHandle::new(slot, even))
     }
 
-    /// The same for a slot whose handle is at hand, which saves reading its generation.
+    /// Makes live some slots at the start of a word, which were popped from their free list.
     #[inline]
-    pub(crate) fn vacate_handle(&mut self, handle: RawHandle, free: &mut FreeList) {
-        let (index, generation) = (handle.index(), handle.generation().wrapping_add(1));
-        self.generations[index] = generation;
-        self.live.remove(index);
+    pub(crate) fn occupy_run(&mut self, slots: Range<usize>) {
+        self.generations[slots.clone()].iter_mut().for_each(|generation| *generation += 1);
+        if !slots.is_empty() {
+            self.live
+                .insert_word(Word { base: slots.start, bits: u64::MAX >> (WORD - slots.len()) });
+        }
+    }
 
-        if generation == self.origin.retired() { free.retire() } else { free.push(index) }
+    /// Undoes `occupy`, if nobody has seen the handle.
+    pub(crate) fn unoccupy(&mut self, slot: usize, free: &mut FreeList) {
+        self.generations[slot] -= 1;
+        self.live.remove(slot);
+        free.push(slot);
+    }
+
+    /// Makes a live handle stale, and returns its slot to `free` unless it is worn out.
+    #[inline(always)]
+    pub(crate) fn vacate(&mut self, handle: RawHandle, free: &mut FreeList) {
+        let (slot, generation) = (handle.index(), handle.generation().wrapping_add(1));
+        self.generations[slot] = generation;
+        self.live.remove(slot);
+        if generation == self.origin.retired() { free.retire() } else { free.push(slot) }
     }
 
     /// Vacates every live slot, the highest first, so that `free` hands them out lowest first.
@@ -148,7 +165,7 @@ impl<C> Slots<C> {
         let last_use = self.origin.retired().wrapping_sub(1);
         // With no early exit, this compiles to a few vector comparisons.
         let wears_out = |word: &[u32]| word.iter().fold(false, |any, &one| any | (one == last_use));
-        let mut end = self.count();
+        let mut end = self.count;
         while let Some(word) = self.live.previous_word(end) {
             end = word.base;
             if word.is_full() && !wears_out(&self.generations[word.base..word.end()]) {
@@ -156,18 +173,17 @@ impl<C> Slots<C> {
                     *generation = generation.wrapping_add(1);
                 }
                 self.live.remove_word(word);
-
                 free.push_run(word.base, WORD);
             } else {
-                word.rev().for_each(|index| self.vacate(index, free));
+                word.rev().for_each(|slot| self.vacate(self.handle(slot), free));
             }
         }
     }
 
-    /// The number of cells once `usable` more slots are added. A retired slot that was trimmed
-    /// takes a cell again on the way, but is not usable.
+    /// The count once `usable` more slots are added. A retired slot that was truncated comes back
+    /// on the way, but is not usable.
     pub(crate) fn count_after(&self, usable: usize) -> Result<usize, ReserveError> {
-        let (mut end, mut missing) = (self.count(), usable);
+        let (mut end, mut missing) = (self.count, usable);
         while missing > 0 && end < self.generations.len() {
             missing -= usize::from(!self.is_retired(end));
             end += 1;
@@ -177,70 +193,63 @@ impl<C> Slots<C> {
             .ok_or(ReserveError::TooManySlots { requested: usable })
     }
 
-    pub(crate) fn try_reserve(&mut self, total: usize) -> Result<(), TryReserveError> {
-        reserve_total(&mut self.cells, total)?;
-        reserve_total(&mut self.generations, total)?;
-        self.live.try_reserve(total)
+    pub(crate) fn try_reserve(&mut self, room: Room) -> Result<(), TryReserveError> {
+        room.reserve(&mut self.generations)?;
+        self.live.try_reserve(room)
     }
 
-    /// Gives the next slot a cell and adds it to `free`, unless it turns out to be retired.
+    /// Adds a slot, and returns it unless it turns out to be retired.
     #[inline]
-    pub(crate) fn push(&mut self, cell: C, free: &mut FreeList) {
-        let index = self.count();
-        self.cells.push(cell);
-        if index == self.generations.len() {
+    pub(crate) fn push(&mut self) -> Option<usize> {
+        let slot = self.count;
+        self.count += 1;
+        if slot % WORD == 0 {
+            self.live.resize(self.count);
+        }
+        if slot == self.generations.len() {
             self.generations.push(self.origin.first());
+        } else if self.is_retired(slot) {
+            return None;
         }
-        if index % WORD == 0 {
-            self.live.resize(self.count());
-        }
-        if !self.is_retired(index) {
-            free.add(index);
-        }
+        Some(slot)
     }
 
     /// One past the last live slot.
     pub(crate) fn live_end(&self) -> usize {
-        let last = self.live.previous_word(self.count()).and_then(|mut word| word.next_back());
-        last.map_or(0, |index| index + 1)
+        self.live.previous(self.count).map_or(0, |last| last + 1)
     }
 
-    /// Removes the cells from `end` on, none of them live. Their generations stay, or their old
+    /// Removes the slots from `end` on, none of them live. Their generations stay, or their old
     /// handles would come back.
-    pub(crate) fn cut(&mut self, end: usize) -> alloc::vec::Drain<'_, C> {
+    pub(crate) fn truncate(&mut self, end: usize) {
+        self.count = end;
         self.live.resize(end);
-        self.cells.drain(end..)
     }
 
     pub(crate) fn shrink_to_fit(&mut self) {
-        self.cells.shrink_to_fit();
-        self.generations.shrink_to_fit();
+        shrink_to(&mut self.generations, 0);
         self.live.shrink_to_fit();
     }
 
-    /// Becomes a copy of `source`, reusing memory. `copy_books` copies the container's own state.
-    ///
-    /// It runs between the `Clone`s and the `Drop`s, so a panic in either finds the table and the
-    /// container agreeing: both as they were, or both as `source` is.
-    pub(crate) fn copy_from(&mut self, source: &Self, copy_books: impl FnOnce())
-    where
-        C: Clone,
-    {
-        let count = self.count();
-        let (shared, extra) = source.cells.split_at(count.min(source.count()));
-        self.cells[..shared.len()].clone_from_slice(shared);
-        undo_on_panic(
-            &mut self.cells,
-            |cells| cells.extend_from_slice(extra),
-            |cells| cells.truncate(count),
-        );
+    pub(crate) fn copy_from(&mut self, source: &Self) {
+        let Self { generations, live, count, origin } = self;
+        copy_table(generations, &source.generations);
+        live.copy_from(&source.live);
+        (*count, *origin) = (source.count, source.origin);
+    }
 
-        self.generations.clone_from(&source.generations);
-        self.live.copy_from(&source.live);
-        self.origin = source.origin;
-        copy_books();
-
-        self.cells.truncate(source.count());
+    /// Panics unless the table is sound, and `free` lists each vacant slot exactly once.
+    pub(crate) fn check(&self, free: impl Iterator<Item = usize>) {
+        self.live.check();
+        let mut free: Vec<usize> = free.collect();
+        free.sort_unstable();
+        let vacant = (0..self.count).filter(|&slot| self.is_vacant(slot));
+        assert!(vacant.eq(free), "the free lists differ from the vacant slots");
+        for (slot, &generation) in self.generations.iter().enumerate() {
+            assert_eq!(self.live.contains(slot), generation % 2 == 1, "live bit of slot {slot}");
+            assert!(self.origin.steps_to(generation) <= LIFESPAN, "slot {slot} is past retirement");
+        }
+        assert_eq!(self.live.next(self.count), None, "a truncated slot is live");
     }
 }
 

@@ -2,9 +2,9 @@
 
 use core::ops::Range;
 
-use super::walk::handle_at;
-use super::{Slots, Word};
-use crate::handle::Handle;
+use super::walk::handle_of;
+use super::{SlotTable, Word};
+use crate::handle::RawHandle;
 
 /// How far a sweep has come. It takes runs of full words as plain slices.
 pub(crate) struct Sweep {
@@ -12,42 +12,43 @@ pub(crate) struct Sweep {
     run: Range<usize>,
 }
 
-impl<C> Slots<C> {
+impl Sweep {
     #[inline]
-    pub(crate) fn sweep(&self) -> Sweep {
-        Sweep { word: self.live.first_word(), run: 0..0 }
+    pub(crate) fn new(slots: &SlotTable) -> Self {
+        Self { word: slots.live().first_word(), run: 0..0 }
     }
 
     /// Shows `keep` live slots until it rejects one, and returns that one. The caller may vacate it
     /// and go on, while these loops keep their slices in registers.
     #[inline]
-    pub(crate) fn next_rejected<T>(
+    pub(crate) fn next_rejected<C>(
         &mut self,
-        sweep: &mut Sweep,
-        mut keep: impl FnMut(Handle<T>, &mut C) -> bool,
+        slots: &SlotTable,
+        cells: &mut [C],
+        mut keep: impl FnMut(RawHandle, &mut C) -> bool,
     ) -> Option<usize> {
-        let (cells, generations) = (&mut self.cells[..], &self.generations[..]);
-        let mut rejects = |index, cell: &mut C| !keep(handle_at(generations, index), cell);
+        let (live, generations) = (slots.live(), slots.generations());
+        let mut rejects = |slot, cell: &mut C| !keep(handle_of(generations, slot), cell);
         loop {
             // Indices come from what is left of the slice, so that the loop has one pointer to
             // step and no counter.
-            let (mut run, end) = (cells[sweep.run.clone()].iter_mut(), sweep.run.end);
+            let (mut run, end) = (cells[self.run.clone()].iter_mut(), self.run.end);
             while let Some(cell) = run.next() {
-                let index = end - run.len() - 1;
-                if rejects(index, cell) {
-                    sweep.run.start = index + 1;
-                    return Some(index);
+                let slot = end - run.len() - 1;
+                if rejects(slot, cell) {
+                    self.run.start = slot + 1;
+                    return Some(slot);
                 }
             }
-            sweep.run = 0..0;
-            if let Some(index) = sweep.word.find(|&index| rejects(index, &mut cells[index])) {
-                return Some(index);
+            self.run = 0..0;
+            if let Some(slot) = self.word.find(|&slot| rejects(slot, &mut cells[slot])) {
+                return Some(slot);
             }
 
-            sweep.word = self.live.word_after(sweep.word)?;
-            if sweep.word.is_full() {
-                sweep.run = sweep.word.base..sweep.word.base + self.live.run_len(sweep.word);
-                sweep.word = Word::spent(sweep.run.end);
+            self.word = live.word_after(self.word)?;
+            if self.word.is_full() {
+                self.run = self.word.base..self.word.base + live.run_len(self.word);
+                self.word = Word::spent(self.run.end);
             }
         }
     }

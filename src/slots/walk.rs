@@ -1,127 +1,120 @@
 //! The walk over live slots that is behind every iterator.
 
-use core::mem;
+use core::{mem, slice};
 
-use super::{Bitset, Slots, WORD, Word};
-use crate::handle::{Handle, RawHandle};
+use super::bitset::Stretch;
+use super::{Bitset, SlotTable, Word};
+use crate::handle::RawHandle;
 
 /// The handle of a live slot. It cannot panic, so it costs nothing in a pass that ignores it.
-#[inline]
-pub(crate) fn handle_at<T>(generations: &[u32], index: usize) -> Handle<T> {
-    RawHandle::new(index, generations.get(index).copied().unwrap_or_default()).typed()
+#[inline(always)]
+pub(crate) fn handle_of(generations: &[u32], slot: usize) -> RawHandle {
+    RawHandle::new(slot, generations.get(slot).copied().unwrap_or_default())
 }
 
-/// A shared or a mutable slice.
-pub(crate) trait Cells: Default + IntoIterator {
-    fn split(self, mid: usize) -> (Self, Self);
-
-    /// Lends out the cell of slot `index`, where the slice starts at slot `offset`.
-    fn lend(&mut self, offset: &mut usize, index: usize) -> Option<Self::Item>;
+/// The iterator of a shared or a mutable slice.
+pub(crate) trait Cells: Default + DoubleEndedIterator + ExactSizeIterator {
+    /// Splits off the first `count` cells, or all if there are fewer.
+    fn take_front(&mut self, count: usize) -> Self;
 }
 
-impl<C> Cells for &[C] {
-    #[inline]
-    fn split(self, mid: usize) -> (Self, Self) {
-        self.split_at(mid)
-    }
-
-    #[inline]
-    fn lend(&mut self, offset: &mut usize, index: usize) -> Option<Self::Item> {
-        self.get(index - *offset)
+impl<C> Cells for slice::Iter<'_, C> {
+    #[inline(always)]
+    fn take_front(&mut self, count: usize) -> Self {
+        let (front, rest) = self.as_slice().split_at(count.min(self.len()));
+        *self = rest.iter();
+        front.iter()
     }
 }
 
-impl<C> Cells for &mut [C] {
-    #[inline]
-    fn split(self, mid: usize) -> (Self, Self) {
-        self.split_at_mut(mid)
-    }
-
-    /// Gives up the slice's front, which is how many `&mut` can be out at once in safe Rust.
-    #[inline]
-    fn lend(&mut self, offset: &mut usize, index: usize) -> Option<Self::Item> {
-        let (cells, skip) = (mem::take(self), index - *offset);
-        if skip >= cells.len() {
-            return None;
-        }
-        let (cell, rest) = cells[skip..].split_first_mut()?;
-        (*self, *offset) = (rest, index + 1);
-        Some(cell)
+impl<C> Cells for slice::IterMut<'_, C> {
+    #[inline(always)]
+    fn take_front(&mut self, count: usize) -> Self {
+        let cells = mem::take(self).into_slice();
+        let (front, rest) = cells.split_at_mut(count.min(cells.len()));
+        *self = rest.iter_mut();
+        front.iter_mut()
     }
 }
 
 /// Yields each live slot's untyped handle and cell, in slot order, until its cells run out.
+///
+/// It takes long runs of live slots as plain slices, and words with many holes bit by bit.
 #[derive(Clone)]
 pub(crate) struct Walk<'a, S> {
     live: &'a Bitset,
     generations: &'a [u32],
-    /// What is left of the current word.
+    /// Cells that are all live, from slot `run_start` on. They come first.
+    run: S,
+    run_start: usize,
+    /// The live slots among the first of `rest`, if they are taken bit by bit.
     word: Word,
-    /// The cells from slot `offset` on.
-    cells: S,
-    offset: usize,
+    /// The cells from slot `rest_start` on.
+    rest: S,
+    rest_start: usize,
     remaining: usize,
 }
 
-impl<C> Slots<C> {
+impl<'a, S: Cells> Walk<'a, S> {
     /// The containers know how many slots are `live`, so the table does not count them.
     #[inline]
-    pub(crate) fn walk(&self, live: usize) -> Walk<'_, &[C]> {
-        Walk::new(&self.live, &self.generations, &self.cells, live)
+    pub(crate) fn new(slots: &'a SlotTable, cells: S, live: usize) -> Self {
+        Self {
+            live: slots.live(),
+            generations: slots.generations(),
+            run: S::default(),
+            run_start: 0,
+            word: Word::EMPTY,
+            rest: cells,
+            rest_start: 0,
+            remaining: live,
+        }
     }
 
-    #[inline]
-    pub(crate) fn walk_mut(&mut self, live: usize) -> Walk<'_, &mut [C]> {
-        Walk::new(&self.live, &self.generations, &mut self.cells, live)
-    }
-}
-
-impl<'a, S: Cells> Walk<'a, S> {
-    #[inline]
-    fn new(live: &'a Bitset, generations: &'a [u32], cells: S, remaining: usize) -> Self {
-        Self { live, generations, word: live.first_word(), cells, offset: 0, remaining }
+    #[inline(always)]
+    fn item(&mut self, slot: usize, cell: S::Item) -> (RawHandle, S::Item) {
+        self.remaining = self.remaining.wrapping_sub(1);
+        (handle_of(self.generations, slot), cell)
     }
 
-    #[inline]
-    fn item(&mut self, index: usize, cell: S::Item) -> (RawHandle, S::Item) {
-        self.remaining -= 1;
-        (handle_at::<()>(self.generations, index).raw, cell)
+    #[inline(always)]
+    fn next_of_run(&mut self) -> Option<(RawHandle, S::Item)> {
+        let cell = self.run.next()?;
+        self.run_start = self.run_start.wrapping_add(1);
+        Some(self.item(self.run_start.wrapping_sub(1), cell))
     }
 
-    #[inline]
-    fn lend(&mut self, index: usize) -> Option<(RawHandle, S::Item)> {
-        let cell = self.cells.lend(&mut self.offset, index)?;
-        Some(self.item(index, cell))
+    /// Gives up the front of `rest`, which is how many `&mut` can be out at once in safe Rust.
+    #[inline(always)]
+    fn skip_to(&mut self, slot: usize) -> Option<(RawHandle, S::Item)> {
+        let cell = self.rest.nth(slot - self.rest_start)?;
+        self.rest_start = slot + 1;
+        Some(self.item(slot, cell))
     }
 
-    /// Takes the run of full words that the current word begins, if there is one.
-    #[inline]
-    fn take_run(&mut self) -> Option<(usize, S)> {
-        if !self.word.is_full() || self.remaining < WORD {
+    /// Refills `run` or `word`, both of which are spent.
+    #[inline(always)]
+    fn refill(&mut self) -> Option<()> {
+        if self.rest.len() == 0 {
             return None;
         }
-        // A chunk from `split` may end inside the run.
-        let len = self.live.run_len(self.word).min(self.remaining - self.remaining % WORD);
-        let (first, skip) = (self.word.base, self.word.base - self.offset);
-        let (run, rest) = mem::take(&mut self.cells).split(skip).1.split(len);
-        (self.cells, self.offset, self.word) = (rest, first + len, Word::spent(first + len));
-        Some((first, run))
+        match self.live.stretch_from(self.rest_start)? {
+            Stretch::Scattered(word) => self.word = word,
+            Stretch::Run(run) => {
+                self.rest.take_front(run.start - self.rest_start);
+                self.run = self.rest.take_front(run.end - run.start);
+                (self.run_start, self.rest_start) = (run.start, run.end);
+            }
+        }
+        Some(())
     }
 
     /// Splits off the next `count` live slots from a walk that has as many, and has yielded none.
     pub(crate) fn split_front(&mut self, count: usize) -> Self {
-        let (word, offset) = (self.word, self.offset);
-        let mut missing = count;
-        while missing > self.word.bits.count_ones() as usize {
-            missing -= self.word.bits.count_ones() as usize;
-            self.word = self.live.word_after(self.word).expect("`remaining` counts live slots");
-        }
-        self.offset = self.word.by_ref().take(missing).last().map_or(offset, |last| last + 1);
-        self.remaining -= count;
-
-        let (cells, rest) = mem::take(&mut self.cells).split(self.offset - offset);
-        self.cells = rest;
-        Self { word, cells, offset, remaining: count, ..*self }
+        let (rest_start, end) = (self.rest_start, self.live.end_of(self.rest_start, count));
+        let rest = self.rest.take_front(end - rest_start);
+        (self.rest_start, self.remaining) = (end, self.remaining - count);
+        Self { run: S::default(), rest, rest_start, remaining: count, ..*self }
     }
 
     /// Splits the walk into at most `parts` walks, none empty, whose lengths differ by at most 1.
@@ -137,15 +130,17 @@ impl<'a, S: Cells> Walk<'a, S> {
 impl<S: Cells> Iterator for Walk<'_, S> {
     type Item = (RawHandle, S::Item);
 
-    // Runs are left to `fold`. With them this grows too large to be inlined through an adapter such
-    // as `map`, and a `for` loop then takes twice as long.
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
-        if self.word.bits == 0 {
-            self.word = self.live.word_after(self.word)?;
+        loop {
+            if let Some(item) = self.next_of_run() {
+                return Some(item);
+            }
+            if let Some(slot) = self.word.next() {
+                return self.skip_to(slot);
+            }
+            self.refill()?;
         }
-        let index = self.word.next()?;
-        self.lend(index)
     }
 
     #[inline]
@@ -156,17 +151,18 @@ impl<S: Cells> Iterator for Walk<'_, S> {
     #[inline]
     fn fold<A, F: FnMut(A, Self::Item) -> A>(mut self, mut total: A, mut step: F) -> A {
         loop {
-            if let Some((first, run)) = self.take_run() {
-                for (position, cell) in run.into_iter().enumerate() {
-                    total = step(total, self.item(first + position, cell));
-                }
+            for (position, cell) in mem::take(&mut self.run).enumerate() {
+                total = step(total, self.item(self.run_start + position, cell));
             }
-            for index in self.word {
-                let Some(item) = self.lend(index) else { return total };
+            for slot in mem::replace(&mut self.word, Word::EMPTY) {
+                let Some(item) = self.skip_to(slot) else { return total };
                 total = step(total, item);
             }
-            let Some(word) = self.live.word_after(self.word) else { return total };
-            self.word = word;
+            if self.refill().is_none() {
+                return total;
+            }
         }
     }
 }
+
+impl<S: Cells> ExactSizeIterator for Walk<'_, S> {}

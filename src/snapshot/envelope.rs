@@ -10,19 +10,19 @@ const FORMAT_VERSION: u32 = 1;
 /// The version comes first, and still does when a tool sorts the keys. A later format is therefore
 /// refused before its state is misread.
 #[derive(Serialize)]
-pub(super) struct Save<S> {
+pub(crate) struct Save<S> {
     format_version: u32,
     state: S,
 }
 
 impl<S> Save<S> {
-    pub(super) fn new(state: S) -> Self {
+    pub(crate) fn new(state: S) -> Self {
         Self { format_version: FORMAT_VERSION, state }
     }
 }
 
 /// Reads a save, with `state` to read what is inside. A derived reader could not carry that seed.
-pub(super) fn open<'de, D, S>(deserializer: D, state: S) -> Result<S::Value, D::Error>
+pub(crate) fn open<'de, D, S>(deserializer: D, state: S) -> Result<S::Value, D::Error>
 where
     D: Deserializer<'de>,
     S: DeserializeSeed<'de>,

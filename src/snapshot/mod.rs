@@ -1,10 +1,12 @@
-//! Saves. `docs/saves.md` defines the format, which every later release must go on reading.
+//! The serde forms. `docs/saves.md` defines them, and every later release must go on reading them.
 //!
 //! A load has three steps: read the input into plain data, audit that, and only then build from it.
 
-mod arena;
-mod audit;
-mod envelope;
-pub(crate) mod multi;
-mod pool;
+pub(crate) mod envelope;
+pub(crate) mod pool;
 mod scalars;
+
+/// What is wrong with a save, as the deserializer's own error.
+pub(crate) fn refuse<E: serde::de::Error>(damage: impl core::fmt::Display) -> E {
+    E::custom(format_args!("cannot load the save: {damage}"))
+}

@@ -115,8 +115,10 @@ fn reload(pool: &mut Pool<Bomb>) {
     pool.restore(&mut serde_json::Deserializer::from_str(&json)).unwrap();
 }
 
-/// Checks the pool's books, then uses all of its `least` or more objects.
+/// Checks the pool's counts, then uses all of its `least` or more objects.
 fn check_pool(pool: &mut Pool<Bomb>, least: usize) {
+    // In a debug build, this checks every invariant.
+    assert!(format!("{pool:?}").starts_with('{'));
     let stats = pool.stats();
     assert_eq!((pool.len(), pool.iter().count(), stats.retired), (stats.live, stats.live, 0));
     assert_eq!((stats.live + stats.parked) as u64, stats.built - stats.destroyed);
@@ -137,7 +139,7 @@ fn check_pool(pool: &mut Pool<Bomb>, least: usize) {
 
 #[test]
 fn a_pool_survives_a_panic_at_every_point() {
-    let calls: [Call<Pool<Bomb>>; 13] = [
+    let calls: [Call<Pool<Bomb>>; 11] = [
         ("spawn", |pool| (0..8).for_each(|_| _ = pool.spawn(|_| trip()))),
         ("failing init", |pool| {
             _ = pool.try_spawn_with(|_, _| {
@@ -149,10 +151,6 @@ fn a_pool_survives_a_panic_at_every_point() {
         ("prewarm", |pool| pool.prewarm(3).unwrap()),
         ("register", |pool| _ = pool.register(hooked("c").prewarm(3).lifetime(1))),
         ("retain", |pool| pool.retain(|handle, _| (trip(), handle.index() == 2).1)),
-        ("release_all", |pool| (trip(), pool.release_all()).1),
-        ("release_all_of", |pool| {
-            (trip(), pool.release_all_of(pool.prefab("a").unwrap())).1.unwrap()
-        }),
         ("advance", |pool| {
             pool.expire_after(pool.handles().next().unwrap(), 1).unwrap();
             pool.advance(5, |_, _| trip());
@@ -174,6 +172,19 @@ fn a_pool_survives_a_panic_at_every_point() {
         }
         at_every_point("trim", || pool(bare), |pool| pool.trim(0), |pool| check_pool(pool, 4));
         at_every_point("drop", || Some(pool(bare)), |pool| *pool = None, |_| {});
+    }
+}
+
+/// These run none of the caller's code unless the pool has hooks.
+#[test]
+fn a_pool_survives_a_panic_in_any_hook() {
+    let calls: [Call<Pool<Bomb>>; 3] = [
+        ("release", |pool| pool.release(pool.handles().next().unwrap()).unwrap()),
+        ("release_all", Pool::release_all),
+        ("release_all_of", |pool| pool.release_all_of(pool.prefab("a").unwrap()).unwrap()),
+    ];
+    for (name, call) in calls {
+        at_every_point(name, || pool(false), call, |pool| check_pool(pool, 6));
     }
 }
 

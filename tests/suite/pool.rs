@@ -177,7 +177,6 @@ fn a_batch_that_crosses_the_limit_says_how_many_it_made_and_loses_no_item() {
     assert_eq!((pool.spawn_batch(0..3, |_, _, _| {}), pool.stats().rejected), (3, 1));
 }
 
-/// A check for double release that searched the free list would take billions of steps here.
 #[test]
 fn fifty_thousand_objects_are_each_released_once() {
     let mut pool = Pool::with_capacity(50_000);

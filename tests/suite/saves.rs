@@ -280,6 +280,26 @@ fn retirement_repeats_no_handle_and_costs_a_limited_prefab_no_capacity() {
 }
 
 #[test]
+fn an_arenas_slot_retires_after_its_last_use() {
+    let mut save = json!(Arena::<()>::new());
+    // It retires as the generation wraps to 0.
+    save["state"]["slots"] =
+        json!({"count": 1, "origin": 1_u32 << 31, "steps": [(1_u32 << 31) - 4]});
+    save["state"]["free"] = json!([0]);
+    let mut arena = Arena::deserialize(save).unwrap();
+    let handles = [(); 3].map(|()| {
+        let handle = arena.insert(());
+        arena.remove(handle);
+        handle
+    });
+
+    assert_eq!(handles.map(Handle::index), [0, 0, 1]);
+    assert_ne!(handles[0], handles[1]);
+    arena.insert(());
+    assert!(handles.iter().all(|&handle| !handle.is_null() && !arena.contains(handle)));
+}
+
+#[test]
 fn growth_steps_over_retired_slots_that_were_trimmed() {
     let mut pool = Pool::<u32>::default();
     let mut save = json!(pool.snapshot());

@@ -256,6 +256,7 @@ impl Run {
 
     fn check(&self) {
         let Self { arena, twin, oracle, issued, .. } = self;
+        crate::check_invariants(arena);
         assert_eq!(
             (arena.len(), arena.is_empty(), probe::alive()),
             (oracle.len(), oracle.is_empty(), 2 * oracle.len())

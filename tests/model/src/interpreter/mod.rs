@@ -290,6 +290,7 @@ impl<'a> Run<'a> {
 
 fn check_pool<const A: usize>(subject: &mut Subject<'_>, expected: &Expected, handles: usize) {
     let pool = subject.pool::<A>();
+    crate::check_invariants(pool);
     let live = expected.live();
     assert_eq!(
         (pool.len(), pool.now(), pool.stats()),

@@ -1,4 +1,4 @@
-//! The saved slot table, and the check that a save's lists agree with it.
+//! A slot table as plain data, and the checked way back.
 
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -6,28 +6,24 @@ use alloc::{format, vec};
 
 use serde::{Deserialize, Serialize};
 
-use crate::slots::Slots;
-use crate::slots::generation::{LIFESPAN, Origin};
+use super::SlotTable;
+use super::generation::{LIFESPAN, Origin};
 
-/// What is wrong with a save. It reaches the user as the deserializer's own error.
-pub(super) type Damage = String;
-
-pub(super) fn refuse<E: serde::de::Error>(damage: impl core::fmt::Display) -> E {
-    E::custom(format_args!("cannot load the save: {damage}"))
-}
+/// What is wrong with a save.
+pub(crate) type Damage = String;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Slots", deny_unknown_fields)]
-pub(super) struct SavedSlots {
-    /// The slots that have a cell. Any further ones were trimmed.
+pub(crate) struct SlotRecord {
     count: u32,
     origin: u32,
-    /// Each slot's generation less the origin, which is a much shorter number.
+    /// Each slot's generation less the origin, which is a much shorter number. Those past `count`
+    /// were truncated.
     steps: Vec<u32>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum State {
+pub(crate) enum State {
     Live,
     Free,
     Retired,
@@ -51,27 +47,40 @@ impl State {
     }
 }
 
-impl SavedSlots {
-    pub(super) fn of<C>(slots: &Slots<C>) -> Self {
-        let (origin, generations) = slots.generations();
-        let steps = generations.iter().map(|&generation| origin.steps_to(generation)).collect();
-        Self { count: slots.count() as u32, origin: origin.first(), steps }
+impl SlotTable {
+    pub(crate) fn record(&self) -> SlotRecord {
+        let steps = self.generations.iter().map(|&generation| self.origin.steps_to(generation));
+        SlotRecord { count: self.count as u32, origin: self.origin.first(), steps: steps.collect() }
     }
 
-    /// Trust this only after [`audit`](Self::audit).
-    pub(super) fn count(&self) -> usize {
-        self.count as usize
+    /// The table of `record`, if `listed` agrees with it.
+    pub(crate) fn load(
+        record: SlotRecord,
+        listed: &mut dyn Iterator<Item = (u32, State)>,
+    ) -> Result<Self, Damage> {
+        record.audit(listed)?;
+        let SlotRecord { count, origin, steps: mut generations } = record;
+        generations.iter_mut().for_each(|steps| *steps = steps.wrapping_add(origin));
+        let mut slots =
+            Self { generations, count: count as usize, ..Self::new(Origin::new(origin)) };
+        slots.live.resize(slots.count);
+        for slot in (0..slots.count).filter(|&slot| slots.generations[slot] % 2 == 1) {
+            slots.live.insert(slot);
+        }
+        Ok(slots)
     }
+}
 
-    pub(super) fn state(&self, slot: u32) -> Result<State, Damage> {
+impl SlotRecord {
+    fn state(&self, slot: u32) -> Result<State, Damage> {
         match self.steps.get(slot as usize) {
             Some(&steps) if slot < self.count => Ok(State::after(steps)),
-            _ => Err(format!("slot {slot} is out of range: there are {}", self.count)),
+            _ => Err(out_of_range(slot, self.count as usize)),
         }
     }
 
     /// Checks that `listed` has each slot exactly once, in the state that its generation shows.
-    pub(super) fn audit(&self, listed: impl Iterator<Item = (u32, State)>) -> Result<(), Damage> {
+    fn audit(&self, listed: impl Iterator<Item = (u32, State)>) -> Result<(), Damage> {
         let Self { count, origin, steps } = self;
         if origin % 2 == 1 {
             return Err(format!("the origin is {origin}, and must be even"));
@@ -80,14 +89,14 @@ impl SavedSlots {
             return Err(format!("the generation of slot {slot} is past retirement"));
         }
         // From here on `count` is bounded by the size of the input.
-        let Some(trimmed) = steps.get(self.count()..) else {
+        let Some(trimmed) = steps.get(*count as usize..) else {
             return Err(format!("counts disagree: {count} slots, but {} generations", steps.len()));
         };
         if trimmed.iter().any(|&steps| State::after(steps) == State::Live) {
             return Err(format!("counts disagree: {count} slots, but a later one is live"));
         }
 
-        let mut seen = vec![false; self.count()];
+        let mut seen = vec![false; *count as usize];
         for (slot, claimed) in listed {
             let actual = self.state(slot)?;
             if actual != claimed {
@@ -108,20 +117,18 @@ impl SavedSlots {
             None => Ok(()),
         }
     }
-
-    pub(super) fn into_slots<C>(mut self, cells: Vec<C>) -> Slots<C> {
-        self.steps.iter_mut().for_each(|steps| *steps = steps.wrapping_add(self.origin));
-        Slots::from_parts(Origin::new(self.origin), self.steps, cells)
-    }
 }
 
-/// The slots of one arena or one prefab, for [`SavedSlots::audit`].
-pub(super) fn listed<'a, T>(
-    live: &'a [(u32, T)],
+pub(crate) fn out_of_range(slot: u32, count: usize) -> Damage {
+    format!("slot {slot} is out of range: there are {count}")
+}
+
+/// The slots of one arena or one prefab, for [`SlotTable::load`].
+pub(crate) fn listed<'a>(
+    live: &'a [u32],
     free: &'a [u32],
     retired: &'a [u32],
 ) -> impl Iterator<Item = (u32, State)> {
-    let live = live.iter().map(|&(slot, _)| (slot, State::Live));
-    let free = free.iter().map(|&slot| (slot, State::Free));
-    live.chain(free).chain(retired.iter().map(|&slot| (slot, State::Retired)))
+    let each = |slots: &'a [u32], state| slots.iter().map(move |&slot| (slot, state));
+    each(live, State::Live).chain(each(free, State::Free)).chain(each(retired, State::Retired))
 }

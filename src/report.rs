@@ -5,9 +5,9 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::{array, fmt, iter};
 
-use super::Pool;
-use super::stats::Stats;
+use crate::ledger::{Ledger, PrefabIndex};
 use crate::prefab::Policy;
+use crate::stats::Stats;
 use crate::text::Printable;
 
 /// A row for each prefab, in the order of registration. `Display` prints it as a table.
@@ -47,33 +47,6 @@ pub struct ReportRow {
     pub stats: Stats,
 }
 
-impl<T> Pool<T> {
-    /// The settings and the counts of each prefab.
-    ///
-    /// Cost: O(prefabs), and one allocation.
-    ///
-    /// # Examples
-    ///
-    /// ```
-    /// let sparks = spawnpool::Prefab::new("spark", || 0).prewarm(64).build()?;
-    /// assert_eq!(sparks.report().rows[0].stats.parked, 64);
-    /// # Ok::<(), spawnpool::PrefabError>(())
-    /// ```
-    #[must_use]
-    pub fn report(&self) -> Report {
-        Report { rows: (0..self.stocks.len()).map(|stock| self.report_row(stock)).collect() }
-    }
-
-    pub(crate) fn report_row(&self, stock: usize) -> ReportRow {
-        let prefab = &self.stocks[stock].prefab;
-        ReportRow {
-            prefab: prefab.name.clone(),
-            policy: prefab.policy,
-            stats: self.stock_stats(stock),
-        }
-    }
-}
-
 const HEADINGS: [&str; 11] = [
     "prefab",
     "live",
@@ -89,6 +62,11 @@ const HEADINGS: [&str; 11] = [
 ];
 
 impl ReportRow {
+    pub(crate) fn of(ledger: &Ledger, index: PrefabIndex) -> Self {
+        let (policy, stats) = (ledger.policy(index), ledger.stats_of(index));
+        Self { prefab: ledger.name(index).clone(), policy, stats }
+    }
+
     fn cells(&self) -> [String; HEADINGS.len()] {
         let Self { prefab, policy, stats } = self;
         [

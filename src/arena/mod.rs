@@ -1,17 +1,24 @@
 //! [`Arena`], and its iterators.
 
+mod access;
 mod capacity;
 mod copy;
 mod drain;
+mod iter;
+#[cfg(feature = "rayon")]
+mod parallel;
+#[cfg(feature = "serde")]
+mod save;
 
+use alloc::vec::Vec;
 use core::convert::Infallible;
 
 pub use self::drain::{Drain, IntoIter};
-use crate::access::common_access;
-use crate::cell::{Cell, Filled, value, value_mut};
-use crate::handle::Handle;
+pub use self::iter::{Handles, Iter, IterMut, Values, ValuesMut};
+use crate::cell::{self, Cell, Filled};
+use crate::handle::{Handle, RawHandle};
 use crate::slots::generation::Origin;
-use crate::slots::{FreeList, Slots};
+use crate::slots::{FreeList, SlotTable, Sweep};
 use crate::unwind::undo_on_panic;
 
 /// Values that move in and out, behind handles that are checked: the container for things with no
@@ -30,10 +37,12 @@ use crate::unwind::undo_on_panic;
 /// assert_eq!(towers[laser], "laser");
 /// ```
 pub struct Arena<T> {
-    pub(crate) slots: Slots<Cell<T>>,
-    pub(crate) free: FreeList,
+    slots: SlotTable,
+    free: FreeList,
+    /// One for each slot.
+    cells: Vec<Cell<T>>,
     /// The slots that can be added without allocating.
-    pub(crate) reserved: usize,
+    reserved: usize,
 }
 
 impl<T> Arena<T> {
@@ -67,7 +76,8 @@ impl<T> Arena<T> {
     /// ```
     #[must_use]
     pub const fn named(name: &str) -> Self {
-        Self { slots: Slots::new(Origin::of_name(name)), free: FreeList::new(), reserved: 0 }
+        let slots = SlotTable::new(Origin::of_name(name));
+        Self { slots, free: FreeList::new(), cells: Vec::new(), reserved: 0 }
     }
 
     /// An empty arena with no name, and room for `capacity` values.
@@ -148,20 +158,20 @@ impl<T> Arena<T> {
         &mut self,
         make: impl FnOnce(Handle<T>) -> Result<T, E>,
     ) -> Result<Handle<T>, E> {
-        let index = self.free.pop().unwrap_or_else(|| self.take_new_slot());
-        let handle = self.slots.occupy(index);
-        let give_back = move |arena: &mut Self| arena.abandon(index);
+        let slot = self.free.pop().unwrap_or_else(|| self.take_new_slot());
+        let handle = self.slots.occupy(slot);
+        let abort = move |arena: &mut Self| arena.abort_insert(handle);
         let value =
-            undo_on_panic(self, |_| make(handle), give_back).inspect_err(|_| give_back(self))?;
+            undo_on_panic(self, |_| make(handle.typed()), abort).inspect_err(|_| abort(self))?;
         // The cell is `None`. Forgetting it saves reading it to find that out.
-        core::mem::forget(self.slots.cells[index].replace(Filled::new(handle.raw, value)));
-        Ok(handle)
+        core::mem::forget(self.cells[slot].replace(Filled::new(handle, value)));
+        Ok(handle.typed())
     }
 
     #[cold]
     #[inline(never)]
-    fn abandon(&mut self, index: usize) {
-        self.slots.vacate(index, &mut self.free);
+    fn abort_insert(&mut self, handle: RawHandle) {
+        self.slots.vacate(handle, &mut self.free);
     }
 
     /// Takes out the value that `handle` names, or returns `None` if it is not live.
@@ -177,16 +187,17 @@ impl<T> Arena<T> {
     /// ```
     #[inline]
     pub fn remove(&mut self, handle: Handle<T>) -> Option<T> {
-        let filled =
-            self.slots.cells.get_mut(handle.index())?.take_if(|cell| cell.is(handle.raw))?;
-        self.slots.vacate_handle(handle.raw, &mut self.free);
-        Some(filled.value)
+        let value = cell::take(&mut self.cells, handle.raw)?;
+        self.slots.vacate(handle.raw, &mut self.free);
+        Some(value)
     }
 
     #[inline]
-    fn remove_at(&mut self, index: usize) -> Option<T> {
-        self.slots.vacate(index, &mut self.free);
-        self.slots.cells[index].take().map(|filled| filled.value)
+    fn remove_slot(&mut self, slot: usize) -> Option<(Handle<T>, T)> {
+        let filled = self.cells[slot].take()?;
+        let handle = filled.handle(slot);
+        self.slots.vacate(handle, &mut self.free);
+        Some((handle.typed(), filled.value))
     }
 
     /// Shows `keep` each value once, in slot order, and drops those for which it returns `false`.
@@ -202,10 +213,11 @@ impl<T> Arena<T> {
     /// ```
     #[inline]
     pub fn retain(&mut self, mut keep: impl FnMut(Handle<T>, &mut T) -> bool) {
-        let mut sweep = self.slots.sweep();
-        let mut keep = |handle, cell: &mut Cell<T>| keep(handle, value_mut(cell));
-        while let Some(index) = self.slots.next_rejected(&mut sweep, &mut keep) {
-            self.remove_at(index);
+        let mut sweep = Sweep::new(&self.slots);
+        let mut keep =
+            |handle: RawHandle, cell: &mut _| keep(handle.typed(), cell::value_mut(cell));
+        while let Some(slot) = sweep.next_rejected(&self.slots, &mut self.cells, &mut keep) {
+            self.remove_slot(slot);
         }
     }
 
@@ -223,45 +235,28 @@ impl<T> Arena<T> {
     /// assert_eq!(arena.get(handle), None);
     /// ```
     pub fn clear(&mut self) {
-        let empty_cells =
-            |arena: &mut Self| arena.slots.walk_mut(arena.len()).for_each(|(_, cell)| *cell = None);
+        let empty_cells = |arena: &mut Self| arena.walk_mut().for_each(|(_, cell)| *cell = None);
         // A `Drop` that panics leaves cells half emptied, so the job is finished all the same.
         undo_on_panic(self, empty_cells, Self::reset);
         self.slots.vacate_all(&mut self.free);
     }
 
-    #[inline]
-    fn live_count(&self) -> usize {
-        self.free.taken()
-    }
-
-    #[inline]
-    fn look_up(&self, handle: Handle<T>) -> Option<&T> {
-        let filled = self.slots.cells.get(handle.index())?.as_ref()?;
-        filled.is(handle.raw).then_some(&filled.value)
-    }
-
-    #[inline]
-    fn look_up_mut(&mut self, handle: Handle<T>) -> Option<&mut T> {
-        let filled = self.slots.cells.get_mut(handle.index())?.as_mut()?;
-        filled.is(handle.raw).then_some(&mut filled.value)
-    }
-
     /// Empties an arena in which a panic has left cells and slots disagreeing.
     fn reset(&mut self) {
         self.slots.vacate_all(&mut self.free);
-        self.slots.cells.fill_with(|| None);
+        self.cells.fill_with(|| None);
+    }
+
+    fn check(&self) {
+        let Self { slots, free, cells, reserved } = self;
+        slots.check(free.free().iter().map(|&slot| slot as usize));
+        assert_eq!((cells.len(), cells.iter().flatten().count()), (slots.count(), self.len()));
+        assert!(cells.capacity() - cells.len() >= *reserved);
+        for (slot, cell) in cells.iter().enumerate() {
+            assert!(cell.as_ref().map(|filled| filled.handle(slot)) == slots.handle_at(slot));
+        }
     }
 }
-
-common_access!(
-    Arena<Cell<T>>,
-    value,
-    value_mut,
-    "arena",
-    "# Examples\n\n```\nlet mut arena = spawnpool::Arena::<usize>::new();
-let [a, b] = [1, 2].map(|number| arena.insert(number));\n"
-);
 
 impl<T> Default for Arena<T> {
     fn default() -> Self {
@@ -283,30 +278,5 @@ impl<T> FromIterator<T> for Arena<T> {
         let mut arena = Self::new();
         arena.extend(values);
         arena
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use alloc::vec;
-
-    use super::*;
-
-    #[test]
-    fn a_slot_retires_after_its_last_use() {
-        let origin = Origin::new(u32::MAX / 2 + 1); // retires as the generation wraps to 0
-        let slots = Slots::from_parts(origin, vec![origin.retired().wrapping_sub(4)], vec![None]);
-        let mut arena = Arena { slots, free: FreeList::from_parts(0, &[0]), reserved: 0 };
-
-        let handles = [(); 3].map(|()| {
-            let handle = arena.insert(());
-            arena.remove(handle);
-            handle
-        });
-
-        assert_eq!(handles.map(Handle::index), [0, 0, 1]);
-        assert_ne!(handles[0], handles[1]);
-        arena.insert(());
-        assert!(handles.iter().all(|&handle| !handle.is_null() && !arena.contains(handle)));
     }
 }

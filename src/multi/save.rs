@@ -14,12 +14,14 @@ use serde::ser::SerializeMap;
 use serde::{Deserializer, Serialize, Serializer};
 
 use self::sealed::{Pending, SaveMember, SaveTuple};
-use super::audit::{Damage, refuse};
-use super::envelope::{self, Save};
+use super::MultiPool;
+use super::directory::Entry;
+use super::tuples::{Member, Skip, for_tuples};
 use crate::error::ArchetypeError;
-use crate::multi::MultiPool;
-use crate::multi::directory::Entry;
-use crate::multi::tuples::{Member, Skip, for_tuples};
+use crate::ledger::PrefabIndex;
+use crate::slots::record::Damage;
+use crate::snapshot::envelope::{self, Save};
+use crate::snapshot::refuse;
 use crate::text::Quoted;
 
 // These are `pub` only because a public trait names them. Nothing outside can.
@@ -77,7 +79,7 @@ impl<T: Serialize + DeserializeOwned + Send + Sync + 'static> SaveMember for T {
 
     fn write<M: SerializeMap>(pools: &MultiPool, save: &mut M) -> Result<(), M::Error> {
         let Some(pool) = pools.pool::<T>() else { return Ok(()) };
-        save.serialize_entry(&*pool.stocks.first.prefab.name, &pool.saved())
+        save.serialize_entry(&**pool.ledger().name(PrefabIndex::FIRST), &pool.saved())
     }
 
     fn read<'a, 'de, M: MapAccess<'de>>(
@@ -85,8 +87,7 @@ impl<T: Serialize + DeserializeOwned + Send + Sync + 'static> SaveMember for T {
         save: Option<&mut M>,
     ) -> Result<Option<Pending<'a>>, M::Error> {
         let Some(pool) = pools.pool::<T>() else { return Ok(None) };
-        let audited =
-            save.map(|save| pool.audit(save.next_value()?).map_err(refuse)).transpose()?;
+        let audited = pool.audit(save.map(M::next_value).transpose()?).map_err(refuse)?;
         Ok(Some(Pending(Box::new(|| pool.rebuilt(audited).map(Entry::new)))))
     }
 }
@@ -157,7 +158,7 @@ impl<'a, 'de, A: SaveTuple> Visitor<'de> for Pools<'a, A> {
         let (mut read, mut pending) = (Vec::new(), Vec::new());
         while let Some(name) = save.next_key::<String>()? {
             let archetype =
-                pools.owner_of(&name).ok_or_else(|| refuse(pools.unknown(&name)))?.archetype;
+                pools.owner_of(&name).ok_or_else(|| refuse(pools.unknown(&name)))?.archetype();
             let name = Quoted(&name);
             if read.contains(&archetype) {
                 return Err(refuse(format_args!("the pool of prefab {name} is listed twice")));
@@ -166,9 +167,10 @@ impl<'a, 'de, A: SaveTuple> Visitor<'de> for Pools<'a, A> {
             let skipped = || refuse(format_args!("it has prefab {name}, whose type is skipped"));
             pending.push(A::read(archetype, pools, Some(&mut save))?.ok_or_else(skipped)?);
         }
-        for entry in pools.directory.entries.iter().filter(|entry| !read.contains(&entry.archetype))
+        for entry in
+            pools.directory.entries().iter().filter(|entry| !read.contains(&entry.archetype()))
         {
-            pending.extend(A::read::<M>(entry.archetype, pools, None)?);
+            pending.extend(A::read::<M>(entry.archetype(), pools, None)?);
         }
         Ok(pending)
     }
@@ -191,7 +193,9 @@ impl MultiPool {
     /// # Examples
     ///
     /// ```
-    #[doc = crate::multi::one_coin!()]
+    /// # let mut pools = spawnpool::MultiPool::new();
+    /// # let coin = pools.register(spawnpool::Prefab::new("coin", || 5_u32))?;
+    /// let handle = pools.spawn(coin, |value| *value = 5)?;
     /// let json = serde_json::to_string(&pools.snapshot::<(u32,)>()?)?;
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
@@ -199,8 +203,8 @@ impl MultiPool {
         let members = A::members();
         self.check_covered(&members)?;
         for entry in self.saved_entries(&members) {
-            let name = entry.pool.report_row(0).prefab;
-            if self.owner_of(&name).is_some_and(|owner| owner.archetype != entry.archetype) {
+            let name = entry.pool.ledger().name(PrefabIndex::FIRST);
+            if self.owner_of(name).is_some_and(|owner| owner.archetype() != entry.archetype()) {
                 return Err(ArchetypeError::NameClash { archetype: entry.pool.type_name() });
             }
         }
@@ -210,7 +214,7 @@ impl MultiPool {
     /// [`Pool::restore`](crate::Pool::restore) on every pool that is not [skipped](Skip), all or
     /// nothing across them. A pool that the save lacks starts afresh, prewarmed.
     ///
-    /// Cost: that of each.
+    /// Cost: O(size of the save) calls of the factories, and memory for both states at once.
     ///
     /// # Errors
     ///
@@ -220,7 +224,9 @@ impl MultiPool {
     /// # Examples
     ///
     /// ```
-    #[doc = crate::multi::one_coin!()]
+    /// # let mut pools = spawnpool::MultiPool::new();
+    /// # let coin = pools.register(spawnpool::Prefab::new("coin", || 5_u32))?;
+    /// let handle = pools.spawn(coin, |value| *value = 5)?;
     /// let json = serde_json::to_string(&pools.snapshot::<(u32,)>()?)?;
     /// pools.release_all();
     ///
@@ -239,11 +245,11 @@ impl MultiPool {
 
         // Every pool is in place before any hook of the old ones can panic.
         for other in &mut others {
-            if let Some(entry) = self.directory.get_mut(other.archetype) {
+            if let Some(entry) = self.directory.get_mut(other.archetype()) {
                 mem::swap(entry, other);
             }
         }
-        others.iter_mut().for_each(|old| old.pool.release_all());
+        others.iter_mut().for_each(|old| old.pool.untyped().release_all(None));
         Ok(())
     }
 

@@ -3,7 +3,8 @@
 //! It is a doubly linked list threaded through the slots, so a release from the middle is O(1) and
 //! the oldest is always at hand.
 
-use alloc::vec::Vec;
+use super::Table;
+use super::column::Column;
 
 /// No slot has this index, so looking up its link finds nothing.
 const NONE: u32 = u32::MAX;
@@ -31,18 +32,26 @@ fn slot(index: u32) -> Option<usize> {
 
 /// A slot's neighbours. It means nothing unless the slot is in a list.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Link {
+struct Link {
     older: u32,
     newer: u32,
 }
 
 /// The links of all of a pool's lists, by slot.
 #[derive(Default)]
-pub(crate) struct AgeLinks(pub(super) Vec<Link>);
+pub(crate) struct AgeLinks(Column<Link>);
 
 impl AgeLinks {
-    #[inline]
-    pub(crate) fn push_newest(&mut self, order: &mut AgeOrder, index: usize) {
+    pub(super) fn table(&mut self) -> &mut dyn Table {
+        &mut self.0
+    }
+
+    pub(super) fn copy_from(&mut self, source: &Self) {
+        self.0.copy_from(&source.0);
+    }
+
+    #[inline(always)]
+    pub(super) fn push_newest(&mut self, order: &mut AgeOrder, index: usize) {
         self.0[index] = Link { older: order.newest, newer: NONE };
         match self.0.get_mut(order.newest as usize) {
             Some(link) => link.newer = index as u32,
@@ -51,8 +60,8 @@ impl AgeLinks {
         order.newest = index as u32;
     }
 
-    #[inline]
-    pub(crate) fn unlink(&mut self, order: &mut AgeOrder, index: usize) {
+    #[inline(always)]
+    pub(super) fn unlink(&mut self, order: &mut AgeOrder, index: usize) {
         let Link { older, newer } = self.0[index];
         match self.0.get_mut(older as usize) {
             Some(link) => link.newer = newer,
@@ -64,8 +73,16 @@ impl AgeLinks {
         }
     }
 
-    #[cfg(feature = "serde")]
     pub(crate) fn oldest_first(&self, order: AgeOrder) -> impl Iterator<Item = usize> {
         core::iter::successors(order.oldest(), |&index| slot(self.0[index].newer))
+    }
+
+    /// Panics unless the links of the list agree in both directions.
+    pub(super) fn check(&self, order: AgeOrder) {
+        let newest = self.oldest_first(order).fold(NONE, |older, index| {
+            assert_eq!(self.0[index].older, older, "age link of slot {index}");
+            index as u32
+        });
+        assert_eq!(newest, order.newest);
     }
 }

@@ -6,16 +6,17 @@ use core::marker::PhantomData;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::audit::{SavedSlots, listed, refuse};
-use super::envelope::{self, Save};
-use crate::arena::Arena;
+use super::Arena;
 use crate::cell::Filled;
-use crate::slots::FreeList;
+use crate::slots::record::{SlotRecord, listed};
+use crate::slots::{FreeList, SlotTable};
+use crate::snapshot::envelope::{self, Save};
+use crate::snapshot::refuse;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Arena", deny_unknown_fields)]
 struct SavedArena<T> {
-    slots: SavedSlots,
+    slots: SlotRecord,
     live: Vec<(u32, T)>,
     free: Vec<u32>,
     retired: Vec<u32>,
@@ -37,7 +38,7 @@ struct SavedArena<T> {
 impl<T: Serialize> Serialize for Arena<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let saved = SavedArena {
-            slots: SavedSlots::of(&self.slots),
+            slots: self.slots.record(),
             live: self.iter().map(|(handle, value)| (handle.index() as u32, value)).collect(),
             free: self.free.free().to_vec(),
             retired: (0..self.slots.count() as u32)
@@ -53,17 +54,17 @@ impl<T: Serialize> Serialize for Arena<T> {
 impl<'de, T: Deserialize<'de>> Deserialize<'de> for Arena<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let SavedArena { slots, live, free, retired } = envelope::open(deserializer, PhantomData)?;
-        slots.audit(listed(&live, &free, &retired)).map_err(refuse)?;
+        let live_slots: Vec<u32> = live.iter().map(|&(slot, _): &(u32, T)| slot).collect();
+        let slots =
+            SlotTable::load(slots, &mut listed(&live_slots, &free, &retired)).map_err(refuse)?;
 
         let free = FreeList::from_parts(live.len(), &free);
         let mut cells = Vec::new();
         cells.try_reserve_exact(slots.count()).map_err(refuse)?;
         cells.extend(iter::repeat_with(|| None).take(slots.count()));
-        let mut slots = slots.into_slots(cells);
         for (slot, value) in live {
-            slots.cells[slot as usize] =
-                Some(Filled::new(slots.handle::<T>(slot as usize).raw, value));
+            cells[slot as usize] = Some(Filled::new(slots.handle(slot as usize), value));
         }
-        Ok(Self { slots, free, reserved: 0 })
+        Ok(Self { slots, free, cells, reserved: 0 })
     }
 }

@@ -1,0 +1,323 @@
+//! The side tables: what a pool keeps for its options. Each is empty until an option needs it.
+//!
+//! Whatever concerns them all names every field, so a new table does not compile until it is sized,
+//! copied and checked.
+
+mod ages;
+mod column;
+mod events;
+mod options;
+mod timers;
+mod visits;
+
+use alloc::collections::TryReserveError;
+
+use self::ages::{AgeLinks, AgeOrder};
+use self::column::Column;
+use self::events::Events;
+pub(crate) use self::events::RawEvent;
+pub(crate) use self::options::Options;
+use self::timers::Timers;
+pub(crate) use self::visits::Cursor;
+use self::visits::Visits;
+use super::PrefabIndex;
+use crate::handle::RawHandle;
+use crate::memory::Room;
+use crate::prefab::{Cause, Policy};
+use crate::slots::{Bitset, SlotTable};
+
+/// A side table with an entry for each slot.
+trait Table {
+    fn try_reserve(&mut self, room: Room) -> Result<(), TryReserveError>;
+    /// Allocates nothing within what was reserved.
+    fn resize(&mut self, slots: usize);
+    fn shrink_to_fit(&mut self);
+}
+
+/// One prefab's part of the side tables.
+#[derive(Clone, Copy)]
+pub(super) struct PrefabTables {
+    options: Options,
+    lifetime: u64,
+    by_age: AgeOrder,
+}
+
+impl PrefabTables {
+    /// `chosen` has the options that a policy cannot express.
+    pub(super) fn new(policy: &Policy, chosen: Options) -> Self {
+        let timed = (Options::LIFETIME | Options::DEADLINES).when(policy.lifetime.is_some());
+        Self {
+            options: chosen | timed | Options::AGE_ORDER.when(policy.recycles()),
+            lifetime: policy.lifetime.unwrap_or(0),
+            by_age: AgeOrder::EMPTY,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn options(&self) -> Options {
+        self.options
+    }
+
+    pub(super) fn turn_on(&mut self, options: Options) {
+        self.options = self.options | options;
+    }
+
+    #[inline]
+    pub(super) fn oldest(&self) -> Option<usize> {
+        self.by_age.oldest()
+    }
+
+    /// The same options, with no objects.
+    #[cfg(feature = "serde")]
+    pub(super) fn emptied(self) -> Self {
+        Self { by_age: AgeOrder::EMPTY, ..self }
+    }
+}
+
+pub(super) struct SideTables {
+    /// The options whose tables have `span` entries. The others have none.
+    in_use: Options,
+    /// At least the number of slots.
+    span: usize,
+    owners: Column<PrefabIndex>,
+    ages: AgeLinks,
+    timers: Timers,
+    visits: Visits,
+    events: Events,
+}
+
+impl SideTables {
+    pub(super) fn new() -> Self {
+        Self {
+            in_use: Options::VISITED,
+            span: 0,
+            owners: Column::default(),
+            ages: AgeLinks::default(),
+            timers: Timers::default(),
+            visits: Visits::default(),
+            events: Events::default(),
+        }
+    }
+
+    /// Each table by slot, with the option that needs it.
+    fn tables(&mut self) -> [(Options, &mut dyn Table); 4] {
+        let Self { in_use: _, span: _, owners, ages, timers, visits, events: _ } = self;
+        [
+            (Options::SHARED, owners),
+            (Options::AGE_ORDER, ages.table()),
+            (Options::DEADLINES, timers),
+            (Options::VISITED, visits),
+        ]
+    }
+
+    pub(super) fn copy_from(&mut self, source: &Self, now: u64) {
+        let Self { in_use, span, owners, ages, timers, visits, events } = self;
+        (*in_use, *span) = (source.in_use, source.span);
+        owners.copy_from(&source.owners);
+        ages.copy_from(&source.ages);
+        timers.copy_from(&source.timers, now);
+        visits.restart(source.span);
+        events.copy_from(&source.events);
+    }
+
+    /// The same tables in use, with no slots.
+    #[cfg(feature = "serde")]
+    pub(super) fn emptied(&self) -> Self {
+        let mut tables = Self { in_use: self.in_use, ..Self::new() };
+        tables.events.reset_as(&self.events);
+        tables
+    }
+
+    /// Enters a newly live object in the tables that its prefab uses.
+    #[inline(always)]
+    pub(super) fn note_spawn(&mut self, prefab: &mut PrefabTables, handle: RawHandle, now: u64) {
+        let (options, slot) = (prefab.options, handle.index());
+        if options.has(Options::AGE_ORDER) {
+            self.ages.push_newest(&mut prefab.by_age, slot);
+        }
+        if options.has(Options::LIFETIME) {
+            self.timers.set(slot, now.saturating_add(prefab.lifetime), now);
+        }
+        if options.has(Options::VISITED) && !self.visits.note_spawn(slot) {
+            prefab.options = options.without(Options::VISITED);
+        }
+        if options.has(Options::EVENTS) {
+            self.events.push(handle, None);
+        }
+    }
+
+    /// Takes a live object out of the tables that its prefab uses.
+    #[inline(always)]
+    pub(super) fn note_release(
+        &mut self,
+        prefab: &mut PrefabTables,
+        handle: RawHandle,
+        cause: Cause,
+    ) {
+        let (options, slot) = (prefab.options, handle.index());
+        if options.has(Options::AGE_ORDER) {
+            self.ages.unlink(&mut prefab.by_age, slot);
+        }
+        if options.has(Options::DEADLINES) {
+            self.timers.cancel(slot);
+        }
+        if options.has(Options::EVENTS) {
+            self.events.push(handle, Some(cause));
+        }
+    }
+
+    /// Panics unless the tables agree with `slots`, and with the part of each prefab.
+    pub(super) fn check(&self, slots: &SlotTable, prefabs: &[PrefabTables], now: u64) {
+        let Self { in_use, span, owners, ages, timers, visits: _, events: _ } = self;
+        assert!(*span >= slots.count());
+        assert_eq!(owners.len(), if in_use.has(Options::SHARED) { *span } else { 0 });
+        timers.check(now);
+        for slot in (0..*span).filter(|&slot| timers.deadline(slot).is_some()) {
+            let is_timed = prefabs[self.owner(slot).get()].options.has(Options::DEADLINES);
+            assert!(is_timed && slots.live().contains(slot), "timer of slot {slot}");
+        }
+        for (index, prefab) in prefabs.iter().enumerate() {
+            assert_eq!(prefab.options.has(Options::SHARED), prefabs.len() > 1);
+            assert_eq!(prefab.options.has(Options::EVENTS), in_use.has(Options::EVENTS));
+            ages.check(prefab.by_age);
+            let mut listed: alloc::vec::Vec<_> = self.oldest_first(prefab).collect();
+            listed.sort_unstable();
+            let has_ages = prefab.options.has(Options::AGE_ORDER);
+            let own =
+                |&slot: &usize| slots.live().contains(slot) && self.owner(slot).get() == index;
+            assert!((0..slots.count()).filter(own).filter(|_| has_ages).eq(listed), "age order");
+        }
+    }
+}
+
+/// Their sizes.
+impl SideTables {
+    pub(super) fn in_use(&self) -> Options {
+        self.in_use
+    }
+
+    /// Puts the tables of `options` to use too, and makes them all span `room`. A refusal changes
+    /// nothing but spare capacity.
+    pub(super) fn try_grow(&mut self, options: Options, room: Room) -> Result<(), TryReserveError> {
+        let room = if room.needed() < self.span { Room::exactly(self.span) } else { room };
+        let in_use = self.in_use | options;
+        for (_, table) in self.tables().into_iter().filter(|(need, _)| in_use.has(*need)) {
+            table.try_reserve(room)?;
+        }
+        self.in_use = in_use;
+        self.resize(room.needed());
+        Ok(())
+    }
+
+    fn resize(&mut self, span: usize) {
+        let in_use = self.in_use;
+        self.span = span;
+        for (_, table) in self.tables().into_iter().filter(|(need, _)| in_use.has(*need)) {
+            table.resize(span);
+        }
+    }
+
+    /// Gives back all memory but that of `slots` slots.
+    pub(super) fn shrink_to(&mut self, slots: usize) {
+        self.resize(slots);
+        self.tables().into_iter().for_each(|(_, table)| table.shrink_to_fit());
+    }
+}
+
+/// What one table does outside a spawn or a release.
+impl SideTables {
+    #[inline(always)]
+    pub(super) fn owner(&self, slot: usize) -> PrefabIndex {
+        if slot < self.owners.len() { self.owners[slot] } else { PrefabIndex::FIRST }
+    }
+
+    pub(super) fn set_owner(&mut self, slot: usize, prefab: PrefabIndex) {
+        if let Some(owner) = self.owners.get_mut(slot) {
+            *owner = prefab;
+        }
+    }
+
+    pub(super) fn oldest_first(&self, prefab: &PrefabTables) -> impl Iterator<Item = usize> {
+        self.ages.oldest_first(prefab.by_age)
+    }
+
+    #[cfg(feature = "serde")]
+    pub(super) fn push_newest(&mut self, prefab: &mut PrefabTables, slot: usize) {
+        self.ages.push_newest(&mut prefab.by_age, slot);
+    }
+
+    #[inline]
+    pub(super) fn timers(&self) -> &Timers {
+        &self.timers
+    }
+
+    /// The timers must be in use, and `deadline` not before `now`.
+    #[inline(always)]
+    pub(super) fn set_deadline(
+        &mut self,
+        prefab: &mut PrefabTables,
+        slot: usize,
+        deadline: u64,
+        now: u64,
+    ) {
+        prefab.turn_on(Options::DEADLINES);
+        self.timers.set(slot, deadline, now);
+    }
+
+    /// [`set_deadline`](Self::set_deadline) for one that may be past.
+    #[cfg(feature = "serde")]
+    pub(super) fn load_deadline(
+        &mut self,
+        prefab: &mut PrefabTables,
+        slot: usize,
+        deadline: u64,
+        now: u64,
+    ) {
+        prefab.turn_on(Options::DEADLINES);
+        self.timers.set_any(slot, deadline, now);
+    }
+
+    #[inline]
+    pub(super) fn cancel_deadline(&mut self, slot: usize) {
+        self.timers.cancel(slot);
+    }
+
+    #[inline]
+    pub(super) fn queue_due(&mut self, now: u64) {
+        self.timers.queue_due(now);
+    }
+
+    #[inline]
+    pub(super) fn next_due(&mut self) -> Option<usize> {
+        self.timers.next_due()
+    }
+
+    pub(super) fn begin_visit<'a>(
+        &mut self,
+        prefabs: impl Iterator<Item = &'a mut PrefabTables>,
+    ) -> Cursor {
+        prefabs.for_each(|prefab| prefab.turn_on(Options::VISITED));
+        self.visits.begin()
+    }
+
+    #[inline]
+    pub(super) fn next_to_visit(&self, cursor: &mut Cursor, live: &Bitset) -> Option<usize> {
+        self.visits.next(cursor, live)
+    }
+
+    pub(super) fn record_events<'a>(
+        &mut self,
+        prefabs: impl Iterator<Item = &'a mut PrefabTables>,
+        capacity: usize,
+    ) -> Result<(), TryReserveError> {
+        self.events.try_reserve(capacity)?;
+        self.in_use = self.in_use | Options::EVENTS;
+        prefabs.for_each(|prefab| prefab.turn_on(Options::EVENTS));
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn next_event(&mut self) -> Option<RawEvent> {
+        self.events.pop()
+    }
+}

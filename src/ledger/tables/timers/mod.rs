@@ -1,0 +1,181 @@
+//! Deadlines by slot, under a tree of lower bounds.
+//!
+//! Setting one writes its slot and lowers the bounds above it. Cancelling one writes its slot and
+//! leaves the bounds too low, which costs one scan of its block when that time comes. When the clock
+//! moves, the tree is swept once for each deadline that has come, which queues the slots in the order
+//! of expiry: by deadline, and then by slot.
+
+mod block;
+mod bounds;
+
+use alloc::collections::TryReserveError;
+use alloc::vec::Vec;
+
+use self::block::{Block, Exact, FAR, QUEUED, UNSET};
+use self::bounds::{Bounds, NEVER, bound_of};
+use super::Table;
+use crate::memory::{Room, copy_table, shrink_to};
+use crate::slots::{WORD, Word};
+
+#[derive(Default)]
+pub(crate) struct Timers {
+    blocks: Vec<Block>,
+    /// One for each block. Apart from them, so that near deadlines never bring it into the cache.
+    exact: Vec<Exact>,
+    bounds: Bounds,
+    /// Every `QUEUED` slot is in it from `queue_start` on. Those whose timer was since set or
+    /// cancelled are skipped. It has room for every slot.
+    queue: Vec<u32>,
+    queue_start: usize,
+}
+
+impl Timers {
+    #[inline]
+    pub(crate) fn deadline(&self, slot: usize) -> Option<u64> {
+        self.blocks.get(slot / WORD)?.deadline(slot, &self.exact[slot / WORD])
+    }
+
+    /// Sets a deadline that is not before `now`.
+    #[inline(always)]
+    pub(super) fn set(&mut self, slot: usize, deadline: u64, now: u64) {
+        self.bounds.include(slot / WORD, deadline);
+        if !self.blocks[slot / WORD].set_near(slot, deadline) {
+            self.set_any(slot, deadline, now);
+        }
+    }
+
+    /// Sets a deadline that may also be far ahead, or past.
+    #[inline(never)]
+    pub(super) fn set_any(&mut self, slot: usize, deadline: u64, now: u64) {
+        let number = slot / WORD;
+        self.bounds.include(number, deadline);
+        let (block, exact) = (&mut self.blocks[number], &mut self.exact[number]);
+        let base = now.min(self.bounds.of(number));
+        // Moving the base up is worth a pass over the block only if it will then last a while.
+        if base < block.base() || deadline - base < FAR as u64 / 2 {
+            block.rebase(base, exact);
+        }
+        block.set(slot, deadline, exact);
+    }
+
+    #[inline(always)]
+    pub(super) fn cancel(&mut self, slot: usize) {
+        if let Some(block) = self.blocks.get_mut(slot / WORD) {
+            block.mark(slot, UNSET);
+        }
+    }
+
+    /// Queues every slot whose deadline is `now` or before.
+    #[inline]
+    pub(super) fn queue_due(&mut self, now: u64) {
+        if !self.queue.is_empty() {
+            self.unqueue(now);
+        }
+        if self.bounds.earliest() <= bound_of(now) {
+            self.sweep_until(now);
+        }
+    }
+
+    fn sweep_until(&mut self, now: u64) {
+        let Self { blocks, exact, bounds, queue, .. } = self;
+        let mut deadline = bounds.earliest();
+        loop {
+            bounds.sweep(bound_of(deadline), &mut |number| {
+                let exact = &mut exact[number];
+                let (bits, bound) = blocks[number].take_due(deadline, exact);
+                for slot in (Word { base: number * WORD, bits }) {
+                    exact[slot % WORD] = deadline;
+                    queue.push(slot as u32);
+                }
+                bound
+            });
+            if deadline == now || bounds.earliest() > bound_of(now) {
+                return;
+            }
+            // A deadline of `u64::MAX` has the bound of the tick before it.
+            deadline = bounds.earliest().max(deadline + 1);
+        }
+    }
+
+    /// Takes back the slots that were queued and never released, as when `on_expire` panics.
+    fn unqueue(&mut self, now: u64) {
+        while let Some(slot) = self.next_due() {
+            self.set_any(slot, self.exact[slot / WORD][slot % WORD], now);
+        }
+        self.queue.clear();
+        self.queue_start = 0;
+    }
+
+    #[inline]
+    pub(crate) fn is_queued(&self, slot: usize) -> bool {
+        self.blocks.get(slot / WORD).is_some_and(|block| block.is(slot, QUEUED))
+    }
+
+    /// The first slot in the queue. It stays there until its timer is set or cancelled.
+    #[inline]
+    pub(super) fn next_due(&mut self) -> Option<usize> {
+        loop {
+            let slot = *self.queue.get(self.queue_start)? as usize;
+            if self.is_queued(slot) {
+                return Some(slot);
+            }
+            self.queue_start += 1;
+        }
+    }
+
+    /// A copy is not in the middle of an `advance`, so it has nothing queued.
+    pub(super) fn copy_from(&mut self, source: &Self, now: u64) {
+        let Self { blocks, exact, bounds, queue, queue_start } = self;
+        copy_table(blocks, &source.blocks);
+        copy_table(exact, &source.exact);
+        bounds.copy_from(&source.bounds);
+        queue.clear();
+        queue.reserve_exact(blocks.len() * WORD);
+        queue.extend_from_slice(&source.queue[source.queue_start..]);
+        *queue_start = 0;
+        self.unqueue(now);
+    }
+
+    pub(super) fn check(&self, now: u64) {
+        self.bounds.check(self.blocks.len());
+        assert!(self.queue.capacity() >= self.blocks.len() * WORD);
+        for (number, block) in self.blocks.iter().enumerate() {
+            block.check(self.bounds.of(number), &self.exact[number]);
+            assert!(block.base() <= now);
+        }
+        let queue = self.queue[self.queue_start..].iter().map(|&slot| slot as usize);
+        let queue: Vec<_> = queue.filter(|&slot| self.is_queued(slot)).collect();
+        let queued = (0..self.blocks.len() * WORD).filter(|&slot| self.is_queued(slot));
+        assert_eq!(queue.len(), queued.count(), "a queued slot is not in the queue");
+        assert!(queue.iter().map(|&slot| (self.deadline(slot), slot)).is_sorted_by(|a, b| a < b));
+    }
+}
+
+impl Table for Timers {
+    fn try_reserve(&mut self, room: Room) -> Result<(), TryReserveError> {
+        let blocks = room.map(|slots| slots.div_ceil(WORD));
+        blocks.reserve(&mut self.exact)?;
+        blocks.map(|blocks| blocks.saturating_mul(WORD)).reserve(&mut self.queue)?;
+        blocks.reserve(&mut self.blocks)?;
+        self.bounds.try_reserve(blocks)
+    }
+
+    fn resize(&mut self, slots: usize) {
+        let blocks = slots.div_ceil(WORD);
+        if blocks != self.blocks.len() {
+            self.bounds.resize(self.blocks.len(), blocks);
+            self.blocks.resize(blocks, Block::EMPTY);
+            self.exact.resize(blocks, [NEVER; WORD]);
+        }
+    }
+
+    fn shrink_to_fit(&mut self) {
+        let Self { blocks, exact, bounds, queue, queue_start } = self;
+        shrink_to(blocks, 0);
+        shrink_to(exact, 0);
+        bounds.shrink_to_fit();
+        queue.drain(..core::mem::take(queue_start));
+        queue.retain(|&slot| (slot as usize) < blocks.len() * WORD);
+        shrink_to(queue, blocks.len() * WORD);
+    }
+}

@@ -1,0 +1,195 @@
+//! Look-ups. `Arena` has the same, by the same names.
+
+use core::fmt;
+use core::ops::{Index, IndexMut};
+
+use super::Pool;
+use crate::error::HandleError;
+use crate::handle::Handle;
+use crate::slots::cannot_index;
+
+/// # Look-ups
+impl<T> Pool<T> {
+    /// The number of live objects.
+    ///
+    /// Cost: O(1).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let mut pool = spawnpool::Pool::<usize>::with_capacity(2);
+    /// let [a, b] = [1, 2].map(|number| pool.spawn(|new| *new = number).unwrap());
+    /// assert_eq!(pool.len(), 2);
+    /// ```
+    #[inline]
+    #[must_use]
+    pub fn len(&self) -> usize {
+        self.ledger.len()
+    }
+
+    /// Whether no object is live.
+    ///
+    /// Cost: O(1).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let mut pool = spawnpool::Pool::<usize>::with_capacity(2);
+    /// let [a, b] = [1, 2].map(|number| pool.spawn(|new| *new = number).unwrap());
+    /// assert!(!pool.is_empty());
+    /// ```
+    #[inline]
+    #[must_use]
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Whether `handle` names a live object.
+    ///
+    /// Cost: O(1).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let mut pool = spawnpool::Pool::<usize>::with_capacity(2);
+    /// let [a, b] = [1, 2].map(|number| pool.spawn(|new| *new = number).unwrap());
+    /// assert!(pool.contains(a));
+    /// ```
+    #[inline]
+    #[must_use]
+    pub fn contains(&self, handle: Handle<T>) -> bool {
+        self.ledger.slots().contains(handle.raw)
+    }
+
+    /// The object that `handle` names, or `None` if it is not live.
+    ///
+    /// Cost: O(1).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let mut pool = spawnpool::Pool::<usize>::with_capacity(2);
+    /// let [a, b] = [1, 2].map(|number| pool.spawn(|new| *new = number).unwrap());
+    /// assert_eq!(pool.get(a), Some(&1));
+    /// ```
+    #[inline]
+    #[must_use]
+    pub fn get(&self, handle: Handle<T>) -> Option<&T> {
+        if self.contains(handle) { self.objects.values().get(handle.index()) } else { None }
+    }
+
+    /// The object that `handle` names, mutably, or `None` if it is not live.
+    ///
+    /// Cost: O(1).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let mut pool = spawnpool::Pool::<usize>::with_capacity(2);
+    /// let [a, b] = [1, 2].map(|number| pool.spawn(|new| *new = number).unwrap());
+    /// if let Some(number) = pool.get_mut(a) {
+    ///     *number += 10;
+    /// }
+    /// assert_eq!(pool[a], 11);
+    /// ```
+    #[inline]
+    #[must_use]
+    pub fn get_mut(&mut self, handle: Handle<T>) -> Option<&mut T> {
+        if self.contains(handle) { self.objects.values_mut().get_mut(handle.index()) } else { None }
+    }
+
+    /// Borrows several objects mutably at once.
+    ///
+    /// Cost: O(N²), to compare the handles.
+    ///
+    /// # Errors
+    ///
+    /// [`HandleError::Repeated`] if a handle is given twice, or why one is not live.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let mut pool = spawnpool::Pool::<usize>::with_capacity(2);
+    /// let [a, b] = [1, 2].map(|number| pool.spawn(|new| *new = number).unwrap());
+    /// let [first, second] = pool.get_disjoint_mut([a, b]).unwrap();
+    /// std::mem::swap(first, second);
+    /// assert_eq!(pool[a], 2);
+    /// ```
+    pub fn get_disjoint_mut<const N: usize>(
+        &mut self,
+        handles: [Handle<T>; N],
+    ) -> Result<[&mut T; N], HandleError> {
+        self.ledger.slots().get_disjoint_mut(self.objects.values_mut(), handles)
+    }
+
+    /// The number of slots, live or not. Every live handle's [index](Handle::index) is below it, so it
+    /// is the length for an array of your own by slot.
+    ///
+    /// Cost: O(1).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let mut pool = spawnpool::Pool::<usize>::with_capacity(2);
+    /// let [a, b] = [1, 2].map(|number| pool.spawn(|new| *new = number).unwrap());
+    /// assert_eq!(pool.slot_count(), 2);
+    /// ```
+    #[inline]
+    #[must_use]
+    pub fn slot_count(&self) -> usize {
+        self.ledger.slots().count()
+    }
+
+    /// The handle of the object in slot `index`, or `None` if none is live there.
+    ///
+    /// Cost: O(1).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let mut pool = spawnpool::Pool::<usize>::with_capacity(2);
+    /// let [a, b] = [1, 2].map(|number| pool.spawn(|new| *new = number).unwrap());
+    /// assert_eq!([pool.handle_at(1), pool.handle_at(2)], [Some(b), None]);
+    /// ```
+    #[inline]
+    #[must_use]
+    pub fn handle_at(&self, index: usize) -> Option<Handle<T>> {
+        self.ledger.slots().handle_at(index).map(|handle| handle.typed())
+    }
+}
+
+/// Panics if the handle is not live, showing the handle and why it was refused.
+impl<T> Index<Handle<T>> for Pool<T> {
+    type Output = T;
+
+    #[inline]
+    #[track_caller]
+    fn index(&self, handle: Handle<T>) -> &T {
+        match self.get(handle) {
+            Some(object) => object,
+            None => cannot_index(handle.raw, self.ledger.slots().why_refused(handle.raw)),
+        }
+    }
+}
+
+impl<T> IndexMut<Handle<T>> for Pool<T> {
+    #[inline]
+    #[track_caller]
+    fn index_mut(&mut self, handle: Handle<T>) -> &mut T {
+        match self.ledger.slots().find(handle.raw) {
+            Ok(slot) => &mut self.objects.values_mut()[slot],
+            Err(error) => cannot_index(handle.raw, error),
+        }
+    }
+}
+
+/// Shows the live objects, by handle. With debug assertions on, it first checks the pool's own
+/// invariants, in O(slots) time.
+impl<T: fmt::Debug> fmt::Debug for Pool<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if cfg!(debug_assertions) {
+            self.check();
+        }
+        f.debug_map().entries(self).finish()
+    }
+}

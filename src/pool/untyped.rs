@@ -1,0 +1,154 @@
+//! The calls that need nothing of `T` but its recipes, compiled once for all archetypes.
+
+use super::objects::UntypedObjects;
+use crate::error::{HandleError, PrefabError, ReserveError, SpawnError};
+use crate::handle::RawHandle;
+use crate::ledger::{Growth, Ledger, Need, PrefabIndex};
+use crate::prefab::{Cause, Settings};
+
+/// A borrowed pool whose type is forgotten.
+pub(crate) struct UntypedPool<'a> {
+    ledger: &'a mut Ledger,
+    objects: &'a mut dyn UntypedObjects,
+}
+
+/// Why a spawn was refused. It is small and has no drop code, to keep spawns short.
+#[derive(Clone, Copy)]
+pub(super) enum Refusal {
+    Full,
+    NoRoom(ReserveError),
+}
+
+impl Refusal {
+    #[cold]
+    #[inline(never)]
+    pub(super) fn explain<E>(self, ledger: &Ledger, index: PrefabIndex) -> SpawnError<E> {
+        let prefab = ledger.name(index).clone();
+        match self {
+            Self::Full => SpawnError::Full { prefab, limit: ledger.policy(index).most_live() },
+            Self::NoRoom(reason) => SpawnError::NoRoom { prefab, reason },
+        }
+    }
+}
+
+impl<'a> UntypedPool<'a> {
+    #[inline(always)]
+    pub(super) fn new(ledger: &'a mut Ledger, objects: &'a mut dyn UntypedObjects) -> Self {
+        Self { ledger, objects }
+    }
+
+    /// Adds a prefab, and returns it with the number of objects to [`build`](Self::build).
+    pub(super) fn register(
+        &mut self,
+        settings: Settings,
+    ) -> Result<(PrefabIndex, usize), PrefabError> {
+        let objects = &mut |room| self.objects.try_reserve(room);
+        self.ledger.register(settings, objects).inspect_err(|error| {
+            if matches!(error, PrefabError::NoRoom { .. }) {
+                self.shrink_to_fit();
+            }
+        })
+    }
+
+    pub(super) fn prewarm(
+        &mut self,
+        prefab: PrefabIndex,
+        count: usize,
+        growth: Growth,
+    ) -> Result<(), PrefabError> {
+        self.ledger.check_prewarm(prefab, count)?;
+        self.grow(prefab, count, growth).map_err(|reason| PrefabError::NoRoom {
+            prefab: self.ledger.name(prefab).clone(),
+            reason,
+        })
+    }
+
+    fn grow(
+        &mut self,
+        prefab: PrefabIndex,
+        usable: usize,
+        growth: Growth,
+    ) -> Result<(), ReserveError> {
+        let objects = &mut |room| self.objects.try_reserve(room);
+        let count = self
+            .ledger
+            .reserve(prefab, usable, growth, objects)
+            .inspect_err(|_| self.shrink_to_fit())?;
+        self.build(prefab, count, growth);
+        Ok(())
+    }
+
+    /// The pool is whole after each object, so the factory may panic.
+    pub(super) fn build(&mut self, prefab: PrefabIndex, count: usize, growth: Growth) {
+        for _ in 0..count {
+            self.objects.build(prefab);
+            self.ledger.add_object(prefab, growth);
+        }
+    }
+
+    /// Takes one step towards a spawn that could not begin: recycles, grows or refuses.
+    #[inline(never)]
+    pub(super) fn prepare_spawn(&mut self, prefab: PrefabIndex) -> Result<(), Refusal> {
+        let prepared = match self.ledger.need(prefab) {
+            Need::Nothing => Ok(()),
+            Need::Recycle(slot) => {
+                self.release_slot(slot, Cause::Recycled);
+                Ok(())
+            }
+            Need::Grow(batch) => {
+                self.grow(prefab, batch, Growth::OnDemand).map_err(Refusal::NoRoom)
+            }
+            Need::Refusal => Err(Refusal::Full),
+        };
+        prepared.inspect_err(|_| self.ledger.count_rejection(prefab))
+    }
+
+    pub(crate) fn release(&mut self, handle: RawHandle) -> Result<(), HandleError> {
+        self.release_slot(self.ledger.slots().find(handle)?, Cause::Released);
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn release_slot(&mut self, slot: usize, cause: Cause) {
+        self.objects.park(self.ledger.release_slot(slot, cause), cause);
+    }
+
+    /// Releases the objects of one prefab or of all, from the last slot down.
+    pub(crate) fn release_all(&mut self, only: Option<PrefabIndex>) {
+        if self.ledger.release_all_at_once() {
+            return;
+        }
+        let mut end = self.ledger.slots().count();
+        while let Some(word) = self.ledger.slots().live().previous_word(end) {
+            end = word.base;
+            for slot in word.rev() {
+                if only.is_none_or(|prefab| prefab == self.ledger.owner(slot)) {
+                    self.release_slot(slot, Cause::Released);
+                }
+            }
+        }
+    }
+
+    pub(crate) fn trim(&mut self, keep: usize) {
+        let end = self.ledger.trimmed_count(keep);
+        if end < self.ledger.slots().count() {
+            self.ledger.truncate(end);
+            self.objects.destroy_from(end, self.ledger);
+            self.shrink_to_fit();
+        }
+    }
+
+    fn shrink_to_fit(&mut self) {
+        self.objects.shrink_to_fit();
+        self.ledger.shrink_to_fit();
+    }
+
+    /// Lets the pool be dropped without running a hook.
+    pub(crate) fn forget_recipes(&mut self) {
+        self.objects.forget_recipes();
+    }
+
+    pub(crate) fn into_ledger(self) -> &'a mut Ledger {
+        self.ledger
+    }
+}
