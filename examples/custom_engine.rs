@@ -81,10 +81,8 @@ impl Engine {
     }
 
     fn upload(&mut self) {
-        // Every index is below the number of slots, which is the number of objects in any state.
-        let stats = self.crates.stats();
         self.instances.clear();
-        self.instances.resize(stats.live + stats.parked + stats.retired, None);
+        self.instances.resize(self.crates.slot_count(), None);
         for (handle, falling) in &self.crates {
             self.instances[handle.index()] = Some(falling.height);
         }

@@ -46,7 +46,7 @@ pub(crate) fn shrink_to<X>(table: &mut Vec<X>, capacity: usize) {
     let (mut smaller, capacity) = (Vec::new(), capacity.max(table.len()));
     if capacity < table.capacity() && smaller.try_reserve_exact(capacity).is_ok() {
         smaller.append(table);
-        *table = smaller;
+        core::mem::swap(table, &mut smaller);
     }
 }
 

@@ -10,7 +10,7 @@ pub(crate) fn in_parallel<S>(
     walk: Walk<'_, S>,
 ) -> impl ParallelIterator<Item = (RawHandle, S::Item)>
 where
-    S: Cells<Item: Send> + Send,
+    S: Cells<Item: Send, IntoIter: Send> + Send,
 {
     rayon::iter::split(walk, |mut walk| match walk.len() / 2 {
         0 => (walk, None),

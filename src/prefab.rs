@@ -159,6 +159,17 @@ pub(crate) struct Settings {
     pub(crate) has_on_release: bool,
 }
 
+impl Settings {
+    fn new(name: &str) -> Self {
+        Self {
+            name: name.into(),
+            policy: Policy::default(),
+            has_on_spawn: false,
+            has_on_release: false,
+        }
+    }
+}
+
 /// A named recipe for a `T`: its factory, sizes and hooks.
 ///
 /// [`build`](Self::build) makes a pool of it, and `register` adds it to a [`Pool`](crate::Pool) or a
@@ -179,9 +190,10 @@ pub(crate) struct Settings {
 /// ```
 #[must_use = "a prefab does nothing until it is built or registered"]
 pub struct Prefab<T> {
-    name: Arc<str>,
-    policy: Policy,
-    recipe: Recipe<T>,
+    settings: Settings,
+    /// Shared only once it is registered. It is behind a pointer from the start, so that the code
+    /// that each archetype needs to move and drop a prefab is short.
+    recipe: Arc<Recipe<T>>,
 }
 
 impl<T> Prefab<T> {
@@ -202,7 +214,7 @@ impl<T> Prefab<T> {
             on_release: None,
             on_destroy: None,
         };
-        Self { name: name.as_ref().into(), policy: Policy::default(), recipe }
+        Self { recipe: Arc::new(recipe), settings: Settings::new(name.as_ref()) }
     }
 
     /// Builds exactly `count` objects up front. While no more are live at once, the pool does not
@@ -216,7 +228,7 @@ impl<T> Prefab<T> {
     /// # Ok::<(), spawnpool::PrefabError>(())
     /// ```
     pub fn prewarm(mut self, count: usize) -> Self {
-        self.policy.prewarm = count;
+        self.settings.policy.prewarm = count;
         self
     }
 
@@ -231,7 +243,7 @@ impl<T> Prefab<T> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn grow_by(mut self, batch: usize) -> Self {
-        self.policy.grow_by = batch;
+        self.settings.policy.grow_by = batch;
         self
     }
 
@@ -248,7 +260,7 @@ impl<T> Prefab<T> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn limit(mut self, limit: usize, when_full: WhenFull) -> Self {
-        (self.policy.limit, self.policy.when_full) = (Some(limit), when_full);
+        (self.settings.policy.limit, self.settings.policy.when_full) = (Some(limit), when_full);
         self
     }
 
@@ -265,7 +277,7 @@ impl<T> Prefab<T> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn lifetime(mut self, ticks: u64) -> Self {
-        self.policy.lifetime = Some(ticks);
+        self.settings.policy.lifetime = Some(ticks);
         self
     }
 
@@ -280,7 +292,7 @@ impl<T> Prefab<T> {
     /// }
     /// ```
     pub fn policy(mut self, policy: Policy) -> Self {
-        self.policy = policy;
+        self.settings.policy = policy;
         self
     }
 
@@ -295,7 +307,8 @@ impl<T> Prefab<T> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn on_spawn(mut self, hook: impl Fn(&mut T) + Send + Sync + 'static) -> Self {
-        self.recipe.on_spawn = Some(Box::new(hook));
+        self.settings.has_on_spawn = true;
+        self.recipe_mut().on_spawn = Some(Box::new(hook));
         self
     }
 
@@ -311,7 +324,8 @@ impl<T> Prefab<T> {
     ///     .on_release(|texture, _cause| *texture = None);
     /// ```
     pub fn on_release(mut self, hook: impl Fn(&mut T, Cause) + Send + Sync + 'static) -> Self {
-        self.recipe.on_release = Some(Box::new(hook));
+        self.settings.has_on_release = true;
+        self.recipe_mut().on_release = Some(Box::new(hook));
         self
     }
 
@@ -327,27 +341,28 @@ impl<T> Prefab<T> {
     ///     .on_destroy(|channel| println!("closing channel {channel}"));
     /// ```
     pub fn on_destroy(mut self, hook: impl Fn(&mut T) + Send + Sync + 'static) -> Self {
-        self.recipe.on_destroy = Some(Box::new(hook));
+        self.recipe_mut().on_destroy = Some(Box::new(hook));
         self
     }
 
     pub(crate) fn name(&self) -> &Arc<str> {
-        &self.name
+        &self.settings.name
     }
 
-    pub(crate) fn into_parts(self) -> (Settings, Recipe<T>) {
-        let Self { name, policy, recipe } = self;
-        let (has_on_spawn, has_on_release) =
-            (recipe.on_spawn.is_some(), recipe.on_release.is_some());
-        (Settings { name, policy, has_on_spawn, has_on_release }, recipe)
+    fn recipe_mut(&mut self) -> &mut Recipe<T> {
+        Arc::get_mut(&mut self.recipe).expect("only pools share a recipe")
+    }
+
+    pub(crate) fn into_parts(self) -> (Settings, Arc<Recipe<T>>) {
+        (self.settings, self.recipe)
     }
 }
 
 impl<T> fmt::Debug for Prefab<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Prefab")
-            .field("name", &self.name)
-            .field("policy", &self.policy)
+            .field("name", &self.settings.name)
+            .field("policy", &self.settings.policy)
             .finish_non_exhaustive()
     }
 }

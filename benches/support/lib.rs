@@ -6,5 +6,6 @@ pub mod objects;
 pub mod pools;
 pub mod rounds;
 pub mod stores;
+pub mod stripped;
 pub mod table;
 pub mod workloads;

@@ -148,14 +148,14 @@ fn next_ids(next_id: &mut u32, size: usize) -> Range<u32> {
     *next_id - (size / 100) as u32..*next_id
 }
 
-struct ColumnFrames {
+pub struct ColumnFrames {
     columns: Columns,
     size: usize,
     next_id: u32,
 }
 
 impl ColumnFrames {
-    fn set_up(_: Workload, size: usize) -> Box<dyn Job> {
+    pub fn set_up(_: Workload, size: usize) -> Box<dyn Job> {
         let mut job = Self { columns: Columns::sized(size), size, next_id: 0 };
         (0..WARM_UP).for_each(|_| _ = job.run());
         Box::new(job)

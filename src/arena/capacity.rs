@@ -2,6 +2,7 @@
 
 use super::Arena;
 use crate::error::ReserveError;
+use crate::handle::RawHandle;
 use crate::memory::{Room, shrink_to};
 use crate::slots::MAX_SLOTS;
 
@@ -111,17 +112,28 @@ impl<T> Arena<T> {
         self.slots.shrink_to_fit();
     }
 
+    /// Adds a slot to an arena that has none free, and makes it live.
+    #[inline(always)]
+    pub(super) fn occupy_new_slot(&mut self) -> RawHandle {
+        let Some(handle) = (self.reserved > 0).then(|| self.slots.push_live()).flatten() else {
+            return self.grow_and_occupy();
+        };
+        self.reserved -= 1;
+        self.free.add_taken();
+        self.cells.push(None);
+        handle
+    }
+
     #[cold]
     #[inline(never)]
-    pub(super) fn take_new_slot(&mut self) -> usize {
+    fn grow_and_occupy(&mut self) -> RawHandle {
         self.reserve(1);
         self.reserved -= 1;
         loop {
             self.cells.push(None);
             if let Some(slot) = self.slots.push() {
-                self.free.add(slot);
-                self.free.pop();
-                return slot;
+                self.free.add_taken();
+                return self.slots.occupy(slot);
             }
         }
     }

@@ -1,7 +1,5 @@
 //! Passes. `Pool` has the same, by the same names.
 
-use core::slice;
-
 use super::Arena;
 use crate::cell::{self, Cell};
 use crate::forward::forward_iterator;
@@ -146,21 +144,21 @@ impl<T> Arena<T> {
     }
 
     #[inline]
-    pub(super) fn walk(&self) -> Walk<'_, slice::Iter<'_, Cell<T>>> {
-        Walk::new(&self.slots, self.cells.iter(), self.len())
+    pub(super) fn walk(&self) -> Walk<'_, &[Cell<T>]> {
+        Walk::new(&self.slots, &self.cells, self.len())
     }
 
     #[inline]
-    pub(super) fn walk_mut(&mut self) -> Walk<'_, slice::IterMut<'_, Cell<T>>> {
+    pub(super) fn walk_mut(&mut self) -> Walk<'_, &mut [Cell<T>]> {
         let live = self.len();
-        Walk::new(&self.slots, self.cells.iter_mut(), live)
+        Walk::new(&self.slots, &mut self.cells, live)
     }
 }
 
 /// Handles and objects, from [`Arena::iter`].
 #[must_use = "iterators are lazy"]
 pub struct Iter<'a, T> {
-    inner: Walk<'a, slice::Iter<'a, Cell<T>>>,
+    inner: Walk<'a, &'a [Cell<T>]>,
 }
 
 forward_iterator!(Iter<'a, T> => (Handle<T>, &'a T), |(handle, cell)| (handle.typed(), cell::value(cell)));
@@ -174,7 +172,7 @@ impl<T> Clone for Iter<'_, T> {
 /// Handles and mutable objects, from [`Arena::iter_mut`].
 #[must_use = "iterators are lazy"]
 pub struct IterMut<'a, T> {
-    inner: Walk<'a, slice::IterMut<'a, Cell<T>>>,
+    inner: Walk<'a, &'a mut [Cell<T>]>,
 }
 
 forward_iterator!(IterMut<'a, T> => (Handle<T>, &'a mut T), |(handle, cell)| (handle.typed(), cell::value_mut(cell)));
@@ -182,7 +180,7 @@ forward_iterator!(IterMut<'a, T> => (Handle<T>, &'a mut T), |(handle, cell)| (ha
 /// Objects, from [`Arena::values`].
 #[must_use = "iterators are lazy"]
 pub struct Values<'a, T> {
-    inner: Walk<'a, slice::Iter<'a, Cell<T>>>,
+    inner: Walk<'a, &'a [Cell<T>]>,
 }
 
 forward_iterator!(Values<'a, T> => &'a T, |(_, cell)| cell::value(cell));
@@ -196,7 +194,7 @@ impl<T> Clone for Values<'_, T> {
 /// Mutable objects, from [`Arena::values_mut`].
 #[must_use = "iterators are lazy"]
 pub struct ValuesMut<'a, T> {
-    inner: Walk<'a, slice::IterMut<'a, Cell<T>>>,
+    inner: Walk<'a, &'a mut [Cell<T>]>,
 }
 
 forward_iterator!(ValuesMut<'a, T> => &'a mut T, |(_, cell)| cell::value_mut(cell));
@@ -204,7 +202,7 @@ forward_iterator!(ValuesMut<'a, T> => &'a mut T, |(_, cell)| cell::value_mut(cel
 /// Handles, from [`Arena::handles`].
 #[must_use = "iterators are lazy"]
 pub struct Handles<'a, T> {
-    inner: Walk<'a, slice::Iter<'a, Cell<T>>>,
+    inner: Walk<'a, &'a [Cell<T>]>,
 }
 
 forward_iterator!(Handles<'a, T> => Handle<T>, |(handle, _)| handle.typed());

@@ -116,7 +116,7 @@ impl<T> Arena<T> {
     /// let handle = arena.insert('a');
     /// assert_eq!(arena[handle], 'a');
     /// ```
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, value: T) -> Handle<T> {
         self.insert_with(|_| value)
     }
@@ -132,7 +132,7 @@ impl<T> Arena<T> {
     /// let handle = arena.insert_with(|handle| handle.to_bits());
     /// assert_eq!(arena[handle], handle.to_bits());
     /// ```
-    #[inline]
+    #[inline(always)]
     pub fn insert_with(&mut self, make: impl FnOnce(Handle<T>) -> T) -> Handle<T> {
         let Ok(handle) = self.try_insert_with(|handle| Ok::<T, Infallible>(make(handle)));
         handle
@@ -158,13 +158,15 @@ impl<T> Arena<T> {
         &mut self,
         make: impl FnOnce(Handle<T>) -> Result<T, E>,
     ) -> Result<Handle<T>, E> {
-        let slot = self.free.pop().unwrap_or_else(|| self.take_new_slot());
-        let handle = self.slots.occupy(slot);
+        let handle = match self.free.pop() {
+            Some(slot) => self.slots.occupy(slot),
+            None => self.occupy_new_slot(),
+        };
         let abort = move |arena: &mut Self| arena.abort_insert(handle);
         let value =
             undo_on_panic(self, |_| make(handle.typed()), abort).inspect_err(|_| abort(self))?;
         // The cell is `None`. Forgetting it saves reading it to find that out.
-        core::mem::forget(self.cells[slot].replace(Filled::new(handle, value)));
+        core::mem::forget(self.cells[handle.index()].replace(Filled::new(handle, value)));
         Ok(handle.typed())
     }
 

@@ -9,12 +9,13 @@ mod tables;
 
 use alloc::sync::Arc;
 use alloc::vec::Vec;
+use core::mem;
 
 pub(crate) use self::capacity::Growth;
 pub(crate) use self::prefabs::PrefabIndex;
 use self::prefabs::{PrefabState, count};
-use self::tables::SideTables;
-pub(crate) use self::tables::{Cursor, Options, RawEvent};
+pub(crate) use self::tables::{Cursor, RawEvent};
+use self::tables::{Options, SideTables};
 use crate::error::{PrefabError, ReserveError};
 use crate::handle::RawHandle;
 use crate::memory::Room;
@@ -34,26 +35,46 @@ pub(crate) struct Ledger {
     now: u64,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Totals {
     live: usize,
     peak: usize,
+    /// The last spawn to raise the peak, which may yet be aborted.
+    peak_raised_by: RawHandle,
 }
 
 impl Totals {
+    const NONE: Self = Self { live: 0, peak: 0, peak_raised_by: RawHandle::NULL };
+
     #[inline(always)]
-    fn add(&mut self, spawned: usize) {
-        self.live += spawned;
-        self.peak = self.peak.max(self.live);
+    fn count(&mut self, handle: RawHandle) {
+        self.live += 1;
+        if self.live > self.peak {
+            (self.peak, self.peak_raised_by) = (self.live, handle);
+        }
+    }
+
+    fn uncount(&mut self, handle: RawHandle) {
+        self.live -= 1;
+        self.peak -= usize::from(mem::replace(&mut self.peak_raised_by, RawHandle::NULL) == handle);
     }
 }
 
-/// A slot that is live but not yet counted. It must be committed, aborted or cancelled.
+/// An object that has just been made live. If the caller's code then fails, the spawn must be
+/// aborted before anything else happens.
 #[derive(Clone, Copy)]
-pub(crate) struct Spawning {
+pub(crate) struct Spawned {
     pub(crate) handle: RawHandle,
-    pub(crate) prefab: PrefabIndex,
-    pub(crate) options: Options,
+    pub(crate) runs_hook: bool,
+}
+
+/// Whether the caller's code saw the handle of a spawn that failed.
+#[derive(Clone, Copy)]
+pub(crate) enum Abort {
+    /// It is stale for good.
+    Seen,
+    /// The next spawn gets it.
+    Unseen,
 }
 
 /// What a spawn needs next.
@@ -71,7 +92,7 @@ pub(crate) enum Need {
 pub(crate) struct Parked {
     pub(crate) slot: usize,
     pub(crate) prefab: PrefabIndex,
-    pub(crate) options: Options,
+    pub(crate) runs_hook: bool,
 }
 
 /// What it knows.
@@ -81,7 +102,7 @@ impl Ledger {
         Self {
             slots: SlotTable::new(Origin::of_name(name)),
             prefabs: Vec::new(),
-            totals: Totals::default(),
+            totals: Totals::NONE,
             tables: SideTables::new(),
             now: 0,
         }
@@ -103,7 +124,7 @@ impl Ledger {
     #[inline]
     fn totals(&self) -> Totals {
         match &self.prefabs[..] {
-            [only] => Totals { live: only.free.taken(), peak: only.counters.peak },
+            [only] => Totals { live: only.free.taken(), peak: only.counters.peak, ..Totals::NONE },
             _ => self.totals,
         }
     }
@@ -177,28 +198,20 @@ impl Ledger {
 impl Ledger {
     /// Makes the prefab's next free slot live, if it has one and is below its limit. If not,
     /// [`need`](Self::need) says what to do.
-    #[inline(always)]
-    pub(crate) fn begin_spawn(&mut self, prefab: PrefabIndex) -> Option<Spawning> {
+    // A debug build calls it instead, so that optimizing this crate alone speeds it up.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn spawn(&mut self, prefab: PrefabIndex) -> Option<Spawned> {
         let state = &mut self.prefabs[prefab.get()];
-        if state.is_full() {
-            return None;
+        let handle = state.spawn(&mut self.slots)?;
+        let options = state.options();
+        if options == Options::NONE {
+            return Some(Spawned { handle, runs_hook: false });
         }
-        let (slot, options) = (state.free.pop()?, state.options());
-        Some(Spawning { handle: self.slots.occupy(slot), prefab, options })
-    }
-
-    #[inline(always)]
-    pub(crate) fn commit_spawn(&mut self, Spawning { handle, prefab, options }: Spawning) {
-        let state = &mut self.prefabs[prefab.get()];
-        if state.free.taken() > state.counters.peak {
-            state.counters.peak += 1;
+        if options.has(Options::SHARED) {
+            self.totals.count(handle);
         }
-        if options != Options::NONE {
-            if options.has(Options::SHARED) {
-                self.totals.add(1);
-            }
-            self.tables.note_spawn(&mut state.tables, handle, self.now);
-        }
+        self.tables.note_spawn(&mut state.tables, handle, self.now);
+        Some(Spawned { handle, runs_hook: options.has(Options::SPAWN_HOOK) })
     }
 
     /// The first slot of the prefab's next `WORD` spawns, if they would fill one word in order.
@@ -216,36 +229,35 @@ impl Ledger {
         self.slots.occupy_run(slots.clone());
         state.counters.peak = state.counters.peak.max(state.free.taken());
         if options.has(Options::SHARED) {
-            self.totals.add(count);
+            self.totals.live += count;
+            self.totals.peak = self.totals.peak.max(self.totals.live);
         }
-        if options.without(Options::SHARED | Options::SPAWN_HOOK | Options::RELEASE_HOOK)
-            != Options::NONE
-        {
+        if state.tables.needs_spawns() {
             for slot in slots {
                 self.tables.note_spawn(&mut state.tables, self.slots.handle(slot), self.now);
             }
         }
-        if let Some(spawning) = then_abort.then(|| self.begin_spawn(prefab)).flatten() {
-            self.abort_spawn(spawning.handle);
+        if let Some(spawned) = then_abort.then(|| self.spawn(prefab)).flatten() {
+            self.abort_spawn(spawned.handle, Abort::Seen);
         }
     }
 
-    /// Parks the slot again. Its handle was seen, and is stale for good.
+    /// Takes back the last spawn, which leaves no event and no mark on the counts.
     #[cold]
     #[inline(never)]
-    pub(crate) fn abort_spawn(&mut self, handle: RawHandle) -> Parked {
+    pub(crate) fn abort_spawn(&mut self, handle: RawHandle, abort: Abort) -> Parked {
         let (slot, prefab) = (handle.index(), self.owner(handle.index()));
         let state = &mut self.prefabs[prefab.get()];
-        self.slots.vacate(handle, &mut state.free);
-        Parked { slot, prefab, options: state.options() }
-    }
-
-    /// Parks the slot again, as if the spawn had never begun. Its handle was not seen.
-    #[cold]
-    #[inline(never)]
-    pub(crate) fn cancel_spawn(&mut self, slot: usize) {
-        let prefab = self.owner(slot);
-        self.slots.unoccupy(slot, &mut self.prefabs[prefab.get()].free);
+        state.uncount(handle);
+        if state.options().has(Options::SHARED) {
+            self.totals.uncount(handle);
+        }
+        self.tables.remove(&mut state.tables, handle, None);
+        match abort {
+            Abort::Seen => self.slots.vacate(handle, &mut state.free),
+            Abort::Unseen => self.slots.unoccupy(slot, &mut state.free),
+        }
+        Parked { slot, prefab, runs_hook: state.options().has(Options::RELEASE_HOOK) }
     }
 
     #[inline]
@@ -270,17 +282,20 @@ impl Ledger {
     }
 
     /// Parks a live object.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn release(&mut self, handle: RawHandle, cause: Cause) -> Parked {
         let (slot, prefab) = (handle.index(), self.tables.owner(handle.index()));
         let state = &mut self.prefabs[prefab.get()];
-        let options = state.options();
         self.slots.vacate(handle, &mut state.free);
-        if options != Options::NONE {
-            self.totals.live -= usize::from(options.has(Options::SHARED));
-            self.tables.note_release(&mut state.tables, handle, cause);
+        let options = state.options();
+        if options == Options::NONE {
+            return Parked { slot, prefab, runs_hook: false };
         }
-        Parked { slot, prefab, options }
+        if options.has(Options::SHARED) {
+            self.totals.live -= 1;
+        }
+        self.tables.note_release(&mut state.tables, handle, cause);
+        Parked { slot, prefab, runs_hook: options.has(Options::RELEASE_HOOK) }
     }
 
     /// [`release`](Self::release) by slot, and out of line, so that no archetype has a copy.
@@ -296,9 +311,9 @@ impl Ledger {
     /// Releases every object a word at a time, unless an option needs to see each. Says whether it
     /// did.
     pub(crate) fn release_all_at_once(&mut self) -> bool {
-        let spawn_only = Options::SPAWN_HOOK | Options::VISITED;
         let state = &mut self.prefabs[0];
-        let is_bare = state.options().without(spawn_only) == Options::NONE;
+        let is_bare = !state.tables.needs_releases()
+            && !state.options().has(Options::SHARED | Options::RELEASE_HOOK);
         if is_bare {
             self.slots.vacate_all(&mut state.free);
         }
@@ -345,7 +360,7 @@ impl Ledger {
     }
 
     /// Gives a live slot a deadline.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn expire_after(&mut self, slot: usize, ticks: u64) -> Result<(), ReserveError> {
         self.reserve_timers()?;
         let prefab = &mut self.prefabs[self.tables.owner(slot).get()].tables;
@@ -392,18 +407,14 @@ mod tests {
         ledger
     }
 
-    fn spawn(ledger: &mut Ledger) -> Spawning {
-        let spawning = ledger.begin_spawn(PrefabIndex::FIRST).unwrap();
-        ledger.commit_spawn(spawning);
-        spawning
-    }
-
     /// No result shows an option wrongly left on, only the benchmarks.
     #[test]
     fn a_visit_that_has_ended_costs_one_spawn_its_test() {
         let mut ledger = ledger();
         drop(ledger.begin_visit());
-        assert_eq!([(); 2].map(|()| spawn(&mut ledger).options), [Options::VISITED, Options::NONE]);
+        assert_eq!(ledger.prefabs[0].options(), Options::VISITED);
+        ledger.spawn(PrefabIndex::FIRST);
+        assert_eq!(ledger.prefabs[0].options(), Options::NONE);
         ledger.check();
     }
 

@@ -3,8 +3,9 @@
 use alloc::sync::Arc;
 
 use super::tables::{Options, PrefabTables};
+use crate::handle::RawHandle;
 use crate::prefab::Policy;
-use crate::slots::FreeList;
+use crate::slots::{FreeList, SlotTable};
 use crate::stats::Stats;
 
 /// A prefab's place in its pool's order of registration. A pool always has a first.
@@ -47,8 +48,10 @@ pub(super) struct PrefabState {
     /// A hash of the pool's name and the prefab's, by which a foreign `PrefabId` is told.
     pub(super) tag: u32,
     policy: Policy,
-    /// The policy's limit, in the form that every spawn compares with.
-    most_live: usize,
+    /// At most the lower of the peak and the limit, so that a spawn below it need test neither.
+    safe_count: usize,
+    /// The last spawn to raise the peak, which may yet be aborted.
+    peak_raised_by: RawHandle,
     pub(super) free: FreeList,
     /// Its objects: live, parked and retired.
     pub(super) objects: usize,
@@ -58,9 +61,18 @@ pub(super) struct PrefabState {
 
 impl PrefabState {
     pub(super) fn new(name: Arc<str>, tag: u32, policy: Policy, tables: PrefabTables) -> Self {
-        let (most_live, free, counters) =
-            (policy.most_live(), FreeList::new(), Counters::default());
-        Self { name, tag, policy, most_live, free, objects: 0, counters, tables }
+        let (free, counters) = (FreeList::new(), Counters::default());
+        Self {
+            name,
+            tag,
+            policy,
+            safe_count: 0,
+            peak_raised_by: RawHandle::NULL,
+            free,
+            objects: 0,
+            counters,
+            tables,
+        }
     }
 
     pub(super) fn policy(&self) -> Policy {
@@ -72,20 +84,50 @@ impl PrefabState {
         self.tables.options()
     }
 
+    /// Makes the next free slot live, if there is one and the limit allows it.
     #[inline(always)]
+    pub(super) fn spawn(&mut self, slots: &mut SlotTable) -> Option<RawHandle> {
+        let slot = self.free.peek()?;
+        if self.free.taken() >= self.safe_count && !self.pass_safe_count(slots.handle(slot)) {
+            return None;
+        }
+        self.free.pop_known();
+        Some(slots.occupy(slot))
+    }
+
+    #[inline(always)]
+    fn pass_safe_count(&mut self, handle: RawHandle) -> bool {
+        if self.is_full() {
+            return false;
+        }
+        self.safe_count = self.free.taken() + 1;
+        if self.safe_count > self.counters.peak {
+            (self.counters.peak, self.peak_raised_by) = (self.safe_count, handle);
+        }
+        true
+    }
+
+    /// Takes a spawn that failed out of the peak.
+    pub(super) fn uncount(&mut self, handle: RawHandle) {
+        if core::mem::replace(&mut self.peak_raised_by, RawHandle::NULL) == handle {
+            (self.counters.peak, self.safe_count) = (self.counters.peak - 1, 0);
+        }
+    }
+
+    #[inline]
     pub(super) fn is_full(&self) -> bool {
-        self.free.taken() >= self.most_live
+        self.free.taken() >= self.policy.most_live()
     }
 
     /// The objects that may yet be spawned.
     #[inline]
     pub(super) fn below_limit(&self) -> usize {
-        self.most_live - self.free.taken()
+        self.policy.most_live() - self.free.taken()
     }
 
     /// The objects that it may still build. A save can bring more than its limit, if some are parked.
     pub(super) fn headroom(&self) -> usize {
-        self.most_live.saturating_sub(self.free.usable())
+        self.policy.most_live().saturating_sub(self.free.usable())
     }
 
     pub(super) fn stats(&self) -> Stats {
@@ -105,10 +147,12 @@ impl Clone for PrefabState {
     }
 
     fn clone_from(&mut self, source: &Self) {
-        let Self { name, tag, policy, most_live, free, objects, counters, tables } = self;
+        let Self { name, tag, policy, safe_count, peak_raised_by, free, objects, counters, tables } =
+            self;
         name.clone_from(&source.name);
         free.copy_from(&source.free);
-        (*tag, *policy, *most_live) = (source.tag, source.policy, source.most_live);
+        (*tag, *policy, *safe_count) = (source.tag, source.policy, source.safe_count);
+        *peak_raised_by = source.peak_raised_by;
         (*objects, *counters, *tables) = (source.objects, source.counters, source.tables);
     }
 }

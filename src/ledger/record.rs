@@ -83,7 +83,8 @@ impl Ledger {
             return Err(format!("counts disagree: {live} live objects, but a peak of {peak}"));
         }
 
-        let mut ledger = Self { slots, now, totals: Totals { live, peak }, ..self.emptied() };
+        let mut ledger =
+            Self { slots, now, totals: Totals { live, peak, ..Totals::NONE }, ..self.emptied() };
         let (timed, room) = (!timers.is_empty(), Room::exactly(ledger.slots.count()));
         ledger
             .tables

@@ -134,7 +134,7 @@ impl MultiPool {
 
     fn discard(&mut self, archetype: TypeId) {
         if let Some(mut entry) = self.directory.remove(archetype) {
-            entry.pool.untyped().forget_recipes();
+            entry.pool.untyped().skip_on_destroy();
         }
     }
 

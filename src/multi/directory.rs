@@ -26,6 +26,11 @@ impl Entry {
     }
 
     #[inline]
+    pub(super) fn empty<T: Send + Sync + 'static>(name: &str) -> Self {
+        Self::new(Pool::<T>::without_prefabs(name))
+    }
+
+    #[inline]
     pub(super) fn archetype(&self) -> TypeId {
         self.archetype
     }
@@ -108,8 +113,8 @@ impl Directory {
     }
 
     /// The only position at which an archetype can be. It may hold another, or nothing.
-    #[inline]
-    fn candidate(&self, archetype: impl Fn() -> TypeId) -> usize {
+    #[inline(always)]
+    fn candidate(&self, archetype: &dyn Fn() -> TypeId) -> usize {
         match self.hints[hint_slot(archetype())] {
             SEARCH => self.search(archetype),
             position => position.into(),
@@ -119,25 +124,24 @@ impl Directory {
     /// It takes a function, so that the hot path need not spill a `TypeId` to pass here.
     #[cold]
     #[inline(never)]
-    fn search(&self, archetype: impl Fn() -> TypeId) -> usize {
+    fn search(&self, archetype: &dyn Fn() -> TypeId) -> usize {
         self.entries.iter().take_while(|entry| entry.archetype != archetype()).count()
     }
 
-    #[inline]
     pub(super) fn position(&self, archetype: TypeId) -> Option<usize> {
-        let position = self.candidate(|| archetype);
+        let position = self.candidate(&|| archetype);
         (self.entries.get(position)?.archetype == archetype).then_some(position)
     }
 
     /// The downcast checks the type, so `position` need not.
     #[inline]
     pub(super) fn pool<T: 'static>(&self) -> Option<&Pool<T>> {
-        (&*self.entries.get(self.candidate(TypeId::of::<T>))?.pool as &dyn Any).downcast_ref()
+        (&*self.entries.get(self.candidate(&TypeId::of::<T>))?.pool as &dyn Any).downcast_ref()
     }
 
     #[inline]
     pub(super) fn pool_mut<T: 'static>(&mut self) -> Option<&mut Pool<T>> {
-        let position = self.candidate(TypeId::of::<T>);
+        let position = self.candidate(&TypeId::of::<T>);
         self.entries.get_mut(position)?.downcast_mut()
     }
 

@@ -36,27 +36,43 @@ impl MultiPool {
         &mut self,
         prefab: Prefab<T>,
     ) -> Result<PrefabId<T>, PrefabError> {
-        self.prepare_to_register(prefab.name())?;
-        let id = if let Some(pool) = self.pool_mut() {
-            pool.register(prefab)?
-        } else {
-            let pool = prefab.build()?;
-            let id = pool.id_of(PrefabIndex::FIRST);
-            self.add_pool(Entry::new(pool));
-            id
-        };
-        self.order.push(TypeId::of::<T>());
+        let mut new_pool =
+            self.prepare_to_register(prefab.name(), TypeId::of::<T>(), Entry::empty::<T>)?;
+        let entry = self.pool_to_register(&mut new_pool, TypeId::of::<T>());
+        let id = entry.downcast_mut().expect("it is the pool of `T`").register(prefab)?;
+        self.finish_registering(new_pool, TypeId::of::<T>());
         Ok(id)
     }
 
-    /// Refuses a name that is taken, and brings `order` up to date.
-    fn prepare_to_register(&mut self, name: &Arc<str>) -> Result<(), PrefabError> {
+    /// Refuses a name that is taken, brings `order` up to date, and makes a pool if there is none.
+    fn prepare_to_register(
+        &mut self,
+        name: &Arc<str>,
+        archetype: TypeId,
+        new_pool: fn(&str) -> Entry,
+    ) -> Result<Option<Entry>, PrefabError> {
         if self.owner_of(name).is_some() {
             return Err(PrefabError::Duplicate { prefab: name.clone() });
         }
-        let archetype = |(pool, _): (usize, _)| self.directory.entries()[pool].archetype();
-        self.order = self.registration_order().into_iter().map(archetype).collect();
-        Ok(())
+        let archetype_of = |(pool, _): (usize, _)| self.directory.entries()[pool].archetype();
+        self.order = self.registration_order().into_iter().map(archetype_of).collect();
+        Ok(self.directory.position(archetype).is_none().then(|| new_pool(name)))
+    }
+
+    fn pool_to_register<'a>(
+        &'a mut self,
+        new_pool: &'a mut Option<Entry>,
+        archetype: TypeId,
+    ) -> &'a mut Entry {
+        new_pool
+            .as_mut()
+            .or(self.directory.get_mut(archetype))
+            .expect("one was made if there was none")
+    }
+
+    fn finish_registering(&mut self, new_pool: Option<Entry>, archetype: TypeId) {
+        new_pool.into_iter().for_each(|entry| self.add_pool(entry));
+        self.order.push(archetype);
     }
 
     /// Looks a prefab up by its exact name. Do it once, and keep the id.

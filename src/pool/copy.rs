@@ -1,8 +1,6 @@
 //! Copies of a pool, for rollback.
 
 use super::Pool;
-use super::objects::Objects;
-use crate::ledger::Ledger;
 
 /// A copy has everything: parked objects, policies, timers, counts and undrained events. It issues the same
 /// handles for the same calls. Copying runs no hook, though each copy runs `on_destroy` when dropped.
@@ -20,7 +18,7 @@ use crate::ledger::Ledger;
 /// ```
 impl<T: Clone> Clone for Pool<T> {
     fn clone(&self) -> Self {
-        let mut copy = Self { ledger: Ledger::new(""), objects: Objects::new() };
+        let mut copy = Self::without_prefabs("");
         copy.clone_from(self);
         copy
     }

@@ -1,7 +1,5 @@
 //! Passes. `Arena` has the same, by the same names.
 
-use core::slice;
-
 use super::Pool;
 use crate::forward::forward_iterator;
 use crate::handle::Handle;
@@ -145,21 +143,21 @@ impl<T> Pool<T> {
     }
 
     #[inline]
-    pub(super) fn walk(&self) -> Walk<'_, slice::Iter<'_, T>> {
-        Walk::new(self.ledger.slots(), self.objects.values().iter(), self.len())
+    pub(super) fn walk(&self) -> Walk<'_, &[T]> {
+        Walk::new(self.ledger.slots(), self.objects.values(), self.len())
     }
 
     #[inline]
-    pub(super) fn walk_mut(&mut self) -> Walk<'_, slice::IterMut<'_, T>> {
+    pub(super) fn walk_mut(&mut self) -> Walk<'_, &mut [T]> {
         let live = self.len();
-        Walk::new(self.ledger.slots(), self.objects.values_mut().iter_mut(), live)
+        Walk::new(self.ledger.slots(), self.objects.values_mut(), live)
     }
 }
 
 /// Handles and objects, from [`Pool::iter`].
 #[must_use = "iterators are lazy"]
 pub struct Iter<'a, T> {
-    inner: Walk<'a, slice::Iter<'a, T>>,
+    inner: Walk<'a, &'a [T]>,
 }
 
 forward_iterator!(Iter<'a, T> => (Handle<T>, &'a T), |(handle, object)| (handle.typed(), object));
@@ -173,7 +171,7 @@ impl<T> Clone for Iter<'_, T> {
 /// Handles and mutable objects, from [`Pool::iter_mut`].
 #[must_use = "iterators are lazy"]
 pub struct IterMut<'a, T> {
-    inner: Walk<'a, slice::IterMut<'a, T>>,
+    inner: Walk<'a, &'a mut [T]>,
 }
 
 forward_iterator!(IterMut<'a, T> => (Handle<T>, &'a mut T), |(handle, object)| (handle.typed(), object));
@@ -181,7 +179,7 @@ forward_iterator!(IterMut<'a, T> => (Handle<T>, &'a mut T), |(handle, object)| (
 /// Objects, from [`Pool::values`].
 #[must_use = "iterators are lazy"]
 pub struct Values<'a, T> {
-    inner: Walk<'a, slice::Iter<'a, T>>,
+    inner: Walk<'a, &'a [T]>,
 }
 
 forward_iterator!(Values<'a, T> => &'a T, |(_, object)| object);
@@ -195,7 +193,7 @@ impl<T> Clone for Values<'_, T> {
 /// Mutable objects, from [`Pool::values_mut`].
 #[must_use = "iterators are lazy"]
 pub struct ValuesMut<'a, T> {
-    inner: Walk<'a, slice::IterMut<'a, T>>,
+    inner: Walk<'a, &'a mut [T]>,
 }
 
 forward_iterator!(ValuesMut<'a, T> => &'a mut T, |(_, object)| object);
@@ -203,7 +201,7 @@ forward_iterator!(ValuesMut<'a, T> => &'a mut T, |(_, object)| object);
 /// Handles, from [`Pool::handles`].
 #[must_use = "iterators are lazy"]
 pub struct Handles<'a, T> {
-    inner: Walk<'a, slice::Iter<'a, T>>,
+    inner: Walk<'a, &'a [T]>,
 }
 
 forward_iterator!(Handles<'a, T> => Handle<T>, |(handle, _)| handle.typed());

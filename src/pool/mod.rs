@@ -73,7 +73,7 @@ impl<T> Prefab<T> {
     /// assert!(Prefab::new("orc", || 0).prewarm(9).limit(8, WhenFull::Reject).build().is_err());
     /// ```
     pub fn build(self) -> Result<Pool<T>, PrefabError> {
-        let mut pool = Pool { ledger: Ledger::new(self.name()), objects: Objects::new() };
+        let mut pool = Pool::without_prefabs(self.name());
         pool.register(self)?;
         Ok(pool)
     }
@@ -106,12 +106,18 @@ impl<T> Pool<T> {
         }
     }
 
+    /// A pool that waits for its first prefab, whose name this is.
+    pub(crate) fn without_prefabs(name: &str) -> Self {
+        Self { ledger: Ledger::new(name), objects: Objects::new() }
+    }
+
     #[inline(always)]
     pub(crate) fn ledger(&self) -> &Ledger {
         &self.ledger
     }
 
-    #[inline(always)]
+    /// Never inlined, so that each archetype has one copy of the table of methods.
+    #[inline(never)]
     pub(crate) fn untyped(&mut self) -> UntypedPool<'_> {
         UntypedPool::new(&mut self.ledger, &mut self.objects)
     }
@@ -132,6 +138,6 @@ impl<T: Default + 'static> Default for Pool<T> {
 /// Runs `on_destroy` on every object, live or parked, and no other hook.
 impl<T> Drop for Pool<T> {
     fn drop(&mut self) {
-        self.objects.destroy_all(&self.ledger);
+        self.untyped().destroy_all();
     }
 }

@@ -4,7 +4,7 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::mem;
 
-use crate::ledger::{Ledger, Options, Parked, PrefabIndex};
+use crate::ledger::{Parked, PrefabIndex};
 use crate::memory::{Room, shrink_to};
 use crate::prefab::{Cause, Recipe};
 use crate::unwind::copy_around;
@@ -14,6 +14,7 @@ pub(super) struct Objects<T> {
     values: Vec<T>,
     /// One for each prefab. Copies of the pool share them, since closures cannot be cloned.
     recipes: Vec<Arc<Recipe<T>>>,
+    runs_on_destroy: bool,
 }
 
 /// What can be done to objects without knowing their type. It is all the code that an archetype
@@ -24,26 +25,36 @@ pub(super) trait UntypedObjects {
     /// Builds the object of the next slot.
     fn build(&mut self, prefab: PrefabIndex);
     /// Runs `on_release`.
-    fn park(&mut self, parked: Parked, cause: Cause);
-    /// Runs `on_destroy` on the objects from slot `first` on, and drops them.
-    fn destroy_from(&mut self, first: usize, ledger: &Ledger);
+    fn release(&mut self, slot: usize, prefab: PrefabIndex, cause: Cause);
+    /// Runs `on_destroy`.
+    fn destroy(&mut self, slot: usize, prefab: PrefabIndex);
+    /// Drops the objects from slot `end` on.
+    fn truncate(&mut self, end: usize);
     /// Keeps `on_destroy` from running again.
-    fn forget_recipes(&mut self);
+    fn skip_on_destroy(&mut self);
+}
+
+/// Finishes a release. The hook comes last, so that a panic in it finds the release complete.
+#[inline(always)]
+pub(super) fn park(objects: &mut (impl UntypedObjects + ?Sized), parked: Parked, cause: Cause) {
+    if parked.runs_hook {
+        objects.release(parked.slot, parked.prefab, cause);
+    }
 }
 
 impl<T> Objects<T> {
     pub(super) fn new() -> Self {
-        Self { values: Vec::new(), recipes: Vec::new() }
+        Self { values: Vec::new(), recipes: Vec::new(), runs_on_destroy: true }
     }
 
     /// The same recipes, with no objects.
     #[cfg(feature = "serde")]
     pub(super) fn emptied(&self) -> Self {
-        Self { values: Vec::new(), recipes: self.recipes.clone() }
+        Self { recipes: self.recipes.clone(), ..Self::new() }
     }
 
-    pub(super) fn add_recipe(&mut self, recipe: Recipe<T>) {
-        self.recipes.push(Arc::new(recipe));
+    pub(super) fn add_recipe(&mut self, recipe: Arc<Recipe<T>>) {
+        self.recipes.push(recipe);
     }
 
     #[inline(always)]
@@ -61,7 +72,7 @@ impl<T> Objects<T> {
         self.values.push(object);
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn run_on_spawn(&mut self, prefab: PrefabIndex, slot: usize) {
         self.recipes[prefab.get()].spawn(&mut self.values[slot]);
     }
@@ -71,22 +82,13 @@ impl<T> Objects<T> {
         (&self.recipes[prefab.get()], &mut self.values)
     }
 
-    /// Runs `on_destroy` on every object, before any is dropped.
-    pub(super) fn destroy_all(&mut self, ledger: &Ledger) {
-        for (slot, object) in self.values.iter_mut().enumerate() {
-            if let Some(recipe) = self.recipes.get(ledger.owner(slot).get()) {
-                recipe.destroy(object);
-            }
-        }
-    }
-
     /// Becomes a copy of `source`, reusing memory. `copy_ledger` runs between the `Clone`s and the
     /// `Drop`s, so a panic in either finds objects and ledger agreeing.
     pub(super) fn copy_from(&mut self, source: &Self, copy_ledger: impl FnOnce())
     where
         T: Clone,
     {
-        let Self { values, recipes } = self;
+        let Self { values, recipes, runs_on_destroy: _ } = self;
         let mut _replaced = Vec::new();
         copy_around(values, &source.values, || {
             copy_ledger();
@@ -110,20 +112,22 @@ impl<T> UntypedObjects for Objects<T> {
         self.values.push(self.recipes[prefab.get()].build());
     }
 
-    #[inline(always)]
-    fn park(&mut self, Parked { slot, prefab, options }: Parked, cause: Cause) {
-        if options.has(Options::RELEASE_HOOK) {
-            self.recipes[prefab.get()].release(&mut self.values[slot], cause);
+    #[inline(never)]
+    fn release(&mut self, slot: usize, prefab: PrefabIndex, cause: Cause) {
+        self.recipes[prefab.get()].release(&mut self.values[slot], cause);
+    }
+
+    fn destroy(&mut self, slot: usize, prefab: PrefabIndex) {
+        if self.runs_on_destroy {
+            self.recipes[prefab.get()].destroy(&mut self.values[slot]);
         }
     }
 
-    fn destroy_from(&mut self, first: usize, ledger: &Ledger) {
-        for (mut object, slot) in self.values.drain(first..).zip(first..) {
-            self.recipes[ledger.owner(slot).get()].destroy(&mut object);
-        }
+    fn truncate(&mut self, end: usize) {
+        self.values.truncate(end);
     }
 
-    fn forget_recipes(&mut self) {
-        self.recipes.clear();
+    fn skip_on_destroy(&mut self) {
+        self.runs_on_destroy = false;
     }
 }

@@ -208,7 +208,7 @@ impl<T> Pool<T> {
         prefab: PrefabId<T>,
     ) -> Result<impl Iterator<Item = (Handle<T>, &mut T)>, PrefabError> {
         let (only, live) = (only(&self.ledger, self.index_of(prefab)?), self.len());
-        let walk = Walk::new(self.ledger.slots(), self.objects.values_mut().iter_mut(), live);
+        let walk = Walk::new(self.ledger.slots(), self.objects.values_mut(), live);
         Ok(walk.map(|(handle, object)| (handle.typed(), object)).filter(only))
     }
 

@@ -1,7 +1,7 @@
 //! Parking live objects.
 
 use super::Pool;
-use super::objects::UntypedObjects;
+use super::objects::park;
 use super::prefabs::PrefabId;
 use crate::error::{HandleError, PrefabError};
 use crate::handle::{Handle, RawHandle};
@@ -30,7 +30,7 @@ impl<T> Pool<T> {
     #[inline(always)]
     pub fn release(&mut self, handle: Handle<T>) -> Result<(), HandleError> {
         self.ledger.slots().find(handle.raw)?;
-        self.objects.park(self.ledger.release(handle.raw, Cause::Released), Cause::Released);
+        park(&mut self.objects, self.ledger.release(handle.raw, Cause::Released), Cause::Released);
         Ok(())
     }
 
@@ -105,7 +105,6 @@ impl<T> Pool<T> {
 
     #[inline]
     pub(super) fn release_slot(&mut self, slot: usize, cause: Cause) {
-        // The hook comes last, so that a panic in it finds the release complete.
-        self.objects.park(self.ledger.release_slot(slot, cause), cause);
+        park(&mut self.objects, self.ledger.release_slot(slot, cause), cause);
     }
 }

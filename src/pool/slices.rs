@@ -47,10 +47,10 @@ impl<T> Pool<T> {
     /// ```
     #[inline]
     pub fn slices_mut(&mut self) -> impl FusedIterator<Item = (usize, &mut [T])> {
-        let (mut rest, mut rest_start) = (self.objects.values_mut().iter_mut(), 0);
+        let (mut rest, mut rest_start) = (self.objects.values_mut(), 0);
         self.ledger.slots().live().runs().map(move |run| {
-            _ = rest.take_front(run.start - mem::replace(&mut rest_start, run.end));
-            (run.start, rest.take_front(run.len()).into_slice())
+            rest.take_front(run.start - mem::replace(&mut rest_start, run.end));
+            (run.start, rest.take_front(run.len()))
         })
     }
 }

@@ -3,11 +3,11 @@
 use core::convert::Infallible;
 
 use super::Pool;
-use super::objects::UntypedObjects;
+use super::objects::park;
 use super::prefabs::PrefabId;
 use crate::error::SpawnError;
 use crate::handle::Handle;
-use crate::ledger::{Ledger, Need, Options, PrefabIndex, Spawning};
+use crate::ledger::{Abort, Ledger, Need, PrefabIndex, Spawned};
 use crate::prefab::Cause;
 use crate::slots::WORD;
 use crate::unwind::undo_on_panic;
@@ -305,38 +305,35 @@ impl<T> Pool<T> {
         prefab: PrefabIndex,
         init: impl FnOnce(Handle<T>, &mut T) -> Result<(), E>,
     ) -> Result<Handle<T>, SpawnError<E>> {
-        let spawning = loop {
-            if let Some(spawning) = self.ledger.begin_spawn(prefab) {
-                break spawning;
-            }
-            if let Err(refusal) = self.untyped().prepare_spawn(prefab) {
-                return Err(refusal.explain(&self.ledger, prefab));
-            }
+        let spawned = match self.ledger.spawn(prefab) {
+            Some(spawned) => spawned,
+            None => match self.untyped().make_room_and_spawn(prefab) {
+                Ok(spawned) => spawned,
+                Err(refusal) => return Err(refusal.explain(&self.ledger, prefab)),
+            },
         };
-        self.finish_spawn(spawning, init).map_err(SpawnError::Init)
+        self.finish_spawn(prefab, spawned, init).map_err(SpawnError::Init)
     }
 
-    /// Runs the caller's code on a slot that the ledger has made live, and commits or aborts.
+    /// Runs the caller's code on an object that the ledger has made live, and aborts if it fails.
     #[inline(always)]
     fn finish_spawn<E>(
         &mut self,
-        spawning: Spawning,
+        prefab: PrefabIndex,
+        Spawned { handle, runs_hook }: Spawned,
         init: impl FnOnce(Handle<T>, &mut T) -> Result<(), E>,
     ) -> Result<Handle<T>, E> {
         let Self { ledger, objects } = self;
-        let (handle, slot) = (spawning.handle, spawning.handle.index());
-        if spawning.options.has(Options::SPAWN_HOOK) {
-            let hook = |_: &mut _| objects.run_on_spawn(spawning.prefab, slot);
-            undo_on_panic(ledger, hook, move |ledger| ledger.cancel_spawn(slot));
+        let abort = |how| move |ledger: &mut Ledger| _ = ledger.abort_spawn(handle, how);
+        if runs_hook {
+            let hook = |_: &mut _| objects.run_on_spawn(prefab, handle.index());
+            undo_on_panic(ledger, hook, abort(Abort::Unseen));
         }
-        let init = |_: &mut _| init(handle.typed(), &mut objects.values_mut()[slot]);
-        if let Err(error) =
-            undo_on_panic(ledger, init, move |ledger| _ = ledger.abort_spawn(handle))
-        {
-            objects.park(ledger.abort_spawn(handle), Cause::Released);
+        let init = |_: &mut _| init(handle.typed(), &mut objects.values_mut()[handle.index()]);
+        if let Err(error) = undo_on_panic(ledger, init, abort(Abort::Seen)) {
+            park(objects, ledger.abort_spawn(handle, Abort::Seen), Cause::Released);
             return Err(error);
         }
-        ledger.commit_spawn(spawning);
         Ok(handle.typed())
     }
 }

@@ -1,10 +1,13 @@
 //! The calls that need nothing of `T` but its recipes, compiled once for all archetypes.
 
-use super::objects::UntypedObjects;
+use core::ops::Range;
+
+use super::objects::{UntypedObjects, park};
 use crate::error::{HandleError, PrefabError, ReserveError, SpawnError};
 use crate::handle::RawHandle;
-use crate::ledger::{Growth, Ledger, Need, PrefabIndex};
+use crate::ledger::{Growth, Ledger, Need, PrefabIndex, Spawned};
 use crate::prefab::{Cause, Settings};
+use crate::unwind::undo_on_panic;
 
 /// A borrowed pool whose type is forgotten.
 pub(crate) struct UntypedPool<'a> {
@@ -86,21 +89,24 @@ impl<'a> UntypedPool<'a> {
         }
     }
 
-    /// Takes one step towards a spawn that could not begin: recycles, grows or refuses.
+    /// A spawn that the ledger could not make as it stood: recycles, grows or refuses.
+    #[cold]
     #[inline(never)]
-    pub(super) fn prepare_spawn(&mut self, prefab: PrefabIndex) -> Result<(), Refusal> {
-        let prepared = match self.ledger.need(prefab) {
-            Need::Nothing => Ok(()),
-            Need::Recycle(slot) => {
-                self.release_slot(slot, Cause::Recycled);
-                Ok(())
+    pub(super) fn make_room_and_spawn(mut self, prefab: PrefabIndex) -> Result<Spawned, Refusal> {
+        let refusal = loop {
+            match self.ledger.need(prefab) {
+                Need::Nothing => return self.ledger.spawn(prefab).ok_or(Refusal::Full),
+                Need::Recycle(slot) => self.release_slot(slot, Cause::Recycled),
+                Need::Grow(batch) => {
+                    if let Err(reason) = self.grow(prefab, batch, Growth::OnDemand) {
+                        break Refusal::NoRoom(reason);
+                    }
+                }
+                Need::Refusal => break Refusal::Full,
             }
-            Need::Grow(batch) => {
-                self.grow(prefab, batch, Growth::OnDemand).map_err(Refusal::NoRoom)
-            }
-            Need::Refusal => Err(Refusal::Full),
         };
-        prepared.inspect_err(|_| self.ledger.count_rejection(prefab))
+        self.ledger.count_rejection(prefab);
+        Err(refusal)
     }
 
     pub(crate) fn release(&mut self, handle: RawHandle) -> Result<(), HandleError> {
@@ -110,7 +116,7 @@ impl<'a> UntypedPool<'a> {
 
     #[inline]
     pub(crate) fn release_slot(&mut self, slot: usize, cause: Cause) {
-        self.objects.park(self.ledger.release_slot(slot, cause), cause);
+        park(self.objects, self.ledger.release_slot(slot, cause), cause);
     }
 
     /// Releases the objects of one prefab or of all, from the last slot down.
@@ -130,12 +136,23 @@ impl<'a> UntypedPool<'a> {
     }
 
     pub(crate) fn trim(&mut self, keep: usize) {
-        let end = self.ledger.trimmed_count(keep);
-        if end < self.ledger.slots().count() {
+        let (end, count) = (self.ledger.trimmed_count(keep), self.ledger.slots().count());
+        if end < count {
             self.ledger.truncate(end);
-            self.objects.destroy_from(end, self.ledger);
+            let truncate = |pool: &mut Self| pool.objects.truncate(end);
+            undo_on_panic(self, |pool| pool.run_on_destroy(end..count), truncate);
+            truncate(self);
             self.shrink_to_fit();
         }
+    }
+
+    /// Runs `on_destroy` on every object, for a pool that is being dropped.
+    pub(super) fn destroy_all(&mut self) {
+        self.run_on_destroy(0..self.ledger.slots().count());
+    }
+
+    fn run_on_destroy(&mut self, slots: Range<usize>) {
+        slots.for_each(|slot| self.objects.destroy(slot, self.ledger.owner(slot)));
     }
 
     fn shrink_to_fit(&mut self) {
@@ -144,8 +161,8 @@ impl<'a> UntypedPool<'a> {
     }
 
     /// Lets the pool be dropped without running a hook.
-    pub(crate) fn forget_recipes(&mut self) {
-        self.objects.forget_recipes();
+    pub(crate) fn skip_on_destroy(&mut self) {
+        self.objects.skip_on_destroy();
     }
 
     pub(crate) fn into_ledger(self) -> &'a mut Ledger {

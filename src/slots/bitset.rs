@@ -27,20 +27,29 @@ impl Word {
 
     #[inline]
     pub(crate) fn end(self) -> usize {
-        self.base + WORD
+        self.base.wrapping_add(WORD)
+    }
+
+    /// Whether it has a few long runs, and so is faster to walk as slices than bit by bit.
+    #[inline(always)]
+    pub(crate) fn has_long_runs(self) -> bool {
+        let without_lowest = |bits: u64| bits & bits.wrapping_sub(1);
+        let run_starts = self.bits & !(self.bits << 1);
+        without_lowest(without_lowest(without_lowest(run_starts))) == 0
+            && self.bits & (self.bits >> 1) & (self.bits >> 2) != 0
     }
 
     /// The word that ends at `end`, with nothing left in it.
     #[inline]
     pub(crate) fn spent(end: usize) -> Self {
-        Self { base: end - WORD, bits: 0 }
+        Self { base: end.wrapping_sub(WORD), bits: 0 }
     }
 }
 
 impl Iterator for Word {
     type Item = usize;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<usize> {
         if self.bits == 0 {
             return None;
@@ -58,15 +67,6 @@ impl DoubleEndedIterator for Word {
         self.bits &= !bit(highest);
         Some(self.base + highest)
     }
-}
-
-/// A word with more holes than this is faster to walk bit by bit than run by run.
-const MOST_RUNS: u32 = 3;
-
-/// Some members that come next, in the form that is fastest to walk.
-pub(crate) enum Stretch {
-    Run(Range<usize>),
-    Scattered(Word),
 }
 
 pub(crate) struct Bitset {
@@ -130,10 +130,11 @@ impl Bitset {
         let before = self.words[word];
         self.words[word] = before | members.bits;
         if before == 0 {
-            self.summary[word / WORD] |= bit(word);
+            self.flip_summary(word);
         }
     }
 
+    /// Removes a member, which must be one.
     #[inline(always)]
     pub(crate) fn remove(&mut self, index: usize) {
         self.remove_word(Word { base: index, bits: bit(index) });
@@ -142,10 +143,19 @@ impl Bitset {
     #[inline(always)]
     pub(crate) fn remove_word(&mut self, members: Word) {
         let word = members.base / WORD;
-        let after = self.words[word] & !members.bits;
+        debug_assert_eq!(self.words[word] & members.bits, members.bits);
+        let after = self.words[word] ^ members.bits;
         self.words[word] = after;
         if after == 0 {
-            self.summary[word / WORD] &= !bit(word);
+            self.flip_summary(word);
+        }
+    }
+
+    /// For a word that has just got its first members, or lost its last.
+    #[inline(always)]
+    fn flip_summary(&mut self, word: usize) {
+        if let Some(summary) = self.summary.get_mut(word / WORD) {
+            *summary ^= bit(word);
         }
     }
 
@@ -158,10 +168,11 @@ impl Bitset {
     }
 
     /// The first word with members at or after `from`, less those before it.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn next_word(&self, from: usize) -> Option<Word> {
         let word = word_from(&self.words, from);
-        if word.bits != 0 { Some(word) } else { self.search_up(from / WORD + 1) }
+        let word = if word.bits != 0 { word } else { self.search_up(from / WORD + 1) };
+        (word.bits != 0).then_some(word)
     }
 
     /// The next word with members after `word`.
@@ -169,7 +180,7 @@ impl Bitset {
     pub(crate) fn word_after(&self, word: Word) -> Option<Word> {
         let next = word.base / WORD + 1;
         match *self.words.get(next)? {
-            0 => self.search_up(next),
+            0 => Some(self.search_up(next)).filter(|word| word.bits != 0),
             bits => Some(Word { base: next * WORD, bits }),
         }
     }
@@ -188,12 +199,14 @@ impl Bitset {
         WORD * ahead.take_while(|&&bits| bits == u64::MAX).count()
     }
 
-    fn search_up(&self, first_word: usize) -> Option<Word> {
+    /// Gives an empty word if there is none, which comes back in registers where an `Option` would not.
+    fn search_up(&self, first_word: usize) -> Word {
         let mut summary = word_from(&self.summary, first_word);
         while summary.bits == 0 {
-            summary = Word { base: summary.end(), bits: *self.summary.get(summary.end() / WORD)? };
+            let Some(&bits) = self.summary.get(summary.end() / WORD) else { break };
+            summary = Word { base: summary.end(), bits };
         }
-        summary.next().map(|word| self.word(word))
+        summary.next().map_or(Word::EMPTY, |word| self.word(word))
     }
 
     /// The last word with members that starts before `end`.
@@ -225,17 +238,20 @@ impl Bitset {
         word.rev().find(|&index| index < end).or_else(|| self.previous(word.base))
     }
 
-    /// The first members at or after `from`.
-    #[inline]
-    pub(crate) fn stretch_from(&self, from: usize) -> Option<Stretch> {
-        let word = self.next_word(from)?;
-        let run_starts = word.bits & !(word.bits << 1);
-        let is_dense = word.bits.count_ones() > 1 && run_starts.count_ones() <= MOST_RUNS;
-        if !is_dense {
-            return Some(Stretch::Scattered(word));
-        }
+    /// The word after a whole one, if it has members and does not begin with a long run. That is
+    /// all that a pass over scattered members needs inline.
+    #[inline(always)]
+    pub(crate) fn scattered_after(&self, word: Word) -> Option<Word> {
+        let base = word.end();
+        let bits = if base / WORD < self.words.len() { self.words[base / WORD] } else { 0 };
+        (base % WORD == 0 && bits != 0 && bits as u32 != u32::MAX).then_some(Word { base, bits })
+    }
+
+    /// The first run of a word that is not empty. It looks only so far ahead, to keep each step of
+    /// a pass O(1).
+    pub(crate) fn first_run(&self, word: Word) -> Range<usize> {
         let start = word.base + word.bits.trailing_zeros() as usize;
-        Some(Stretch::Run(start..self.run_end(start, WORD)))
+        start..self.run_end(start, WORD)
     }
 
     /// Each unbroken run of members.

@@ -52,10 +52,21 @@ impl FreeList {
     }
 
     #[inline(always)]
-    pub(crate) fn pop(&mut self) -> Option<usize> {
-        let index = *self.entries.get(self.top)?;
+    pub(crate) fn peek(&self) -> Option<usize> {
+        if self.top < self.entries.len() { Some(self.entries[self.top] as usize) } else { None }
+    }
+
+    /// Takes the slot that `peek` has shown.
+    #[inline(always)]
+    pub(crate) fn pop_known(&mut self) {
         self.top += 1;
-        Some(index as usize)
+    }
+
+    #[inline(always)]
+    pub(crate) fn pop(&mut self) -> Option<usize> {
+        let slot = self.peek()?;
+        self.pop_known();
+        Some(slot)
     }
 
     /// The next slot, if it begins a word whose other slots follow it in order.
@@ -101,6 +112,13 @@ impl FreeList {
     #[inline]
     pub(crate) fn add(&mut self, index: usize) {
         self.entries.push(index as u32);
+    }
+
+    /// Adds a new slot that is taken at once, to a list with no free one.
+    #[inline]
+    pub(crate) fn add_taken(&mut self) {
+        self.entries.push(0);
+        self.top += 1;
     }
 
     /// Makes room for `additional` new slots. `room` is given the entries that there would be.

@@ -117,9 +117,9 @@ impl SlotTable {
     #[inline(always)]
     pub(crate) fn occupy(&mut self, slot: usize) -> RawHandle {
         let generation = &mut self.generations[slot];
-        // An even generation cannot overflow.
-        *generation += 1;
+        // Making an even generation odd adds one to it.
         let handle = RawHandle::new(slot, *generation);
+        *generation = handle.generation();
         self.live.insert(slot);
         handle
     }
@@ -127,7 +127,6 @@ impl SlotTable {
     /// The handles that vacant slots will have once they are occupied.
     #[inline(always)]
     pub(crate) fn next_handles(&self, slots: Range<usize>) -> impl Iterator<Item = RawHandle> {
-        // Making an even generation odd adds one to it.
         self.generations[slots.clone()]
             .iter()
             .zip(slots)
@@ -212,6 +211,20 @@ impl SlotTable {
             return None;
         }
         Some(slot)
+    }
+
+    /// Adds a slot that never existed and makes it live, if that needs no new word and skips no truncated slot.
+    #[inline(always)]
+    pub(crate) fn push_live(&mut self) -> Option<RawHandle> {
+        let slot = self.count;
+        if slot != self.generations.len() || slot % WORD == 0 {
+            return None;
+        }
+        let handle = RawHandle::new(slot, self.origin.first());
+        self.count += 1;
+        self.generations.push(handle.generation());
+        self.live.insert(slot);
+        Some(handle)
     }
 
     /// One past the last live slot.

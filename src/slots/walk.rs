@@ -1,8 +1,7 @@
 //! The walk over live slots that is behind every iterator.
 
-use core::{mem, slice};
+use core::mem;
 
-use super::bitset::Stretch;
 use super::{Bitset, SlotTable, Word};
 use crate::handle::RawHandle;
 
@@ -12,42 +11,66 @@ pub(crate) fn handle_of(generations: &[u32], slot: usize) -> RawHandle {
     RawHandle::new(slot, generations.get(slot).copied().unwrap_or_default())
 }
 
-/// The iterator of a shared or a mutable slice.
-pub(crate) trait Cells: Default + DoubleEndedIterator + ExactSizeIterator {
+/// A shared or a mutable slice.
+pub(crate) trait Cells:
+    Default + IntoIterator<IntoIter: Default + DoubleEndedIterator + ExactSizeIterator>
+{
     /// Splits off the first `count` cells, or all if there are fewer.
     fn take_front(&mut self, count: usize) -> Self;
+
+    /// Splits off the cell after the first `skip`, and gives those up.
+    fn take_nth(&mut self, skip: usize) -> Option<Self::Item>;
 }
 
-impl<C> Cells for slice::Iter<'_, C> {
-    #[inline(always)]
+impl<C> Cells for &[C] {
+    #[inline]
     fn take_front(&mut self, count: usize) -> Self {
-        let (front, rest) = self.as_slice().split_at(count.min(self.len()));
-        *self = rest.iter();
-        front.iter()
+        let front;
+        (front, *self) = self.split_at(count.min(self.len()));
+        front
+    }
+
+    #[inline(always)]
+    fn take_nth(&mut self, skip: usize) -> Option<Self::Item> {
+        let cells = mem::take(self);
+        let cell = cells.get(skip)?;
+        *self = &cells[skip + 1..];
+        Some(cell)
     }
 }
 
-impl<C> Cells for slice::IterMut<'_, C> {
-    #[inline(always)]
+impl<C> Cells for &mut [C] {
+    #[inline]
     fn take_front(&mut self, count: usize) -> Self {
-        let cells = mem::take(self).into_slice();
-        let (front, rest) = cells.split_at_mut(count.min(cells.len()));
-        *self = rest.iter_mut();
-        front.iter_mut()
+        let (count, front) = (count.min(self.len()), mem::take(self));
+        let (front, rest) = front.split_at_mut(count);
+        *self = rest;
+        front
+    }
+
+    #[inline(always)]
+    fn take_nth(&mut self, skip: usize) -> Option<Self::Item> {
+        let cells = mem::take(self);
+        if skip >= cells.len() {
+            return None;
+        }
+        let (cell, rest) = cells[skip..].split_first_mut()?;
+        *self = rest;
+        Some(cell)
     }
 }
 
 /// Yields each live slot's untyped handle and cell, in slot order, until its cells run out.
 ///
 /// It takes long runs of live slots as plain slices, and words with many holes bit by bit.
-#[derive(Clone)]
-pub(crate) struct Walk<'a, S> {
+pub(crate) struct Walk<'a, S: Cells> {
     live: &'a Bitset,
     generations: &'a [u32],
-    /// Cells that are all live, from slot `run_start` on. They come first.
-    run: S,
+    /// Cells that are all live, from slot `run_start` on. It is empty unless `word` is.
+    run: S::IntoIter,
     run_start: usize,
-    /// The live slots among the first of `rest`, if they are taken bit by bit.
+    /// The live slots among the first of `rest`, if they are taken bit by bit. The search for more
+    /// goes on from its end.
     word: Word,
     /// The cells from slot `rest_start` on.
     rest: S,
@@ -62,9 +85,9 @@ impl<'a, S: Cells> Walk<'a, S> {
         Self {
             live: slots.live(),
             generations: slots.generations(),
-            run: S::default(),
+            run: S::IntoIter::default(),
             run_start: 0,
-            word: Word::EMPTY,
+            word: Word::spent(0),
             rest: cells,
             rest_start: 0,
             remaining: live,
@@ -87,7 +110,7 @@ impl<'a, S: Cells> Walk<'a, S> {
     /// Gives up the front of `rest`, which is how many `&mut` can be out at once in safe Rust.
     #[inline(always)]
     fn skip_to(&mut self, slot: usize) -> Option<(RawHandle, S::Item)> {
-        let cell = self.rest.nth(slot - self.rest_start)?;
+        let cell = self.rest.take_nth(slot - self.rest_start)?;
         self.rest_start = slot + 1;
         Some(self.item(slot, cell))
     }
@@ -95,18 +118,36 @@ impl<'a, S: Cells> Walk<'a, S> {
     /// Refills `run` or `word`, both of which are spent.
     #[inline(always)]
     fn refill(&mut self) -> Option<()> {
-        if self.rest.len() == 0 {
-            return None;
-        }
-        match self.live.stretch_from(self.rest_start)? {
-            Stretch::Scattered(word) => self.word = word,
-            Stretch::Run(run) => {
-                self.rest.take_front(run.start - self.rest_start);
-                self.run = self.rest.take_front(run.end - run.start);
-                (self.run_start, self.rest_start) = (run.start, run.end);
-            }
+        if let Some(word) = self.live.scattered_after(self.word) {
+            self.word = word;
+        } else {
+            let rest = mem::take(&mut self.rest);
+            (self.run, self.run_start, self.word, self.rest, self.rest_start) =
+                Self::search(self.live, self.word.end(), rest, self.rest_start)?;
         }
         Some(())
+    }
+
+    /// The next `run`, `run_start`, `word`, `rest` and `rest_start`, from slot `from` on.
+    ///
+    /// With this inline, `next` would be too large to inline through an adapter such as `map`. It
+    /// takes no `self`, so that the walk can live in registers.
+    #[cold]
+    #[inline(never)]
+    fn search(
+        live: &Bitset,
+        from: usize,
+        mut rest: S,
+        rest_start: usize,
+    ) -> Option<(S::IntoIter, usize, Word, S, usize)> {
+        let word = live.next_word(from)?;
+        if !word.has_long_runs() {
+            return Some((S::IntoIter::default(), 0, word, rest, rest_start));
+        }
+        let slots = live.first_run(word);
+        rest.take_front(slots.start - rest_start);
+        let run = rest.take_front(slots.len()).into_iter();
+        (run.len() > 0).then_some((run, slots.start, Word::spent(slots.end), rest, slots.end))
     }
 
     /// Splits off the next `count` live slots from a walk that has as many, and has yielded none.
@@ -114,7 +155,8 @@ impl<'a, S: Cells> Walk<'a, S> {
         let (rest_start, end) = (self.rest_start, self.live.end_of(self.rest_start, count));
         let rest = self.rest.take_front(end - rest_start);
         (self.rest_start, self.remaining) = (end, self.remaining - count);
-        Self { run: S::default(), rest, rest_start, remaining: count, ..*self }
+        let word = mem::replace(&mut self.word, Word::spent(end));
+        Self { run: S::IntoIter::default(), word, rest, rest_start, remaining: count, ..*self }
     }
 
     /// Splits the walk into at most `parts` walks, none empty, whose lengths differ by at most 1.
@@ -154,7 +196,7 @@ impl<S: Cells> Iterator for Walk<'_, S> {
             for (position, cell) in mem::take(&mut self.run).enumerate() {
                 total = step(total, self.item(self.run_start + position, cell));
             }
-            for slot in mem::replace(&mut self.word, Word::EMPTY) {
+            while let Some(slot) = self.word.next() {
                 let Some(item) = self.skip_to(slot) else { return total };
                 total = step(total, item);
             }
@@ -166,3 +208,9 @@ impl<S: Cells> Iterator for Walk<'_, S> {
 }
 
 impl<S: Cells> ExactSizeIterator for Walk<'_, S> {}
+
+impl<C> Clone for Walk<'_, &[C]> {
+    fn clone(&self) -> Self {
+        Self { run: self.run.clone(), ..*self }
+    }
+}

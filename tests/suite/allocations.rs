@@ -153,6 +153,7 @@ fn memory_beside_the_objects_is_within_its_budget() {
         pool
     };
     assert!(bytes_a_slot("plain pool", || empty("a", SLOTS).build()) <= 9.0);
+    assert!(bytes_a_slot("timers", || empty("a", SLOTS).lifetime(9).build()) <= 9.0 + 15.0);
     assert!(bytes_a_slot("arena", || Arena::<()>::with_capacity(SLOTS)) <= 13.0);
     assert!(bytes_a_slot("prefabs, age order and timers", loaded) <= 40.0);
 

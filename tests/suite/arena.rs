@@ -196,3 +196,35 @@ fn arena_and_pool_have_the_same_look_ups_and_passes() {
         assert_eq!(signatures(arena), signatures(pool));
     }
 }
+
+#[test]
+fn every_pass_agrees_whatever_the_runs_and_holes() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    for (longest_run, longest_hole) in
+        [(1, 1), (3, 90), (40, 2), (200, 1), (9_000, 70), (70, 9_000)]
+    {
+        let (mut arena, mut kept) = (Arena::from_iter(0..20_000), Vec::new());
+        let mut start = rng.usize(..longest_hole);
+        while start < 20_000 {
+            let end = (start + rng.usize(1..=longest_run)).min(20_000);
+            kept.extend(start..end);
+            start = end + rng.usize(1..=longest_hole);
+        }
+        arena.retain(|_, number| kept.binary_search(number).is_ok());
+        assert!(
+            arena
+                .iter_mut()
+                .map(|(handle, number)| (handle.index(), *number))
+                .eq(kept.iter().map(|&n| (n, n)))
+        );
+        for parts in [1, 7, 300] {
+            let (mut folded, mut stepped) = (Vec::new(), Vec::new());
+            for mut part in arena.split(parts) {
+                part.clone().for_each(|(handle, &number)| folded.push([handle.index(), number]));
+                stepped.extend(std::iter::from_fn(|| part.next()).map(|(_, &number)| [number; 2]));
+                assert!(part.len() == 0 && part.next().is_none());
+            }
+            assert!(folded == stepped && stepped.iter().map(|pair| &pair[0]).eq(&kept));
+        }
+    }
+}

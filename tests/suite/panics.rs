@@ -175,6 +175,27 @@ fn a_pool_survives_a_panic_at_every_point() {
     }
 }
 
+#[test]
+fn a_batch_that_takes_whole_words_survives_a_panic_at_every_point() {
+    let set_up =
+        || hooked("a").prewarm(70).limit(70, WhenFull::RecycleOldest).lifetime(5).build().unwrap();
+    let (seen, finished) = (RefCell::new(Vec::new()), Cell::new(0));
+    let batch = |pool: &mut Pool<Bomb>| {
+        pool.spawn_batch(items(66), |handle, _, ()| {
+            seen.borrow_mut().push(handle);
+            trip();
+            finished.set(finished.get() + 1);
+        });
+    };
+    at_every_point("spawn_batch", set_up, batch, |pool| {
+        let (seen, finished) = (seen.take(), finished.take());
+        assert!(pool.handles().eq(seen[..finished].iter().copied()));
+        assert_eq!(pool.stats().peak, finished);
+        assert!(!seen.contains(&pool.spawn(|_| {}).unwrap()));
+        check_pool(pool, 70);
+    });
+}
+
 /// These run none of the caller's code unless the pool has hooks.
 #[test]
 fn a_pool_survives_a_panic_in_any_hook() {

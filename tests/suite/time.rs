@@ -1,8 +1,10 @@
 //! Lifetimes and the clock.
 
+use std::collections::BTreeMap;
+
 use spawnpool::{Pool, peak_overlap};
 
-use crate::support::{Log, numbers, spawn};
+use crate::support::{Log, numbers, panic_message, spawn};
 
 fn expiring(pool: &mut Pool<u32>, ticks: u64) -> Vec<u32> {
     let mut seen = Vec::new();
@@ -72,4 +74,68 @@ fn ten_spawns_a_second_that_live_ten_seconds_need_a_hundred() {
     assert_eq!(peak_overlap((0..1_000).rev().map(|tenth| tenth..tenth + 100)), 100);
     assert_eq!(peak_overlap([0..1, 1..2, 1..1]), 1);
     assert_eq!(peak_overlap::<u8>([]), 0);
+}
+
+/// Pools on both sides of each size at which the timers gain a block or a level, with deadlines and
+/// steps on both sides of each distance at which they store a deadline another way.
+#[test]
+fn timers_agree_with_a_sorted_set_at_every_boundary() {
+    const DISTANCES: [u64; 9] = [0, 5, 16_382, 32_765, 65_530, 1 << 16, 1 << 32, 1 << 63, u64::MAX];
+    let sizes = [1, 64, 65, 512, 513, 4_096, 4_097, 32_768, 32_769];
+    for (seed, start) in (0..).zip(DISTANCES.into_iter().chain([u64::MAX - 40_000, u64::MAX - 9])) {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let (mut pool, mut expected) = (Pool::<u32>::default(), BTreeMap::new());
+        pool.advance(start, |_, _| {});
+        for size in sizes.into_iter().chain(sizes.into_iter().rev()) {
+            pool.retain(|handle, _| handle.index() < size);
+            expected.retain(|&slot, _| slot < size);
+            pool.trim(0);
+            pool.spawn_batch(pool.len()..size, |handle, number, _| *number = handle.index() as u32);
+            for round in 0..12 {
+                let ticks = |rng: &mut fastrand::Rng, choices: usize| {
+                    DISTANCES[rng.usize(..choices)].saturating_add_signed(rng.i64(-2..=2))
+                };
+                for _ in 0..20 {
+                    let slot =
+                        [size - 1, rng.usize(..size), rng.usize(..size.min(70))][rng.usize(..3)];
+                    let Some(handle) = pool.handle_at(slot) else { continue };
+                    if rng.u8(..5) == 0 {
+                        pool.cancel_expiry(handle).unwrap();
+                        expected.remove(&slot);
+                    } else {
+                        let ticks = ticks(&mut rng, DISTANCES.len());
+                        pool.expire_after(handle, ticks).unwrap();
+                        expected.insert(slot, pool.now().saturating_add(ticks));
+                    }
+                }
+                let seen = expiring(&mut pool, ticks(&mut rng, 2 + round / 2));
+                let mut due: Vec<_> =
+                    expected.iter().map(|(&slot, &at)| (at, slot as u32)).collect();
+                due.retain(|&(at, _)| at <= pool.now());
+                due.sort_unstable();
+                assert!(seen.iter().eq(due.iter().map(|(_, slot)| slot)), "{seed} {size}");
+                expected.retain(|_, at| *at > pool.now());
+                for (&slot, &at) in &expected {
+                    assert_eq!(
+                        pool.ticks_left(pool.handle_at(slot).unwrap()),
+                        Some(at - pool.now())
+                    );
+                }
+            }
+        }
+        assert_eq!(expiring(&mut pool, u64::MAX).len(), expected.len());
+    }
+}
+
+#[test]
+fn what_a_panic_left_due_expires_in_order_with_what_came_since() {
+    let mut pool = Pool::with_capacity(4);
+    let handles = [0, 1, 2, 3].map(|value| spawn(&mut pool, value));
+    for (slot, ticks) in [(1, 90_000), (2, 5), (3, 4)] {
+        pool.expire_after(handles[slot], ticks).unwrap();
+    }
+    panic_message(|| pool.advance(90_000, |_, _| panic!("in on_expire")));
+    pool.expire_after(handles[0], 0).unwrap();
+    assert_eq!(handles.map(|handle| pool.ticks_left(handle)), [Some(0); 4]);
+    assert_eq!([expiring(&mut pool.clone(), 0), expiring(&mut pool, 0)], [[3, 2, 0, 1]; 2]);
 }

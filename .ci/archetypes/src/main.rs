@@ -1,6 +1,5 @@
 //! Each archetype registers, spawns, retains, looks up and releases.
 
-use std::error::Error;
 use std::hint::black_box;
 
 use spawnpool::{MultiPool, Prefab};
@@ -13,23 +12,23 @@ struct Thing<const N: usize> {
 }
 
 #[inline(never)]
-fn play<const N: usize>(pools: &mut MultiPool) -> Result<u32, Box<dyn Error>> {
+fn play<const N: usize>(pools: &mut MultiPool, name: &str) -> Option<u32> {
     let factory = || Thing::<N> { life: 0, path: Vec::new(), _rest: [0; N] };
-    let id = pools.register(Prefab::new(N.to_string(), factory).prewarm(black_box(8)))?;
-    let handle = pools.spawn(id, |thing| thing.life = black_box(3))?;
-    pools.pools_mut::<(Thing<N>,)>()?.0.retain(|_, thing| {
+    let id = pools.register(Prefab::new(name, factory).prewarm(black_box(8))).ok()?;
+    let handle = pools.spawn(id, |thing| thing.life = black_box(3)).ok()?;
+    pools.pools_mut::<(Thing<N>,)>().ok()?.0.retain(|_, thing| {
         thing.life -= 1;
         thing.life > 0 && thing.path.is_empty()
     });
     let life = pools.get(handle).map_or(0, |thing| thing.life);
-    pools.release(handle)?;
-    Ok(life)
+    pools.release(handle).ok()?;
+    Some(life)
 }
 
-fn main() -> Result<(), Box<dyn Error>> {
+fn main() {
     let mut pools = MultiPool::new();
     macro_rules! play {
-        ($($n:literal)+) => {$(assert_eq!(play::<$n>(&mut pools)?, 2);)+};
+        ($($n:literal)+) => {$(assert_eq!(play::<$n>(&mut pools, stringify!($n)), Some(2));)+};
     }
     play!(1);
     #[cfg(feature = "fifty")]
@@ -37,5 +36,4 @@ fn main() -> Result<(), Box<dyn Error>> {
         2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32 33 34
         35 36 37 38 39 40 41 42 43 44 45 46 47 48 49 50
     );
-    Ok(())
 }

@@ -28,6 +28,10 @@ impl Events {
         self.queue.pop_front()
     }
 
+    pub(super) fn forget_last(&mut self) {
+        self.queue.pop_back();
+    }
+
     /// Has no events, and the room that `source` has.
     pub(super) fn reset_as(&mut self, source: &Self) {
         self.queue.clear();

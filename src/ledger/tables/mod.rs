@@ -58,6 +58,18 @@ impl PrefabTables {
         self.options
     }
 
+    #[inline(always)]
+    pub(super) fn needs_spawns(&self) -> bool {
+        self.options
+            .has(Options::AGE_ORDER | Options::LIFETIME | Options::VISITED | Options::EVENTS)
+    }
+
+    #[inline(always)]
+    pub(super) fn needs_releases(&self) -> bool {
+        self.options.has(Options::AGE_ORDER | Options::DEADLINES | Options::EVENTS)
+    }
+
+    #[inline]
     pub(super) fn turn_on(&mut self, options: Options) {
         self.options = self.options | options;
     }
@@ -131,6 +143,14 @@ impl SideTables {
     /// Enters a newly live object in the tables that its prefab uses.
     #[inline(always)]
     pub(super) fn note_spawn(&mut self, prefab: &mut PrefabTables, handle: RawHandle, now: u64) {
+        if prefab.needs_spawns() {
+            self.insert(prefab, handle, now);
+        }
+    }
+
+    /// Out of line, so that archetypes share it and a spawn's own code stays in registers.
+    #[inline(never)]
+    fn insert(&mut self, prefab: &mut PrefabTables, handle: RawHandle, now: u64) {
         let (options, slot) = (prefab.options, handle.index());
         if options.has(Options::AGE_ORDER) {
             self.ages.push_newest(&mut prefab.by_age, slot);
@@ -154,6 +174,19 @@ impl SideTables {
         handle: RawHandle,
         cause: Cause,
     ) {
+        if prefab.needs_releases() {
+            self.remove(prefab, handle, Some(cause));
+        }
+    }
+
+    /// With no cause, it undoes the last `note_spawn`.
+    #[inline(never)]
+    pub(super) fn remove(
+        &mut self,
+        prefab: &mut PrefabTables,
+        handle: RawHandle,
+        cause: Option<Cause>,
+    ) {
         let (options, slot) = (prefab.options, handle.index());
         if options.has(Options::AGE_ORDER) {
             self.ages.unlink(&mut prefab.by_age, slot);
@@ -162,7 +195,10 @@ impl SideTables {
             self.timers.cancel(slot);
         }
         if options.has(Options::EVENTS) {
-            self.events.push(handle, Some(cause));
+            match cause {
+                Some(_) => self.events.push(handle, cause),
+                None => self.events.forget_last(),
+            }
         }
     }
 

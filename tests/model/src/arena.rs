@@ -166,7 +166,7 @@ impl Run {
                     Pass::ForEach | Pass::OnePrefab => {
                         arena.iter_mut().for_each(|(_, probe)| bump(probe))
                     }
-                    Pass::HandlesAndValues => arena.values_mut().for_each(bump),
+                    Pass::HandlesAndValues | Pass::Slices => arena.values_mut().for_each(bump),
                     Pass::ChunksByForEach { parts } | Pass::ChunksByNext { parts } => arena
                         .split_mut(1 + usize::from(parts % 8))
                         .flatten()

@@ -125,7 +125,15 @@ pub enum Ticks {
     Two,
     /// Now and then enough to saturate the clock.
     Many(u8),
+    /// Within a few ticks of where the timers change how they store a deadline, or of a power of two.
+    Boundary {
+        which: u8,
+        nudge: i8,
+    },
 }
+
+const BOUNDARIES: [u64; 8] =
+    [16_382, 32_765, 32_765, 2 * 32_765, 1 << 16, 1 << 32, 1 << 63, u64::MAX];
 
 impl Ticks {
     pub fn get(self) -> u64 {
@@ -135,6 +143,8 @@ impl Ticks {
             Self::Two => 2,
             Self::Many(u8::MAX) => u64::MAX - 3,
             Self::Many(ticks) => ticks.into(),
+            Self::Boundary { which, nudge } => BOUNDARIES[usize::from(which) % BOUNDARIES.len()]
+                .saturating_add_signed((nudge % 4).into()),
         }
     }
 }
@@ -181,6 +191,7 @@ pub enum Pass {
     ForEach,
     HandlesAndValues,
     OnePrefab,
+    Slices,
     ChunksByForEach { parts: u8 },
     ChunksByNext { parts: u8 },
 }

@@ -89,7 +89,8 @@ impl Block {
         let mut is_due = [0_u8; WORD];
         for (is_due, offset) in is_due.iter_mut().zip(&mut self.offsets) {
             *is_due = u8::from(*offset == due);
-            *offset = if *offset == due { QUEUED } else { *offset };
+            // `QUEUED` has every bit that an offset can have.
+            *offset |= if *offset == due { QUEUED } else { 0 };
         }
         let bound = match self.offsets.iter().copied().fold(QUEUED, i16::min) {
             UNSET | QUEUED => NEVER,

@@ -297,6 +297,7 @@ fn check_pool<const A: usize>(subject: &mut Subject<'_>, expected: &Expected, ha
         (live.len(), expected.now, expected.stats(None))
     );
 
+    assert_eq!(pool.slot_count(), expected.objects.len());
     let mut actual = pool.iter();
     for (before, &slot) in live.iter().enumerate() {
         assert_eq!(actual.len(), live.len() - before);

@@ -202,6 +202,22 @@ impl Run<'_> {
             Pass::HandlesAndValues => {
                 pool.handles().collect::<Vec<_>>().into_iter().zip(pool.values_mut()).for_each(bump)
             }
+            Pass::Slices => {
+                let handles: Vec<_> =
+                    (0..pool.slot_count()).map(|slot| pool.handle_at(slot)).collect();
+                let runs: Vec<_> =
+                    pool.slices().map(|(first, run)| first..first + run.len()).collect();
+                assert!(
+                    runs.iter().all(|run| !run.is_empty())
+                        && runs.is_sorted_by(|a, b| a.end < b.start)
+                );
+                let mut runs = runs.into_iter();
+                for (first, run) in pool.slices_mut() {
+                    assert_eq!(runs.next(), Some(first..first + run.len()));
+                    handles[first..].iter().flatten().copied().zip(run).for_each(&mut bump);
+                }
+                assert_eq!((runs.next(), handles.iter().flatten().count()), (None, pool.len()));
+            }
             Pass::OnePrefab => pool.iter_mut_of(id).unwrap().for_each(bump),
             Pass::ChunksByForEach { parts } => pool
                 .split_mut(1 + usize::from(parts % 64))

@@ -2,13 +2,15 @@
 //!
 //! A word after `--` picks a section: `cargo bench --all-features --bench features -- expiry`.
 
+mod floors;
+
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 use slotmap::{DefaultKey, SlotMap};
 use spawnpool::{Handle, MultiPool, Pool, Prefab, PrefabId, WhenFull};
-use support::objects::{Birth, Object, Owning, Plain};
+use support::objects::{Birth, Object, Plain};
 use support::rounds::{figure, interleave};
 use support::stores::Store;
 use support::table::{Results, is_chosen};
@@ -268,74 +270,37 @@ fn worst_spawn(_: &mut Results) {
     }
 }
 
-/// The same writes to the same memory with no container at all: the most that any pool could gain.
-fn floors(results: &mut Results) {
-    fn beside<O: Object>(
-        results: &mut Results,
-        title: &str,
-        workload: Workload,
-        bare: Box<dyn Job>,
-    ) {
-        let slotmap = workload.on(SlotMap::<DefaultKey, O>::sized(SIZE), SIZE);
-        let pool = workload.on(Pool::<O>::sized(SIZE), SIZE);
-        table(
-            results,
-            title,
-            "an object",
-            [("no container", bare), ("`Pool`", pool), ("`SlotMap`", slotmap)],
-        );
-    }
-    let mut objects: Vec<_> = (0..SIZE).map(|_| Owning::spare()).collect();
-    let refill = move || {
-        black_box(&mut objects)
-            .iter_mut()
-            .zip(0..)
-            .for_each(|(object, id)| object.refill(Birth::of(id)));
-        SIZE
-    };
-    beside::<Owning>(
-        results,
-        "Owning burst, beside refilling a slice",
-        Workload::Burst,
-        job(refill),
-    );
-
-    let mut objects: Vec<_> =
-        (0..SIZE as u32 / 100 * 74).map(Birth::of).map(Owning::fresh).collect();
-    let mut play = move || {
-        for object in black_box(&mut objects[..]) {
-            if !object.body_mut().play_frame() {
-                object.refill(Birth::of(object.body().id.wrapping_add(1)));
+/// Spawn and release are O(1) if these times do not follow the size. All the other objects have
+/// deadlines, and every release is checked for being a second one.
+fn scaling(results: &mut Results) {
+    let replace = |size: usize| {
+        let mut pool = prefab(size).lifetime(1).build().unwrap();
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut spawn = move |pool: &mut Pool<Plain>| {
+            let handle = pool.spawn(|_| {}).unwrap();
+            pool.expire_after(handle, rng.u64(..) >> rng.u32(..64)).unwrap();
+            handle
+        };
+        let mut handles: Vec<_> = (0..size).map(|_| spawn(&mut pool)).collect();
+        job(move || {
+            let some = &mut handles[..1_000];
+            for &handle in &*some {
+                assert!(pool.release(handle).is_ok() && pool.release(handle).is_err());
             }
-        }
-        objects.len()
+            some.fill_with(|| spawn(&mut pool));
+            some.len()
+        })
     };
-    (0..1_000).for_each(|_| _ = play()); // spreads the deaths evenly over the frames
-    beside::<Owning>(
-        results,
-        "Owning frame, beside refilling objects where they die",
-        Workload::Frame,
-        job(play),
-    );
-
-    let mut bodies: Vec<_> = (0..SIZE as u32).map(Birth::of).map(Plain::fresh).collect();
-    let mut rng = fastrand::Rng::with_seed(1);
-    let live: Vec<u32> = (0..SIZE as u32).filter(|_| rng.bool()).collect();
-    let advance = move || {
-        let bodies = black_box(&mut bodies[..]);
-        live.iter().for_each(|&index| bodies[index as usize].advance());
-        live.len()
-    };
-    beside::<Plain>(
-        results,
-        "Half-full plain pass, beside a ready list of indices",
-        Workload::For(50),
-        job(advance),
-    );
+    let rows = [
+        ("of 1,000", replace(1_000)),
+        ("of 50,000", replace(50_000)),
+        ("of 1,000,000", replace(1_000_000)),
+    ];
+    table(results, "Replacing 1,000 objects with random deadlines", "an object", rows);
 }
 
 fn main() {
-    let sections: [(&str, fn(&mut Results)); 8] = [
+    let sections: [(&str, fn(&mut Results)); 9] = [
         ("options", options),
         ("multi_pool", multi_pool),
         ("expiry", expiry),
@@ -343,7 +308,8 @@ fn main() {
         ("sparse_pass", sparse_pass),
         ("threads", threads),
         ("worst_spawn", worst_spawn),
-        ("floors", floors),
+        ("scaling", scaling),
+        ("floors", floors::floors),
     ];
     let mut results = Results::create(env!("CARGO_TARGET_TMPDIR"), "features");
     for (name, run) in sections {
