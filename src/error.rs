@@ -92,7 +92,7 @@ impl Error for ReserveError {}
 
 const FOREIGN_ID: &str = "the PrefabId is from another pool: look the prefab up in this one";
 
-/// Why a prefab could not be registered, prewarmed or found.
+/// Why a prefab could not be registered, found or changed.
 ///
 /// # Examples
 ///
@@ -161,6 +161,20 @@ pub enum PrefabError {
     },
     /// The [`PrefabId`](crate::PrefabId) is from another pool.
     ForeignId,
+    /// A new limit that rejects is below the number of live objects.
+    LimitBelowLive {
+        /// The prefab's name.
+        prefab: Arc<str>,
+        /// Its live objects.
+        live: usize,
+        /// The limit that was asked for.
+        limit: usize,
+    },
+    /// The prefab neither recycles nor was built to keep age order.
+    NoAgeOrder {
+        /// The prefab's name.
+        prefab: Arc<str>,
+    },
 }
 
 impl fmt::Display for PrefabError {
@@ -189,6 +203,15 @@ impl fmt::Display for PrefabError {
                 prefab,
                 format_args!("the closure must use this name, not {}", Quoted(actual)),
             ),
+            Self::LimitBelowLive { prefab, live, limit } => about(
+                prefab,
+                format_args!(
+                    "{live} objects are live, above a limit of {limit}: release some first"
+                ),
+            ),
+            Self::NoAgeOrder { prefab } => {
+                about(prefab, format_args!("it keeps no age order: build it with `keep_age_order`"))
+            }
             Self::Unknown { prefab, known } => {
                 let known: Vec<_> = known.iter().map(|name| Quoted(name).to_string()).collect();
                 let (prefab, known) = (Quoted(prefab), known.join(", "));

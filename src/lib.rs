@@ -166,7 +166,7 @@ pub use crate::handle::Handle;
 pub use crate::multi::copy::CloneArchetypes;
 #[cfg(feature = "serde")]
 pub use crate::multi::save::SaveArchetypes;
-pub use crate::multi::tuples::{Archetypes, Skip};
+pub use crate::multi::tuples::{Archetypes, Nested, Skip};
 pub use crate::multi::{AnyHandle, MultiPool};
 #[doc(inline)]
 pub use crate::pool::Pool;

@@ -5,6 +5,7 @@ use alloc::sync::Arc;
 use core::fmt;
 
 use crate::error::{PrefabError, ReserveError};
+use crate::slots::MAX_SLOTS;
 
 /// What a spawn does when its prefab is at its limit.
 ///
@@ -27,14 +28,15 @@ pub enum Cause {
     Released,
     /// Its time ran out.
     Expired,
-    /// It was the oldest, and made room for a new one.
+    /// It was the oldest or the lowest ranked, and made room under a limit.
     Recycled,
 }
 
 /// A prefab's numbers as plain data, so that they can live in a file.
 ///
 /// With the `serde` feature, a missing key takes its default and an unknown key is an error. The
-/// values are checked when the prefab is built or registered.
+/// values are checked when a prefab is built or registered, and by
+/// [`set_policy`](crate::Pool::set_policy).
 ///
 /// # Examples
 ///
@@ -77,6 +79,17 @@ impl Policy {
 
     /// Refuses settings that could never work, for the prefab called `name`.
     pub(crate) fn check(&self, name: &Arc<str>) -> Result<(), PrefabError> {
+        self.check_rules(name)?;
+        self.check_prewarm(name, 0, self.prewarm)?;
+        if self.prewarm > MAX_SLOTS {
+            let reason = ReserveError::TooManySlots { requested: self.prewarm };
+            return Err(PrefabError::NoRoom { prefab: name.clone(), reason });
+        }
+        Ok(())
+    }
+
+    /// All of `check` that does not concern the prewarm.
+    pub(crate) fn check_rules(&self, name: &Arc<str>) -> Result<(), PrefabError> {
         let (prefab, largest) = (name.clone(), self.limit.unwrap_or(self.grow_by));
         if self.grow_by == 0 {
             Err(PrefabError::ZeroBatch { prefab })
@@ -157,6 +170,7 @@ pub(crate) struct Settings {
     pub(crate) policy: Policy,
     pub(crate) has_on_spawn: bool,
     pub(crate) has_on_release: bool,
+    pub(crate) keeps_age_order: bool,
 }
 
 impl Settings {
@@ -166,6 +180,7 @@ impl Settings {
             policy: Policy::default(),
             has_on_spawn: false,
             has_on_release: false,
+            keeps_age_order: false,
         }
     }
 }
@@ -281,6 +296,21 @@ impl<T> Prefab<T> {
         self
     }
 
+    /// Keeps the order of spawns for [`oldest_first`](crate::Pool::oldest_first), at 8 bytes a slot.
+    /// A prefab that recycles keeps it anyway.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let smoke = spawnpool::Prefab::new("puff", || 0).keep_age_order().build()?;
+    /// assert!(smoke.oldest_first(smoke.prefab("puff")?).is_ok());
+    /// # Ok::<(), spawnpool::PrefabError>(())
+    /// ```
+    pub fn keep_age_order(mut self) -> Self {
+        self.settings.keeps_age_order = true;
+        self
+    }
+
     /// Sets the sizes, the overflow rule and the lifetime all at once.
     ///
     /// # Examples
@@ -329,10 +359,10 @@ impl<T> Prefab<T> {
         self
     }
 
-    /// Runs `hook` just before an object is dropped: on [`trim`](crate::Pool::trim), when a save is
-    /// restored over it, and when the pool is dropped.
+    /// Runs `hook` just before an object is dropped: by [`shrink`](crate::Pool::shrink), `trim` or
+    /// `unload`, when a save is loaded over it, and when the pool is dropped.
     ///
-    /// If the hook panics, the other objects of that call are dropped without it.
+    /// If the hook panics, the other objects of that call may be dropped without it.
     ///
     /// # Examples
     ///

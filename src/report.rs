@@ -41,7 +41,7 @@ pub struct Report {
 pub struct ReportRow {
     /// Its name.
     pub prefab: Arc<str>,
-    /// The settings that it was registered with.
+    /// Its settings.
     pub policy: Policy,
     /// Its counts.
     pub stats: Stats,

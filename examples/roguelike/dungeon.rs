@@ -15,12 +15,25 @@ const LARGEST_POOL: usize = 100_000;
 pub struct Policies {
     monster: Policy,
     corpse: Policy,
+    /// What takes over half-way through the game.
+    later: Option<Box<Policies>>,
 }
 
 impl Policies {
     pub fn parse(toml: &str) -> Result<Self> {
         let policies: Self = toml::from_str(toml)?;
-        for (name, policy) in [("monster", policies.monster), ("corpse", policies.corpse)] {
+        policies.check_sizes("")?;
+        if let Some(later) = &policies.later {
+            later.check_sizes("later.")?;
+            if later.later.is_some() {
+                return Err("later.later: the policies change only once".into());
+            }
+        }
+        Ok(policies)
+    }
+
+    fn check_sizes(&self, table: &str) -> Result<()> {
+        for (name, policy) in [("monster", self.monster), ("corpse", self.corpse)] {
             for (key, size) in [
                 ("prewarm", policy.prewarm),
                 ("grow_by", policy.grow_by),
@@ -28,13 +41,13 @@ impl Policies {
             ] {
                 if size > LARGEST_POOL {
                     return Err(format!(
-                        "{name}.{key}: {size} is above this game's most of {LARGEST_POOL}"
+                        "{table}{name}.{key}: {size} is above this game's most of {LARGEST_POOL}"
                     )
                     .into());
                 }
             }
         }
-        Ok(policies)
+        Ok(())
     }
 }
 
@@ -61,6 +74,7 @@ pub struct Actor {
 pub struct Dungeon {
     pub actors: Pool<Actor>,
     corpse: PrefabId<Actor>,
+    later: Option<Box<Policies>>,
     rng: Rng,
 }
 
@@ -72,14 +86,21 @@ impl Dungeon {
         let mut actors = prefab("monster", policies.monster).build()?;
         let corpse = actors.register(prefab("corpse", policies.corpse))?;
         actors.record_events(64)?;
-        Ok(Self { actors, corpse, rng: Rng::with_seed(seed) })
+        Ok(Self { actors, corpse, later: policies.later, rng: Rng::with_seed(seed) })
+    }
+
+    /// Takes on the later policies, as a game does when a designer's file is reloaded.
+    pub fn descend(&mut self) -> Result<()> {
+        let Some(later) = self.later.take() else { return Ok(()) };
+        self.actors.set_policy(self.actors.prefab("monster")?, later.monster)?;
+        self.actors.set_policy(self.corpse, later.corpse)?;
+        self.actors.shrink();
+        Ok(self.actors.refill()?)
     }
 
     /// A policy that rejects may refuse any spawn here, and the game goes on without it.
     pub fn take_turn(&mut self) {
-        let Self { actors, corpse, rng } = self;
-        actors.advance(1, |_, _| {});
-
+        let Self { actors, corpse, rng, .. } = self;
         actors.visit(|actors, handle| {
             if actors.prefab_of(handle) == Some(*corpse) {
                 return;
@@ -94,6 +115,17 @@ impl Dungeon {
                 actors.release(handle).expect("a visit shows live objects");
                 let _ = actors.spawn_from(*corpse, |body| {
                     (body.x, body.y, body.animation) = (x, y, ['%'; 2])
+                });
+            }
+        });
+
+        // Now and then a corpse whose time is up rises again, where it lay.
+        actors.advance_with(1, |actors, expired| {
+            if actors.prefab_of(expired) == Some(*corpse) && rng.u8(..4) == 0 {
+                let Actor { x, y, .. } = actors[expired];
+                let _ = actors.spawn(|ghoul| {
+                    (ghoul.x, ghoul.y, ghoul.colour, ghoul.animation) =
+                        (x, y, Colour::Grey, ['g', 'j']);
                 });
             }
         });

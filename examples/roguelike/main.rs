@@ -1,4 +1,5 @@
-//! A ring of monsters with its sizes in a file, and a renderer that follows it through events.
+//! A ring of monsters with its sizes in a file, which change half-way, and a renderer that follows
+//! it through events.
 
 mod dungeon;
 mod renderer;
@@ -33,7 +34,12 @@ fn run(options: &Options) -> common::Result<()> {
         None => open(DEFAULT_POLICIES)?,
     };
     let mut renderer = Renderer::default();
-    for _ in 0..options.turns {
+    for turn in 0..options.turns {
+        if turn == options.turns / 2 {
+            dungeon
+                .descend()
+                .map_err(|error| format!("turn {turn}, the later policies: {error}"))?;
+        }
         dungeon.take_turn();
         renderer.follow(&mut dungeon.actors);
     }
@@ -73,10 +79,24 @@ mod tests {
     }
 
     #[test]
+    fn the_later_policies_take_over_at_once() {
+        let mut dungeon = Dungeon::new(Policies::parse(DEFAULT_POLICIES).unwrap(), 1).unwrap();
+        let mut renderer = Renderer::default();
+        (0..50).for_each(|_| dungeon.take_turn());
+        let before = dungeon.actors.report().rows[0].stats;
+        dungeon.descend().unwrap();
+        let after = dungeon.actors.report().rows[0].stats;
+        assert_eq!((before.live, after.live, after.recycled - before.recycled), (12, 6, 6));
+        renderer.follow(&mut dungeon.actors);
+        assert!(renderer.sprites.handles().eq(dungeon.actors.handles()));
+    }
+
+    #[test]
     fn bad_policies_are_named() {
         for (monster, expected) in [
             ("prewram = 1", "unknown field `prewram`"),
             ("prewarm = 4000000000", "4000000000 is above"),
+            ("[later.corpse]\n[later.monster]\nlimit = 100001", "later.monster.limit: 100001"),
             ("prewarm = 9\nlimit = 8", "above its limit of 8"),
         ] {
             let toml = format!("[corpse]\n[monster]\n{monster}");

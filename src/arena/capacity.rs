@@ -69,7 +69,7 @@ impl<T> Arena<T> {
             return Ok(());
         }
         let doubled = to_double(self.slots.count(), self.reserved);
-        let missing = additional - self.free.free().len();
+        let missing = additional - (self.free.usable() - self.len());
         self.reserve_slots(missing.max(doubled)).map_err(|error| match error {
             ReserveError::TooManySlots { .. } => {
                 ReserveError::TooManySlots { requested: additional }
@@ -89,7 +89,7 @@ impl<T> Arena<T> {
     }
 
     /// Gives back the memory after the last live value, but for four bytes a slot: generations are
-    /// kept, so that stale handles stay stale.
+    /// kept, so that stale handles stay stale. If the arena stays in use, prefer [`shrink`](Self::shrink).
     ///
     /// Cost: O(slots).
     ///
@@ -103,19 +103,63 @@ impl<T> Arena<T> {
     /// ```
     pub fn shrink_to_fit(&mut self) {
         let end = self.slots.live_end();
+        self.free.forget(self.slots.spare(end).count());
         self.cells.truncate(end);
         self.slots.truncate(end);
         self.free.truncate(end);
+        self.slots.set_ceiling(self.slots.ceiling().filter(|_| self.free.set_aside() > 0));
         self.reserved = 0;
         shrink_to(&mut self.cells, 0);
         self.free.shrink_to_fit();
         self.slots.shrink_to_fit();
     }
 
+    /// [`shrink_to_fit`](Self::shrink_to_fit), which also steers later inserts into the lowest slots.
+    ///
+    /// An insert reuses the slot that was freed last, so after a spike an arena goes on using its
+    /// highest slots, and cannot shrink. After this call each high slot drops out of use when its
+    /// value is removed, and a later call gives it back. No handle changes.
+    ///
+    /// Cost: O(slots), or O(1) if there is nothing to do.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let mut arena = spawnpool::Arena::from_iter(0..1000);
+    /// arena.retain(|_, number| *number == 999);
+    /// arena.shrink(); // the last slot is still live
+    ///
+    /// arena.clear();
+    /// arena.insert(0);
+    /// arena.shrink();
+    /// assert_eq!(arena.capacity(), 1);
+    /// ```
+    pub fn shrink(&mut self) {
+        let is_full = self.free.peek().is_none() && self.reserved == 0;
+        let last = self.slots.count().checked_sub(1);
+        if is_full && last.is_none_or(|last| self.slots.live().contains(last)) {
+            return;
+        }
+        self.free.set_all_aside();
+        self.slots.set_ceiling(Some(0));
+        self.shrink_to_fit();
+    }
+
+    /// Trades the slot that was just freed above the ceiling for the lowest spare one.
+    #[cold]
+    #[inline(never)]
+    pub(super) fn lower(&mut self, slot: usize) {
+        if !self.slots.is_retired(slot) {
+            self.free.pop_known();
+            self.free.push(self.slots.raise_ceiling());
+        }
+    }
+
     /// Adds a slot to an arena that has none free, and makes it live.
     #[inline(always)]
     pub(super) fn occupy_new_slot(&mut self) -> RawHandle {
-        let Some(handle) = (self.reserved > 0).then(|| self.slots.push_live()).flatten() else {
+        let is_next = self.reserved > 0 && self.slots.ceiling().is_none();
+        let Some(handle) = is_next.then(|| self.slots.push_live()).flatten() else {
             return self.grow_and_occupy();
         };
         self.reserved -= 1;
@@ -127,6 +171,13 @@ impl<T> Arena<T> {
     #[cold]
     #[inline(never)]
     fn grow_and_occupy(&mut self) -> RawHandle {
+        if self.free.set_aside() > 0 {
+            let slot = self.slots.raise_ceiling();
+            self.free.recall(slot);
+            self.free.pop_known();
+            return self.slots.occupy(slot);
+        }
+        self.slots.set_ceiling(None);
         self.reserve(1);
         self.reserved -= 1;
         loop {

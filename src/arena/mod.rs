@@ -190,15 +190,33 @@ impl<T> Arena<T> {
     #[inline]
     pub fn remove(&mut self, handle: Handle<T>) -> Option<T> {
         let value = cell::take(&mut self.cells, handle.raw)?;
-        self.slots.vacate(handle.raw, &mut self.free);
+        self.vacate(handle.raw);
         Some(value)
+    }
+
+    #[inline(always)]
+    fn vacate(&mut self, handle: RawHandle) {
+        self.slots.vacate(handle, &mut self.free);
+        if self.slots.is_above_ceiling(handle.index()) {
+            self.lower(handle.index());
+        }
+    }
+
+    fn vacate_all(&mut self) {
+        let mut end = self.slots.count();
+        while self.slots.ceiling().is_some() {
+            let Some(last) = self.slots.live().previous(end) else { return };
+            self.vacate(self.slots.handle(last));
+            end = last;
+        }
+        self.slots.vacate_all(&mut self.free);
     }
 
     #[inline]
     fn remove_slot(&mut self, slot: usize) -> Option<(Handle<T>, T)> {
         let filled = self.cells[slot].take()?;
         let handle = filled.handle(slot);
-        self.slots.vacate(handle, &mut self.free);
+        self.vacate(handle);
         Some((handle.typed(), filled.value))
     }
 
@@ -240,12 +258,12 @@ impl<T> Arena<T> {
         let empty_cells = |arena: &mut Self| arena.walk_mut().for_each(|(_, cell)| *cell = None);
         // A `Drop` that panics leaves cells half emptied, so the job is finished all the same.
         undo_on_panic(self, empty_cells, Self::reset);
-        self.slots.vacate_all(&mut self.free);
+        self.vacate_all();
     }
 
     /// Empties an arena in which a panic has left cells and slots disagreeing.
     fn reset(&mut self) {
-        self.slots.vacate_all(&mut self.free);
+        self.vacate_all();
         self.cells.fill_with(|| None);
     }
 
@@ -253,6 +271,7 @@ impl<T> Arena<T> {
         let Self { slots, free, cells, reserved } = self;
         slots.check(free.free().iter().map(|&slot| slot as usize));
         assert_eq!((cells.len(), cells.iter().flatten().count()), (slots.count(), self.len()));
+        assert_eq!(slots.spare(0).count(), free.set_aside());
         assert!(cells.capacity() - cells.len() >= *reserved);
         for (slot, cell) in cells.iter().enumerate() {
             assert!(cell.as_ref().map(|filled| filled.handle(slot)) == slots.handle_at(slot));

@@ -1,8 +1,8 @@
-//! Adding prefabs and slots to the ledger, and taking slots away.
+//! Adding prefabs and slots to the ledger.
 
 use super::prefabs::{PrefabState, count};
 use super::tables::{Options, PrefabTables};
-use super::{Ledger, PrefabIndex};
+use super::{Ledger, PrefabIndex, Swap};
 use crate::error::{PrefabError, ReserveError};
 use crate::memory::Room;
 use crate::prefab::Settings;
@@ -31,19 +31,21 @@ impl Ledger {
         settings: Settings,
         objects: ReserveObjects<'_>,
     ) -> Result<(PrefabIndex, usize), PrefabError> {
-        let Settings { name, policy, has_on_spawn, has_on_release } = settings;
-        policy.check(&name)?;
+        let Settings { name, policy, has_on_spawn, has_on_release, keeps_age_order } = settings;
+        policy.check_rules(&name)?;
         if self.position(&name).is_some() {
             return Err(PrefabError::Duplicate { prefab: name });
         }
         policy.check_prewarm(&name, 0, policy.prewarm)?;
 
         let tag = hash_name(self.prefabs.first().map_or(0, |first| first.tag), &name);
-        let chosen =
-            Options::SPAWN_HOOK.when(has_on_spawn) | Options::RELEASE_HOOK.when(has_on_release);
+        let chosen = Options::SPAWN_HOOK.when(has_on_spawn)
+            | Options::RELEASE_HOOK.when(has_on_release)
+            | Options::ALWAYS_AGE_ORDER.when(keeps_age_order);
         let shared = Options::SHARED.when(!self.prefabs.is_empty());
         let inherited = self.tables.in_use().only(Options::EVENTS | Options::VISITED);
-        let tables = PrefabTables::new(&policy, chosen | shared | inherited);
+        let shrunk = Options::SHRUNK.when(self.slots.ceiling().is_some());
+        let tables = PrefabTables::new(&policy, chosen | shared | inherited | shrunk);
         let mut state = PrefabState::new(name, tag, policy, tables);
         let room = Room::exactly;
         let reserved =
@@ -97,57 +99,53 @@ impl Ledger {
         room: &dyn Fn(usize) -> Room,
         objects: ReserveObjects<'_>,
     ) -> Result<usize, ReserveError> {
-        let end = self.slots.count_after(usable)?;
+        let holes = self.tables.unloaded().count().min(usable);
+        let too_many = |_| ReserveError::TooManySlots { requested: usable };
+        let end = self.slots.count_after(usable - holes).map_err(too_many)?;
         let has_room = objects(room(end))
             && self.slots.try_reserve(room(end)).is_ok()
             && free.try_reserve(usable, room).is_ok()
             && self.tables.try_grow(options, room(end)).is_ok();
         has_room
-            .then_some(end - self.slots.count())
+            .then_some(holes + end - self.slots.count())
             .ok_or(ReserveError::OutOfMemory { requested: usable })
     }
 
-    /// Gives the next slot to an object that has just been built, for which room was reserved.
+    /// Puts the tables of `options` to use.
+    #[cold]
+    pub(super) fn use_tables(&mut self, options: Options) -> Result<(), ReserveError> {
+        let requested = self.stored;
+        self.tables.try_grow(options, Room::exactly(requested)).map_err(|_| {
+            self.shrink_to_fit();
+            ReserveError::OutOfMemory { requested }
+        })
+    }
+
+    /// The slot that growth fills next: the lowest unloaded one, or a new one.
     #[inline]
-    pub(crate) fn add_object(&mut self, prefab: PrefabIndex, growth: Growth) {
+    pub(crate) fn next_to_fill(&self) -> usize {
+        let unloaded = self.tables.unloaded();
+        if unloaded.count() == 0 { self.slots.count() } else { unloaded.first() }
+    }
+
+    /// Gives a prefab the object at `slot`, which is unloaded or the next new one. Room was reserved.
+    #[inline]
+    pub(crate) fn add_object(&mut self, prefab: PrefabIndex, slot: usize, growth: Growth) -> Swap {
+        self.tables.set_owner(slot, prefab);
+        self.tables.unloaded_mut().set(slot, false);
+        self.tables.unloaded_mut().set_placeholder(slot, false);
+        self.stored = self.stored.max(slot + 1);
+        let is_usable = slot < self.slots.count() || self.slots.push().is_some();
+        let swap = if is_usable { self.lower(slot) } else { Swap { from: slot, to: slot } };
+
         let state = &mut self.prefabs[prefab.get()];
-        self.tables.set_owner(self.slots.count(), prefab);
-        if let Some(slot) = self.slots.push() {
-            state.free.add(slot);
+        if is_usable {
+            state.free.add(swap.to);
         }
         state.objects += 1;
         if growth == Growth::OnDemand {
             count(&mut state.counters.grown);
         }
-    }
-
-    /// Where a trim down to `keep` parked objects would end the slots.
-    pub(crate) fn trimmed_count(&self, keep: usize) -> usize {
-        let (mut end, live_end) = (self.slots.count(), self.slots.live_end());
-        let mut surplus = self.stats().parked.saturating_sub(keep);
-        while surplus > 0 && end > live_end {
-            end -= 1;
-            surplus -= usize::from(!self.slots.is_retired(end));
-        }
-        end
-    }
-
-    /// Removes the slots from `end` on, none of them live, and counts their objects as destroyed.
-    /// Their owners can be read until the ledger grows or shrinks.
-    pub(crate) fn truncate(&mut self, end: usize) {
-        for slot in end..self.slots.count() {
-            let state = &mut self.prefabs[self.tables.owner(slot).get()];
-            state.objects -= 1;
-            count(&mut state.counters.destroyed);
-        }
-        self.prefabs.iter_mut().for_each(|state| state.free.truncate(end));
-        self.slots.truncate(end);
-    }
-
-    /// Gives back all spare memory.
-    pub(crate) fn shrink_to_fit(&mut self) {
-        self.tables.shrink_to(self.slots.count());
-        self.prefabs.iter_mut().for_each(|state| state.free.shrink_to_fit());
-        self.slots.shrink_to_fit();
+        swap
     }
 }

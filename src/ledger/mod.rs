@@ -2,9 +2,12 @@
 //! and every call leaves it sound.
 
 mod capacity;
+mod policy;
 mod prefabs;
 #[cfg(feature = "serde")]
 pub(crate) mod record;
+mod shrink;
+mod spawn;
 mod tables;
 
 use alloc::sync::Arc;
@@ -13,25 +16,28 @@ use core::mem;
 
 pub(crate) use self::capacity::Growth;
 pub(crate) use self::prefabs::PrefabIndex;
-use self::prefabs::{PrefabState, count};
-pub(crate) use self::tables::{Cursor, RawEvent};
+use self::prefabs::PrefabState;
+pub(crate) use self::shrink::Swap;
+pub(crate) use self::spawn::{Abort, Need, Parked, Spawned};
+pub(crate) use self::tables::{ByAge, Cursor, RawEvent};
 use self::tables::{Options, SideTables};
 use crate::error::{PrefabError, ReserveError};
 use crate::handle::RawHandle;
-use crate::memory::Room;
-use crate::prefab::{Cause, Policy, WhenFull};
+use crate::prefab::Policy;
+use crate::slots::SlotTable;
 use crate::slots::generation::Origin;
-use crate::slots::{SlotTable, WORD};
 use crate::stats::Stats;
 
-/// Each slot belongs to one prefab, and is live, on that prefab's free list, or retired. `check`
-/// spells out the rest.
+/// Each slot is unloaded, or belongs to one prefab. Then it is live, on that prefab's free list, set
+/// aside above the ceiling, or retired. `check` spells out the rest.
 pub(crate) struct Ledger {
     slots: SlotTable,
     prefabs: Vec<PrefabState>,
     /// Kept only while there are several prefabs, so that a lone one counts each spawn once.
     totals: Totals,
     tables: SideTables,
+    /// The objects that the pool stores: one for each slot, and then any that are left over.
+    stored: usize,
     now: u64,
 }
 
@@ -60,41 +66,6 @@ impl Totals {
     }
 }
 
-/// An object that has just been made live. If the caller's code then fails, the spawn must be
-/// aborted before anything else happens.
-#[derive(Clone, Copy)]
-pub(crate) struct Spawned {
-    pub(crate) handle: RawHandle,
-    pub(crate) runs_hook: bool,
-}
-
-/// Whether the caller's code saw the handle of a spawn that failed.
-#[derive(Clone, Copy)]
-pub(crate) enum Abort {
-    /// It is stale for good.
-    Seen,
-    /// The next spawn gets it.
-    Unseen,
-}
-
-/// What a spawn needs next.
-pub(crate) enum Need {
-    Nothing,
-    /// The release of the object in this slot.
-    Recycle(usize),
-    /// This many more objects.
-    Grow(usize),
-    Refusal,
-}
-
-/// An object that has just been parked.
-#[derive(Clone, Copy)]
-pub(crate) struct Parked {
-    pub(crate) slot: usize,
-    pub(crate) prefab: PrefabIndex,
-    pub(crate) runs_hook: bool,
-}
-
 /// What it knows.
 impl Ledger {
     /// A ledger that waits for its first prefab, whose name this is.
@@ -104,16 +75,18 @@ impl Ledger {
             prefabs: Vec::new(),
             totals: Totals::NONE,
             tables: SideTables::new(),
+            stored: 0,
             now: 0,
         }
     }
 
+    /// Objects that are left over past the last slot are not copied.
     pub(crate) fn copy_from(&mut self, source: &Self) {
-        let Self { slots, prefabs, totals, tables, now } = self;
+        let Self { slots, prefabs, totals, tables, stored, now } = self;
         slots.copy_from(&source.slots);
         prefabs.clone_from(&source.prefabs);
         tables.copy_from(&source.tables, source.now);
-        (*totals, *now) = (source.totals, source.now);
+        (*totals, *stored, *now) = (source.totals, source.slots.count(), source.now);
     }
 
     #[inline(always)]
@@ -141,6 +114,32 @@ impl Ledger {
     #[inline]
     pub(crate) fn owner(&self, slot: usize) -> PrefabIndex {
         self.tables.owner(slot)
+    }
+
+    pub(crate) fn stored(&self) -> usize {
+        self.stored
+    }
+
+    /// The prefab whose factory made the object that is stored at `slot`, if one did.
+    #[inline]
+    pub(crate) fn maker(&self, slot: usize) -> Option<PrefabIndex> {
+        (slot < self.stored && !self.tables.unloaded().is_placeholder(slot))
+            .then(|| self.owner(slot))
+    }
+
+    /// A prefab's live slots, if it keeps age order.
+    pub(crate) fn oldest_first(&self, prefab: PrefabIndex) -> Option<ByAge<'_>> {
+        let state = &self.prefabs[prefab.get()];
+        let by_age = || self.tables.oldest_first(&state.tables, state.free.taken());
+        state.options().has(Options::AGE_ORDER).then(by_age)
+    }
+
+    /// A prefab's live slots: the oldest first if it keeps age order, and the lowest first if not.
+    pub(crate) fn live_slots(&self, prefab: PrefabIndex) -> impl Iterator<Item = usize> {
+        let by_age = self.oldest_first(prefab);
+        let by_slot = by_age.is_none().then(|| self.slots.live().runs().flatten());
+        let by_slot = by_slot.into_iter().flatten().filter(move |&slot| self.owner(slot) == prefab);
+        by_age.into_iter().flatten().chain(by_slot)
     }
 
     pub(crate) fn name(&self, prefab: PrefabIndex) -> &Arc<str> {
@@ -177,12 +176,22 @@ impl Ledger {
 
     /// Panics unless every invariant holds. It takes O(slots × prefabs) time, and allocates.
     pub(crate) fn check(&self) {
-        let Self { slots, prefabs, totals: _, tables, now } = self;
-        let free = prefabs.iter().flat_map(|state| state.free.free());
-        slots.check(free.map(|&slot| slot as usize));
+        let Self { slots, prefabs, totals: _, tables, stored, now } = self;
+        let free = prefabs.iter().flat_map(|state| state.free.free()).map(|&slot| slot as usize);
+        slots.check(
+            free.chain(tables.unloaded().iter().filter(|&slot| !slots.is_above_ceiling(slot))),
+        );
         tables.check(slots, &prefabs.iter().map(|state| state.tables).collect::<Vec<_>>(), *now);
+        assert!(*stored >= slots.count());
         for (prefab, state) in self.prefabs().zip(prefabs) {
-            let own = || (0..slots.count()).filter(|&slot| self.owner(slot) == prefab);
+            let is_own =
+                |&slot: &usize| self.owner(slot) == prefab && !tables.unloaded().contains(slot);
+            let own = || (0..slots.count()).filter(is_own);
+            assert_eq!(slots.spare(0).filter(is_own).count(), state.free.set_aside());
+            assert_eq!(
+                slots.spare(state.spare_from).filter(is_own).count(),
+                state.free.set_aside()
+            );
             let live = own().filter(|&slot| slots.live().contains(slot)).count();
             assert_eq!((state.objects, state.free.taken()), (own().count(), live));
             assert!(state.free.free().iter().all(|&slot| self.owner(slot as usize) == prefab));
@@ -194,133 +203,6 @@ impl Ledger {
     }
 }
 
-/// Spawns and releases.
-impl Ledger {
-    /// Makes the prefab's next free slot live, if it has one and is below its limit. If not,
-    /// [`need`](Self::need) says what to do.
-    // A debug build calls it instead, so that optimizing this crate alone speeds it up.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn spawn(&mut self, prefab: PrefabIndex) -> Option<Spawned> {
-        let state = &mut self.prefabs[prefab.get()];
-        let handle = state.spawn(&mut self.slots)?;
-        let options = state.options();
-        if options == Options::NONE {
-            return Some(Spawned { handle, runs_hook: false });
-        }
-        if options.has(Options::SHARED) {
-            self.totals.count(handle);
-        }
-        self.tables.note_spawn(&mut state.tables, handle, self.now);
-        Some(Spawned { handle, runs_hook: options.has(Options::SPAWN_HOOK) })
-    }
-
-    /// The first slot of the prefab's next `WORD` spawns, if they would fill one word in order.
-    #[inline]
-    pub(crate) fn free_word(&self, prefab: PrefabIndex) -> Option<usize> {
-        let state = &self.prefabs[prefab.get()];
-        state.free.next_word().filter(|_| state.below_limit() >= WORD)
-    }
-
-    /// Spawns into the first `count` slots of a [`free_word`](Self::free_word). If `then_abort`, the
-    /// next one's handle was seen too, and is made stale.
-    pub(crate) fn commit_word(&mut self, prefab: PrefabIndex, count: usize, then_abort: bool) {
-        let state = &mut self.prefabs[prefab.get()];
-        let (slots, options) = (state.free.pop_run(count), state.options());
-        self.slots.occupy_run(slots.clone());
-        state.counters.peak = state.counters.peak.max(state.free.taken());
-        if options.has(Options::SHARED) {
-            self.totals.live += count;
-            self.totals.peak = self.totals.peak.max(self.totals.live);
-        }
-        if state.tables.needs_spawns() {
-            for slot in slots {
-                self.tables.note_spawn(&mut state.tables, self.slots.handle(slot), self.now);
-            }
-        }
-        if let Some(spawned) = then_abort.then(|| self.spawn(prefab)).flatten() {
-            self.abort_spawn(spawned.handle, Abort::Seen);
-        }
-    }
-
-    /// Takes back the last spawn, which leaves no event and no mark on the counts.
-    #[cold]
-    #[inline(never)]
-    pub(crate) fn abort_spawn(&mut self, handle: RawHandle, abort: Abort) -> Parked {
-        let (slot, prefab) = (handle.index(), self.owner(handle.index()));
-        let state = &mut self.prefabs[prefab.get()];
-        state.uncount(handle);
-        if state.options().has(Options::SHARED) {
-            self.totals.uncount(handle);
-        }
-        self.tables.remove(&mut state.tables, handle, None);
-        match abort {
-            Abort::Seen => self.slots.vacate(handle, &mut state.free),
-            Abort::Unseen => self.slots.unoccupy(slot, &mut state.free),
-        }
-        Parked { slot, prefab, runs_hook: state.options().has(Options::RELEASE_HOOK) }
-    }
-
-    #[inline]
-    pub(crate) fn need(&self, prefab: PrefabIndex) -> Need {
-        let state = &self.prefabs[prefab.get()];
-        if state.is_full() {
-            match state.policy().when_full {
-                WhenFull::Reject => Need::Refusal,
-                WhenFull::RecycleOldest => {
-                    state.tables.oldest().map_or(Need::Refusal, Need::Recycle)
-                }
-            }
-        } else if state.free.free().is_empty() {
-            Need::Grow(state.policy().grow_by.min(state.headroom()))
-        } else {
-            Need::Nothing
-        }
-    }
-
-    pub(crate) fn count_rejection(&mut self, prefab: PrefabIndex) {
-        count(&mut self.prefabs[prefab.get()].counters.rejected);
-    }
-
-    /// Parks a live object.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn release(&mut self, handle: RawHandle, cause: Cause) -> Parked {
-        let (slot, prefab) = (handle.index(), self.tables.owner(handle.index()));
-        let state = &mut self.prefabs[prefab.get()];
-        self.slots.vacate(handle, &mut state.free);
-        let options = state.options();
-        if options == Options::NONE {
-            return Parked { slot, prefab, runs_hook: false };
-        }
-        if options.has(Options::SHARED) {
-            self.totals.live -= 1;
-        }
-        self.tables.note_release(&mut state.tables, handle, cause);
-        Parked { slot, prefab, runs_hook: options.has(Options::RELEASE_HOOK) }
-    }
-
-    /// [`release`](Self::release) by slot, and out of line, so that no archetype has a copy.
-    #[inline(never)]
-    pub(crate) fn release_slot(&mut self, slot: usize, cause: Cause) -> Parked {
-        let parked = self.release(self.slots.handle(slot), cause);
-        if cause == Cause::Recycled {
-            count(&mut self.prefabs[parked.prefab.get()].counters.recycled);
-        }
-        parked
-    }
-
-    /// Releases every object a word at a time, unless an option needs to see each. Says whether it
-    /// did.
-    pub(crate) fn release_all_at_once(&mut self) -> bool {
-        let state = &mut self.prefabs[0];
-        let is_bare = !state.tables.needs_releases()
-            && !state.options().has(Options::SHARED | Options::RELEASE_HOOK);
-        if is_bare {
-            self.slots.vacate_all(&mut state.free);
-        }
-        is_bare
-    }
-}
-
 /// Time, visits and events.
 impl Ledger {
     #[inline]
@@ -328,10 +210,11 @@ impl Ledger {
         self.now
     }
 
-    /// Moves the clock on, and queues what is then due.
-    pub(crate) fn advance(&mut self, ticks: u64) {
+    /// Moves the clock on, and queues what is then due. Returns the length of the queue.
+    pub(crate) fn advance(&mut self, ticks: u64) -> usize {
         self.now = self.now.saturating_add(ticks);
         self.tables.queue_due(self.now);
+        self.tables.timers().queue_len()
     }
 
     /// The first object in the queue. It leaves when it is released or its deadline is changed.
@@ -345,18 +228,16 @@ impl Ledger {
         self.tables.timers().deadline(slot)
     }
 
+    /// Whether an object is live and still in the queue.
     #[inline]
-    pub(crate) fn reserve_timers(&mut self) -> Result<(), ReserveError> {
-        if self.tables.in_use().has(Options::DEADLINES) { Ok(()) } else { self.build_timers() }
+    pub(crate) fn is_due(&self, handle: RawHandle) -> bool {
+        self.slots.contains(handle) && self.tables.timers().is_queued(handle.index())
     }
 
-    #[cold]
-    fn build_timers(&mut self) -> Result<(), ReserveError> {
-        let requested = self.slots.count();
-        let built = self.tables.try_grow(Options::DEADLINES, Room::exactly(requested));
-        built
-            .map_err(|_| ReserveError::OutOfMemory { requested })
-            .inspect_err(|_| self.shrink_to_fit())
+    #[inline]
+    pub(crate) fn reserve_timers(&mut self) -> Result<(), ReserveError> {
+        let is_built = self.tables.in_use().has(Options::DEADLINES);
+        if is_built { Ok(()) } else { self.use_tables(Options::DEADLINES) }
     }
 
     /// Gives a live slot a deadline.
@@ -389,6 +270,10 @@ impl Ledger {
         self.tables.record_events(prefabs, capacity).map_err(refused)
     }
 
+    pub(crate) fn stop_events(&mut self) {
+        self.tables.stop_events(self.prefabs.iter_mut().map(|state| &mut state.tables));
+    }
+
     #[inline]
     pub(crate) fn next_event(&mut self) -> Option<RawEvent> {
         self.tables.next_event()
@@ -403,7 +288,7 @@ mod tests {
         let mut ledger = Ledger::new("a");
         let (settings, _) = crate::Prefab::new("a", || ()).prewarm(2).into_parts();
         let (prefab, _) = ledger.register(settings, &mut |_| true).unwrap();
-        (0..2).for_each(|_| ledger.add_object(prefab, Growth::Prewarm));
+        (0..2).for_each(|slot| _ = ledger.add_object(prefab, slot, Growth::Prewarm));
         ledger
     }
 

@@ -53,6 +53,8 @@ pub(super) struct PrefabState {
     /// The last spawn to raise the peak, which may yet be aborted.
     peak_raised_by: RawHandle,
     pub(super) free: FreeList,
+    /// None of its objects that were set aside is in a lower slot. It only saves searching.
+    pub(super) spare_from: usize,
     /// Its objects: live, parked and retired.
     pub(super) objects: usize,
     pub(super) counters: Counters,
@@ -69,6 +71,7 @@ impl PrefabState {
             safe_count: 0,
             peak_raised_by: RawHandle::NULL,
             free,
+            spare_from: 0,
             objects: 0,
             counters,
             tables,
@@ -77,6 +80,17 @@ impl PrefabState {
 
     pub(super) fn policy(&self) -> Policy {
         self.policy
+    }
+
+    /// The tables that `policy` needs must be ready, and its limit must hold.
+    pub(super) fn set_policy(&mut self, policy: Policy) {
+        (self.policy, self.safe_count) = (policy, 0);
+        self.tables.follow(&policy);
+    }
+
+    /// The parked objects that, with the live ones, make up its prewarm size.
+    pub(super) fn parked_to_keep(&self) -> usize {
+        self.policy.prewarm.saturating_sub(self.free.taken())
     }
 
     #[inline(always)]
@@ -147,12 +161,22 @@ impl Clone for PrefabState {
     }
 
     fn clone_from(&mut self, source: &Self) {
-        let Self { name, tag, policy, safe_count, peak_raised_by, free, objects, counters, tables } =
-            self;
+        let Self {
+            name,
+            tag,
+            policy,
+            safe_count,
+            peak_raised_by,
+            free,
+            spare_from,
+            objects,
+            counters,
+            tables,
+        } = self;
         name.clone_from(&source.name);
         free.copy_from(&source.free);
         (*tag, *policy, *safe_count) = (source.tag, source.policy, source.safe_count);
-        *peak_raised_by = source.peak_raised_by;
+        (*peak_raised_by, *spare_from) = (source.peak_raised_by, source.spare_from);
         (*objects, *counters, *tables) = (source.objects, source.counters, source.tables);
     }
 }

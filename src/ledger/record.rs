@@ -8,7 +8,7 @@ pub(crate) use super::prefabs::Counters;
 use super::prefabs::PrefabState;
 use super::{Ledger, Options, PrefabIndex, Totals};
 use crate::memory::Room;
-use crate::slots::record::{Damage, SlotRecord, listed, out_of_range};
+use crate::slots::record::{Damage, SlotRecord, Spare, State, listed, out_of_range};
 use crate::slots::{FreeList, SlotTable};
 use crate::text::Quoted;
 
@@ -18,6 +18,7 @@ pub(crate) struct Record {
     pub(crate) now: u64,
     pub(crate) timers: Vec<(u32, u64)>,
     pub(crate) peak: usize,
+    pub(crate) spare: Spare,
 }
 
 pub(crate) struct PrefabRecord {
@@ -30,15 +31,20 @@ pub(crate) struct PrefabRecord {
 }
 
 impl Ledger {
+    /// Whether a save needs format 2.
+    pub(crate) fn has_spare_slots(&self) -> bool {
+        self.slots.ceiling().is_some() || self.tables.unloaded().count() > 0
+    }
+
     pub(crate) fn record(&self) -> Record {
-        let record = |state: &PrefabState| PrefabRecord {
+        let record = |(prefab, state): (PrefabIndex, &PrefabState)| PrefabRecord {
             name: state.name.to_string(),
-            live: self.tables.oldest_first(&state.tables).map(|slot| slot as u32).collect(),
+            live: self.oldest_first(prefab).into_iter().flatten().map(|slot| slot as u32).collect(),
             free: state.free.free().to_vec(),
             retired: Vec::new(),
             counters: state.counters,
         };
-        let mut prefabs: Vec<_> = self.prefabs.iter().map(record).collect();
+        let mut prefabs: Vec<_> = self.prefabs().zip(&self.prefabs).map(record).collect();
         let mut timers = Vec::new();
         for slot in 0..self.slots.count() {
             let owner = self.owner(slot).get();
@@ -47,15 +53,20 @@ impl Ledger {
                 prefabs[owner].retired.push(slot as u32);
             } else if self.slots.live().contains(slot) && !has_ages {
                 prefabs[owner].live.push(slot as u32);
+            } else if self.slots.is_above_ceiling(slot) && self.is_parked(slot) {
+                prefabs[owner].free.push(slot as u32);
             }
             timers.extend(self.deadline(slot).map(|deadline| (slot as u32, deadline)));
         }
+        let unloaded = self.tables.unloaded().iter().map(|slot| slot as u32).collect();
+        let spare = Spare { ceiling: self.slots.ceiling().map(|slot| slot as u32), unloaded };
         Record {
             slots: self.slots.record(),
             prefabs,
             now: self.now,
             timers,
             peak: self.totals().peak,
+            spare,
         }
     }
 
@@ -75,9 +86,10 @@ impl Ledger {
     /// fits them. Also returns the prefabs that the record has.
     pub(crate) fn load(&self, record: Record) -> Result<(Self, Vec<PrefabIndex>), Damage> {
         let indices = self.match_prefabs(&record)?;
-        let Record { slots, prefabs, now, timers, peak } = record;
-        let mut lists = prefabs.iter().flat_map(|own| listed(&own.live, &own.free, &own.retired));
-        let slots = SlotTable::load(slots, &mut lists)?;
+        let Record { slots, prefabs, now, timers, peak, spare } = record;
+        let lists = prefabs.iter().flat_map(|own| listed(&own.live, &own.free, &own.retired));
+        let mut lists = lists.chain(spare.unloaded.iter().map(|&slot| (slot, State::Free)));
+        let slots = SlotTable::load(slots, spare.ceiling, &mut lists)?;
         let live = prefabs.iter().map(|prefab| prefab.live.len()).sum();
         if live > peak {
             return Err(format!("counts disagree: {live} live objects, but a peak of {peak}"));
@@ -88,9 +100,21 @@ impl Ledger {
         let (timed, room) = (!timers.is_empty(), Room::exactly(ledger.slots.count()));
         ledger
             .tables
-            .try_grow(Options::DEADLINES.when(timed), room)
+            .try_grow(
+                Options::DEADLINES.when(timed) | Options::UNLOADED.when(!spare.unloaded.is_empty()),
+                room,
+            )
             .map_err(|error| error.to_string())?;
         prefabs.iter().zip(&indices).for_each(|(prefab, &index)| ledger.load_prefab(index, prefab));
+        ledger.stored = ledger.slots.count();
+        // With no placeholder to be had, the prefab that is most in use stands in.
+        let busiest = ledger.prefabs().max_by_key(|prefab| ledger.prefabs[prefab.get()].objects);
+        for slot in spare.unloaded {
+            ledger.tables.unloaded_mut().set(slot as usize, true);
+            ledger.tables.set_owner(slot as usize, busiest.unwrap_or_default());
+        }
+        let shrunk = Options::SHRUNK.when(ledger.slots.ceiling().is_some());
+        ledger.prefabs.iter_mut().for_each(|state| state.tables.turn_on(shrunk));
         if let [only] = &mut ledger.prefabs[..] {
             only.counters.peak = peak;
         }
@@ -129,7 +153,7 @@ impl Ledger {
     fn load_prefab(&mut self, index: PrefabIndex, record: &PrefabRecord) {
         let PrefabRecord { name: _, live, free, retired, counters } = record;
         let state = &mut self.prefabs[index.get()];
-        state.free = FreeList::from_parts(live.len(), free);
+        state.free = FreeList::from_parts(live.len(), free, self.slots.ceiling());
         (state.objects, state.counters) = (live.len() + free.len() + retired.len(), *counters);
         listed(live, free, retired)
             .for_each(|(slot, _)| self.tables.set_owner(slot as usize, index));

@@ -6,34 +6,35 @@ use core::any::TypeId;
 use self::sealed::{CloneMember, CloneTuple};
 use super::MultiPool;
 use super::directory::Entry;
-use super::tuples::{Member, Skip, for_tuples};
+use super::tuples::{Member, Members, Nested, Skip, for_tuples};
 use crate::error::ArchetypeError;
 
 mod sealed {
-    use super::{ArchetypeError, Member, MultiPool};
+    use super::{Member, MultiPool};
 
     #[diagnostic::on_unimplemented(
         message = "`{Self}` cannot be copied: make it `Clone`, or name it as `Skip<{Self}>`"
     )]
     pub trait CloneMember {
-        fn member() -> Member;
+        fn members(each: &mut dyn FnMut(Member));
         fn copy(target: &mut MultiPool, source: &MultiPool);
     }
 
     pub trait CloneTuple {
-        fn copy(target: &mut MultiPool, source: &MultiPool) -> Result<(), ArchetypeError>;
+        fn members(each: &mut dyn FnMut(Member));
+        fn copy(target: &mut MultiPool, source: &MultiPool);
     }
 }
 
-/// A tuple of 1 to 32 archetypes, each `Clone` or inside [`Skip`], for [`MultiPool::try_clone`].
-/// It cannot be implemented elsewhere.
+/// A tuple of 1 to 32 archetypes, each `Clone` or inside [`Skip`], or [`Nested`] tuples of them, for
+/// [`MultiPool::try_clone`]. It cannot be implemented elsewhere.
 pub trait CloneArchetypes: CloneTuple {}
 
 impl<A: CloneTuple> CloneArchetypes for A {}
 
 impl<T: Clone + Send + Sync + 'static> CloneMember for T {
-    fn member() -> Member {
-        Member::of::<T>(false)
+    fn members(each: &mut dyn FnMut(Member)) {
+        each(Member::of::<T>(false));
     }
 
     fn copy(target: &mut MultiPool, source: &MultiPool) {
@@ -46,23 +47,32 @@ impl<T: Clone + Send + Sync + 'static> CloneMember for T {
 }
 
 impl<T: 'static> CloneMember for Skip<T> {
-    fn member() -> Member {
-        Member::of::<T>(true)
+    fn members(each: &mut dyn FnMut(Member)) {
+        each(Member::of::<T>(true));
     }
 
     fn copy(_: &mut MultiPool, _: &MultiPool) {}
 }
 
+impl<A: CloneTuple> CloneMember for Nested<A> {
+    fn members(each: &mut dyn FnMut(Member)) {
+        A::members(each);
+    }
+
+    fn copy(target: &mut MultiPool, source: &MultiPool) {
+        A::copy(target, source);
+    }
+}
+
 macro_rules! cloneable {
     ($($T:ident)+) => {
         impl<$($T: CloneMember),+> CloneTuple for ($($T,)+) {
-            fn copy(target: &mut MultiPool, source: &MultiPool) -> Result<(), ArchetypeError> {
-                let members = [$($T::member()),+];
-                source.check_covered(&members)?;
-                target.check_covered(&members)?;
+            fn members(each: &mut dyn FnMut(Member)) {
+                $($T::members(each);)+
+            }
+
+            fn copy(target: &mut MultiPool, source: &MultiPool) {
                 $($T::copy(target, source);)+
-                target.copy_order(source, &members);
-                Ok(())
             }
         }
     };
@@ -129,7 +139,12 @@ impl MultiPool {
         &mut self,
         source: &Self,
     ) -> Result<(), ArchetypeError> {
-        A::copy(self, source)
+        let members = Members(A::members);
+        source.check_covered(members)?;
+        self.check_covered(members)?;
+        A::copy(self, source);
+        self.copy_order(source, members);
+        Ok(())
     }
 
     fn discard(&mut self, archetype: TypeId) {
@@ -139,9 +154,8 @@ impl MultiPool {
     }
 
     /// Takes on `source`'s order of registration, which reports and `release_all` follow.
-    fn copy_order(&mut self, source: &Self, members: &[Member]) {
-        let is_copied =
-            |id: &&TypeId| members.iter().any(|member| member.archetype == **id && !member.skipped);
+    fn copy_order(&mut self, source: &Self, members: Members) {
+        let is_copied = |id: &&TypeId| members.includes(**id);
         let copied = source.order.iter().filter(is_copied);
         if !self.order.iter().filter(is_copied).eq(copied.clone()) {
             let order: Vec<TypeId> =

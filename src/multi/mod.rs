@@ -7,6 +7,7 @@ mod erased;
 mod registry;
 #[cfg(feature = "serde")]
 pub(crate) mod save;
+mod size;
 mod time;
 pub(crate) mod tuples;
 
@@ -215,26 +216,6 @@ impl MultiPool {
             .entries_mut()
             .iter_mut()
             .for_each(|entry| entry.pool.untyped().release_all(None));
-    }
-
-    /// [`Pool::trim`] on every pool, each down to `keep` parked objects.
-    ///
-    /// Cost: O(slots) of all pools.
-    ///
-    /// # Examples
-    ///
-    /// ```
-    /// # let mut pools = spawnpool::MultiPool::new();
-    /// # let coin = pools.register(spawnpool::Prefab::new("coin", || 5_u32))?;
-    /// let handle = pools.spawn(coin, |value| *value = 5)?;
-    /// // A change of scene.
-    /// pools.release_all();
-    /// pools.trim(0);
-    /// assert_eq!(pools.report().rows[0].stats.destroyed, 1);
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    pub fn trim(&mut self, keep: usize) {
-        self.directory.entries_mut().iter_mut().for_each(|entry| entry.pool.untyped().trim(keep));
     }
 
     /// The object that `handle` names, or `None` if it is not live.

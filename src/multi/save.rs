@@ -1,33 +1,29 @@
-//! Saving and restoring a multi-pool: a map from each pool's name to its state.
-//!
-//! The name is a key, and not a field, so that it is read before the objects whose type it tells.
+//! Saving and restoring a multi-pool.
 
 use alloc::boxed::Box;
-use alloc::string::String;
 use alloc::vec::Vec;
 use core::any::TypeId;
 use core::marker::PhantomData;
-use core::{fmt, mem};
 
-use serde::de::{DeserializeOwned, DeserializeSeed, MapAccess, Visitor};
-use serde::ser::SerializeMap;
-use serde::{Deserializer, Serialize, Serializer};
+use serde::de::DeserializeOwned;
+use serde::{Deserializer, Serialize};
 
 use self::sealed::{Pending, SaveMember, SaveTuple};
 use super::MultiPool;
 use super::directory::Entry;
-use super::tuples::{Member, Skip, for_tuples};
+use super::tuples::{Member, Members, Nested, Skip, for_tuples};
 use crate::error::ArchetypeError;
 use crate::ledger::PrefabIndex;
 use crate::slots::record::Damage;
-use crate::snapshot::envelope::{self, Save};
+use crate::snapshot::envelope::{self, Format, ReadState, Save};
+use crate::snapshot::multi::{EachPool, Heading, ReadPools, SavedPools, Sink, WritePools};
 use crate::snapshot::refuse;
 use crate::text::Quoted;
 
 // These are `pub` only because a public trait names them. Nothing outside can.
 #[allow(missing_debug_implementations)]
 mod sealed {
-    use super::{Box, Damage, Entry, MapAccess, Member, MultiPool, SerializeMap, TypeId, Vec};
+    use super::{Box, Damage, Deserializer, Entry, Format, Member, MultiPool, Sink, TypeId};
 
     /// Builds a restored pool. It waits until the whole save has passed its audit.
     pub struct Pending<'a>(pub(super) Box<dyn FnOnce() -> Result<Entry, Damage> + 'a>);
@@ -36,87 +32,109 @@ mod sealed {
         message = "`{Self}` cannot be saved: make it `Serialize` and `Deserialize`, or name it as `Skip<{Self}>`"
     )]
     pub trait SaveMember {
-        fn member() -> Member;
+        fn members(each: &mut dyn FnMut(Member));
 
-        fn write<M: SerializeMap>(_: &MultiPool, _: &mut M) -> Result<(), M::Error> {
+        fn write<S: Sink>(_: &MultiPool, _: Format, _: &mut S) -> Result<(), S::Error> {
             Ok(())
         }
 
-        /// Reads this member's state from `save`, or starts it afresh if there is none. Returns
-        /// `None` if it has no pool to restore.
-        fn read<'a, 'de, M: MapAccess<'de>>(
+        /// Reads the pool of an archetype from a state, or starts it afresh if there is none.
+        /// Returns `None` if the archetype is skipped.
+        fn read<'a, 'de, D: Deserializer<'de>>(
+            _: TypeId,
             _: &'a MultiPool,
-            _save: Option<&mut M>,
-        ) -> Result<Option<Pending<'a>>, M::Error> {
+            _state: Option<(Format, D)>,
+        ) -> Result<Option<Pending<'a>>, D::Error> {
             Ok(None)
         }
     }
 
     pub trait SaveTuple {
-        fn members() -> Vec<Member>;
+        fn members(each: &mut dyn FnMut(Member));
 
-        fn write<M: SerializeMap>(pools: &MultiPool, save: &mut M) -> Result<(), M::Error>;
+        fn write<S: Sink>(pools: &MultiPool, format: Format, sink: &mut S) -> Result<(), S::Error>;
 
-        fn read<'a, 'de, M: MapAccess<'de>>(
+        fn read<'a, 'de, D: Deserializer<'de>>(
             archetype: TypeId,
             pools: &'a MultiPool,
-            save: Option<&mut M>,
-        ) -> Result<Option<Pending<'a>>, M::Error>;
+            state: Option<(Format, D)>,
+        ) -> Result<Option<Pending<'a>>, D::Error>;
     }
 }
 
-/// A tuple of 1 to 32 archetypes, each `Serialize + DeserializeOwned` or inside [`Skip`], for
-/// [`MultiPool::snapshot`]. It cannot be implemented elsewhere.
+/// A tuple of 1 to 32 archetypes, each `Serialize + DeserializeOwned` or inside [`Skip`], or
+/// [`Nested`] tuples of them, for [`MultiPool::snapshot`]. It cannot be implemented elsewhere.
 #[cfg_attr(docsrs, doc(cfg(feature = "serde")))]
 pub trait SaveArchetypes: SaveTuple {}
 
 impl<A: SaveTuple> SaveArchetypes for A {}
 
 impl<T: Serialize + DeserializeOwned + Send + Sync + 'static> SaveMember for T {
-    fn member() -> Member {
-        Member::of::<T>(false)
+    fn members(each: &mut dyn FnMut(Member)) {
+        each(Member::of::<T>(false));
     }
 
-    fn write<M: SerializeMap>(pools: &MultiPool, save: &mut M) -> Result<(), M::Error> {
-        let Some(pool) = pools.pool::<T>() else { return Ok(()) };
-        save.serialize_entry(&**pool.ledger().name(PrefabIndex::FIRST), &pool.saved())
+    fn write<S: Sink>(pools: &MultiPool, format: Format, sink: &mut S) -> Result<(), S::Error> {
+        let pool = pools.pool::<T>();
+        sink.put(pool.map(|pool| (&**pool.ledger().name(PrefabIndex::FIRST), pool.saved(format))))
     }
 
-    fn read<'a, 'de, M: MapAccess<'de>>(
+    fn read<'a, 'de, D: Deserializer<'de>>(
+        _: TypeId,
         pools: &'a MultiPool,
-        save: Option<&mut M>,
-    ) -> Result<Option<Pending<'a>>, M::Error> {
+        state: Option<(Format, D)>,
+    ) -> Result<Option<Pending<'a>>, D::Error> {
         let Some(pool) = pools.pool::<T>() else { return Ok(None) };
-        let audited = pool.audit(save.map(M::next_value).transpose()?).map_err(refuse)?;
+        let saved =
+            state.map(|(format, state)| PhantomData.read(Some(format), state)).transpose()?;
+        let audited = pool.audit(saved).map_err(refuse)?;
         Ok(Some(Pending(Box::new(|| pool.rebuilt(audited).map(Entry::new)))))
     }
 }
 
 impl<T: 'static> SaveMember for Skip<T> {
-    fn member() -> Member {
-        Member::of::<T>(true)
+    fn members(each: &mut dyn FnMut(Member)) {
+        each(Member::of::<T>(true));
+    }
+}
+
+impl<A: SaveTuple> SaveMember for Nested<A> {
+    fn members(each: &mut dyn FnMut(Member)) {
+        A::members(each);
+    }
+
+    fn write<S: Sink>(pools: &MultiPool, format: Format, sink: &mut S) -> Result<(), S::Error> {
+        A::write(pools, format, sink)
+    }
+
+    fn read<'a, 'de, D: Deserializer<'de>>(
+        archetype: TypeId,
+        pools: &'a MultiPool,
+        state: Option<(Format, D)>,
+    ) -> Result<Option<Pending<'a>>, D::Error> {
+        A::read(archetype, pools, state)
     }
 }
 
 macro_rules! saveable {
     ($($T:ident)+) => {
         impl<$($T: SaveMember),+> SaveTuple for ($($T,)+) {
-            fn members() -> Vec<Member> {
-                [$($T::member()),+].into()
+            fn members(each: &mut dyn FnMut(Member)) {
+                $($T::members(each);)+
             }
 
-            fn write<M: SerializeMap>(pools: &MultiPool, save: &mut M) -> Result<(), M::Error> {
-                $($T::write(pools, save)?;)+
+            fn write<S: Sink>(pools: &MultiPool, format: Format, sink: &mut S) -> Result<(), S::Error> {
+                $($T::write(pools, format, sink)?;)+
                 Ok(())
             }
 
-            fn read<'a, 'de, M: MapAccess<'de>>(
+            fn read<'a, 'de, D: Deserializer<'de>>(
                 archetype: TypeId,
                 pools: &'a MultiPool,
-                save: Option<&mut M>,
-            ) -> Result<Option<Pending<'a>>, M::Error> {
-                $(if $T::member().archetype == archetype {
-                    return $T::read(pools, save);
+                state: Option<(Format, D)>,
+            ) -> Result<Option<Pending<'a>>, D::Error> {
+                $(if Members($T::members).includes(archetype) {
+                    return $T::read(archetype, pools, state);
                 })+
                 Ok(None)
             }
@@ -126,53 +144,39 @@ macro_rules! saveable {
 
 for_tuples!(saveable);
 
-/// The pools of `A`, to be written or to be read over.
-struct Pools<'a, A>(&'a MultiPool, PhantomData<fn() -> A>);
+struct Writer<'a, A>(&'a MultiPool, PhantomData<fn() -> A>);
 
-impl<A: SaveTuple> Serialize for Pools<'_, A> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut save =
-            serializer.serialize_map(Some(self.0.saved_entries(&A::members()).count()))?;
-        A::write(self.0, &mut save)?;
-        save.end()
+impl<A: SaveTuple> WritePools for Writer<'_, A> {
+    fn write<S: Sink>(&self, format: Format, sink: &mut S) -> Result<(), S::Error> {
+        A::write(self.0, format, sink)
     }
 }
 
-impl<'a, 'de, A: SaveTuple> DeserializeSeed<'de> for Pools<'a, A> {
-    type Value = Vec<Pending<'a>>;
-
-    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Self::Value, D::Error> {
-        deserializer.deserialize_map(self)
-    }
+/// Finds the type of each saved pool by its name.
+struct Reader<'a, A> {
+    pools: &'a MultiPool,
+    read: Vec<TypeId>,
+    pending: Vec<Pending<'a>>,
+    archetypes: PhantomData<A>,
 }
 
-impl<'a, 'de, A: SaveTuple> Visitor<'de> for Pools<'a, A> {
-    type Value = Vec<Pending<'a>>;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a map of pools by name")
-    }
-
-    fn visit_map<M: MapAccess<'de>>(self, mut save: M) -> Result<Self::Value, M::Error> {
-        let pools = self.0;
-        let (mut read, mut pending) = (Vec::new(), Vec::new());
-        while let Some(name) = save.next_key::<String>()? {
-            let archetype =
-                pools.owner_of(&name).ok_or_else(|| refuse(pools.unknown(&name)))?.archetype();
-            let name = Quoted(&name);
-            if read.contains(&archetype) {
-                return Err(refuse(format_args!("the pool of prefab {name} is listed twice")));
-            }
-            read.push(archetype);
-            let skipped = || refuse(format_args!("it has prefab {name}, whose type is skipped"));
-            pending.push(A::read(archetype, pools, Some(&mut save))?.ok_or_else(skipped)?);
+impl<'de, A: SaveTuple> ReadPools<'de> for Reader<'_, A> {
+    fn read<D: Deserializer<'de>>(
+        &mut self,
+        heading: Heading<'_>,
+        state: D,
+    ) -> Result<(), D::Error> {
+        let (Heading { format, name, .. }, pools) = (heading, self.pools);
+        let archetype =
+            pools.owner_of(name).ok_or_else(|| refuse(pools.unknown(name)))?.archetype();
+        let name = Quoted(name);
+        if self.read.contains(&archetype) {
+            return Err(refuse(format_args!("the pool of prefab {name} is listed twice")));
         }
-        for entry in
-            pools.directory.entries().iter().filter(|entry| !read.contains(&entry.archetype()))
-        {
-            pending.extend(A::read::<M>(entry.archetype(), pools, None)?);
-        }
-        Ok(pending)
+        self.read.push(archetype);
+        let skipped = || refuse(format_args!("it has prefab {name}, whose type is skipped"));
+        self.pending.push(A::read(archetype, pools, Some((format, state)))?.ok_or_else(skipped)?);
+        Ok(())
     }
 }
 
@@ -200,15 +204,16 @@ impl MultiPool {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn snapshot<A: SaveArchetypes>(&self) -> Result<impl Serialize, ArchetypeError> {
-        let members = A::members();
-        self.check_covered(&members)?;
-        for entry in self.saved_entries(&members) {
-            let name = entry.pool.ledger().name(PrefabIndex::FIRST);
-            if self.owner_of(name).is_some_and(|owner| owner.archetype() != entry.archetype()) {
-                return Err(ArchetypeError::NameClash { archetype: entry.pool.type_name() });
-            }
-        }
-        Ok(Save::new(Pools::<A>(self, PhantomData)))
+        let members = Members(A::members);
+        self.check_covered(members)?;
+        self.check_names(members)?;
+        let saved = || self.entries_of(members);
+        let format = Format::second_if(saved().any(|entry| entry.pool.ledger().has_spare_slots()));
+        let len = match format {
+            Format::First => saved().count(),
+            Format::Second => members.count(|member| !member.skipped),
+        };
+        Ok(Save::new(format, SavedPools { format, len, pools: Writer::<A>(self, PhantomData) }))
     }
 
     /// [`Pool::restore`](crate::Pool::restore) on every pool that is not [skipped](Skip), all or
@@ -238,25 +243,56 @@ impl MultiPool {
         &mut self,
         deserializer: D,
     ) -> Result<(), D::Error> {
-        self.check_covered(&A::members()).map_err(refuse)?;
-        let pending = envelope::open(deserializer, Pools::<A>(self, PhantomData))?;
-        let built = pending.into_iter().map(|Pending(build)| build());
-        let mut others: Vec<Entry> = built.collect::<Result<_, _>>().map_err(refuse)?;
-
-        // Every pool is in place before any hook of the old ones can panic.
-        for other in &mut others {
-            if let Some(entry) = self.directory.get_mut(other.archetype()) {
-                mem::swap(entry, other);
-            }
-        }
-        others.iter_mut().for_each(|old| old.pool.untyped().release_all(None));
+        self.check_covered(Members(A::members)).map_err(refuse)?;
+        let built =
+            self.read_pools::<A, D>(deserializer)?.into_iter().map(|Pending(build)| build());
+        let built = built.collect::<Result<_, _>>();
+        self.replace_pools(built.map_err(refuse)?);
         Ok(())
     }
 
-    fn saved_entries(&self, members: &[Member]) -> impl Iterator<Item = &Entry> {
-        members
-            .iter()
-            .filter(|member| !member.skipped)
-            .filter_map(|member| self.directory.get(member.archetype))
+    fn read_pools<'de, A: SaveTuple, D: Deserializer<'de>>(
+        &self,
+        deserializer: D,
+    ) -> Result<Vec<Pending<'_>>, D::Error> {
+        let mut reader = Reader::<A> {
+            pools: self,
+            read: Vec::new(),
+            pending: Vec::new(),
+            archetypes: PhantomData,
+        };
+        envelope::open(deserializer, EachPool(&mut reader))?;
+        let Reader { read, mut pending, .. } = reader;
+        for entry in
+            self.directory.entries().iter().filter(|entry| !read.contains(&entry.archetype()))
+        {
+            pending.extend(A::read::<D>(entry.archetype(), self, None)?);
+        }
+        Ok(pending)
+    }
+
+    /// Puts loaded pools in place, all before any hook of the old ones can panic.
+    pub(super) fn replace_pools(&mut self, mut others: Vec<Entry>) {
+        for other in &mut others {
+            if let Some(entry) = self.directory.get_mut(other.archetype()) {
+                core::mem::swap(entry, other);
+            }
+        }
+        others.iter_mut().for_each(|old| old.pool.untyped().release_all(None));
+    }
+
+    /// Checks that a save could tell the pools of `members` apart.
+    pub(super) fn check_names(&self, members: Members) -> Result<(), ArchetypeError> {
+        for entry in self.entries_of(members) {
+            let name = entry.pool.ledger().name(PrefabIndex::FIRST);
+            if self.owner_of(name).is_some_and(|owner| owner.archetype() != entry.archetype()) {
+                return Err(ArchetypeError::NameClash { archetype: entry.pool.type_name() });
+            }
+        }
+        Ok(())
+    }
+
+    fn entries_of(&self, members: Members) -> impl Iterator<Item = &Entry> {
+        self.directory.entries().iter().filter(move |entry| members.includes(entry.archetype()))
     }
 }

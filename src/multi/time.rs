@@ -1,14 +1,16 @@
 //! Expiry across pools.
 
+use alloc::vec::Vec;
 use core::any::{Any, TypeId};
 use core::cmp::{Ordering, Reverse};
+use core::mem;
 
 use super::directory::{Directory, Entry};
 use super::{AnyHandle, MultiPool};
 use crate::prefab::Cause;
 
 /// The object that expires next in one pool.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Due {
     handle: AnyHandle,
     overdue: u64,
@@ -60,25 +62,76 @@ impl MultiPool {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn advance(&mut self, ticks: u64, mut on_expire: impl FnMut(AnyHandle, &mut dyn Any)) {
-        self.advance_dyn(ticks, &mut on_expire);
+        self.advance_with(ticks, |pools, handle| {
+            if let Some(entry) = pools.directory.get_mut(handle.archetype) {
+                on_expire(handle, entry.pool.object_mut(handle.raw));
+            }
+        });
     }
 
-    fn advance_dyn(&mut self, ticks: u64, on_expire: &mut dyn FnMut(AnyHandle, &mut dyn Any)) {
-        let Self { directory, due, .. } = self;
-        due.clear();
-        for entry in directory.entries_mut() {
-            entry.pool.untyped().into_ledger().advance(ticks);
-            due.extend(Due::of(entry));
+    /// [`Pool::advance_with`](crate::Pool::advance_with) on every pool at once, in the order and at
+    /// the cost of [`advance`](Self::advance).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use spawnpool::{MultiPool, Prefab};
+    /// let mut pools = MultiPool::new();
+    /// let shell = pools.register(Prefab::new("shell", || 40_u32).lifetime(60))?;
+    /// let blast = pools.register(Prefab::new("blast", || 0.0_f32))?;
+    /// pools.spawn(shell, |_| {})?;
+    ///
+    /// pools.advance_with(60, |pools, expired| {
+    ///     if let Some(shell) = expired.downcast::<u32>() {
+    ///         let charge = pools[shell] as f32;
+    ///         pools.spawn(blast, |radius| *radius = charge.sqrt()).unwrap();
+    ///     }
+    /// });
+    /// assert_eq!(pools.pool::<f32>().map(|blasts| blasts.len()), Some(pools.len()));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn advance_with(&mut self, ticks: u64, mut on_expire: impl FnMut(&mut Self, AnyHandle)) {
+        // Taken out, since `on_expire` may advance too.
+        let mut due = mem::take(&mut self.due);
+        for _ in 0..self.move_clocks(ticks, &mut due) {
+            let Some(handle) = self.next_due(&mut due) else { break };
+            on_expire(self, handle);
+            self.expire(handle);
         }
-        while let Some(first) = (0..due.len()).min_by(|&a, &b| due[a].order(due[b], directory)) {
-            let handle = due[first].handle;
-            let Some(entry) = directory.get_mut(handle.archetype) else { return };
-            on_expire(handle, entry.pool.object_mut(handle.raw));
-            entry.pool.untyped().release_slot(handle.raw.index(), Cause::Expired);
-            match Due::of(entry) {
-                Some(next) => due[first] = next,
+        if due.capacity() > self.due.capacity() {
+            self.due = due;
+        }
+    }
+
+    /// Lists the pools that then have something due, and returns the number of objects that are.
+    fn move_clocks(&mut self, ticks: u64, due: &mut Vec<Due>) -> usize {
+        due.clear();
+        let advance = |entry: &mut Entry| {
+            let count = entry.pool.untyped().into_ledger().advance(ticks);
+            due.extend((count > 0).then(|| Due::of(entry)).flatten());
+            count
+        };
+        self.directory.entries_mut().iter_mut().map(advance).sum()
+    }
+
+    /// A pool's entry in `due` may be out of date, but is never later than the truth.
+    fn next_due(&mut self, due: &mut Vec<Due>) -> Option<AnyHandle> {
+        loop {
+            let first = (0..due.len()).min_by(|&a, &b| due[a].order(due[b], &self.directory))?;
+            match self.directory.get_mut(due[first].archetype()).and_then(Due::of) {
+                Some(actual) if actual == due[first] || due.len() == 1 => {
+                    return Some(actual.handle);
+                }
+                Some(actual) => due[first] = actual,
                 None => _ = due.remove(first),
             }
+        }
+    }
+
+    fn expire(&mut self, handle: AnyHandle) {
+        let entry = self.directory.get_mut(handle.archetype);
+        if let Some(entry) = entry.filter(|entry| entry.pool.ledger().is_due(handle.raw)) {
+            entry.pool.untyped().release_slot(handle.raw.index(), Cause::Expired);
         }
     }
 }

@@ -42,7 +42,26 @@ pub trait Archetypes: sealed::Sealed {
 #[derive(Debug)]
 pub struct Skip<T>(PhantomData<T>);
 
-/// One place in the tuple of a copy or a save.
+/// Stands for all the archetypes of the tuple `A` in the tuple of a copy, a checkpoint or a save, so
+/// that one can name more than 32. A plain tuple there is an archetype itself.
+///
+/// # Examples
+///
+/// ```
+/// # use spawnpool::{MultiPool, Nested, Prefab, Skip};
+/// type Effects = (f32, Skip<String>);
+/// type Everything = (u32, Nested<Effects>);
+///
+/// let mut pools = MultiPool::new();
+/// pools.register(Prefab::new("spark", || 1.0_f32))?;
+/// assert!(pools.try_clone::<Everything>().is_ok());
+/// # Ok::<(), spawnpool::PrefabError>(())
+/// ```
+// As `Skip`, it must never be `Clone` or `Serialize`.
+#[derive(Debug)]
+pub struct Nested<A>(PhantomData<A>);
+
+/// One archetype in the tuple of a copy or a save.
 #[derive(Clone, Copy, Debug)]
 pub struct Member {
     pub(crate) archetype: TypeId,
@@ -56,13 +75,31 @@ impl Member {
     }
 }
 
-fn check_distinct(members: &[Member]) -> Result<(), ArchetypeError> {
-    for (position, member) in members.iter().enumerate() {
-        if members[..position].iter().any(|earlier| earlier.archetype == member.archetype) {
-            return Err(ArchetypeError::Repeated { archetype: member.name });
-        }
+/// The members of a tuple, nested ones included, with no allocation to list them.
+#[derive(Clone, Copy)]
+pub(super) struct Members(pub(super) fn(&mut dyn FnMut(Member)));
+
+impl Members {
+    pub(super) fn count(self, mut is_counted: impl FnMut(Member) -> bool) -> usize {
+        let mut count = 0;
+        self.0(&mut |member| count += usize::from(is_counted(member)));
+        count
     }
-    Ok(())
+
+    /// Whether `archetype` is a member that is not skipped.
+    pub(super) fn includes(self, archetype: TypeId) -> bool {
+        self.count(|member| member.archetype == archetype && !member.skipped) > 0
+    }
+
+    fn check_distinct(self) -> Result<(), ArchetypeError> {
+        let mut repeated = None;
+        self.0(&mut |member| {
+            if self.count(|other| other.archetype == member.archetype) > 1 {
+                repeated.get_or_insert(member.name);
+            }
+        });
+        repeated.map_or(Ok(()), |archetype| Err(ArchetypeError::Repeated { archetype }))
+    }
 }
 
 impl MultiPool {
@@ -91,9 +128,9 @@ impl MultiPool {
     }
 
     /// Checks that `members` names every pool, and no type twice.
-    pub(super) fn check_covered(&self, members: &[Member]) -> Result<(), ArchetypeError> {
-        check_distinct(members)?;
-        let is_member = |archetype| members.iter().any(|member| member.archetype == archetype);
+    pub(super) fn check_covered(&self, members: Members) -> Result<(), ArchetypeError> {
+        members.check_distinct()?;
+        let is_member = |archetype| members.count(|member| member.archetype == archetype) > 0;
         match self.directory.entries().iter().find(|entry| !is_member(entry.archetype())) {
             Some(entry) => Err(ArchetypeError::LeftOut { archetype: entry.pool.type_name() }),
             None => Ok(()),
@@ -116,6 +153,16 @@ macro_rules! for_tuples {
     };
 }
 pub(crate) use for_tuples;
+
+#[inline]
+fn check_distinct(members: &[Member]) -> Result<(), ArchetypeError> {
+    for (position, member) in members.iter().enumerate() {
+        if members[..position].iter().any(|earlier| earlier.archetype == member.archetype) {
+            return Err(ArchetypeError::Repeated { archetype: member.name });
+        }
+    }
+    Ok(())
+}
 
 macro_rules! borrowable {
     ($($T:ident)+) => {

@@ -28,6 +28,8 @@ impl<T: Clone> Clone for Pool<T> {
     ///
     /// If a `Clone` panics, the pool keeps its own handles, but some objects hold `source`'s values.
     fn clone_from(&mut self, source: &Self) {
-        self.objects.copy_from(&source.objects, || self.ledger.copy_from(&source.ledger));
+        self.objects.copy_from(&source.objects, source.slot_count(), || {
+            self.ledger.copy_from(&source.ledger)
+        });
     }
 }

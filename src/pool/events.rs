@@ -69,7 +69,7 @@ impl<T> Pool<T> {
     /// them between drains. A spawn that recycles makes two.
     ///
     /// No event is ever dropped. Past `capacity` the queue allocates, as a `Vec` would, so one that
-    /// is never drained grows without bound.
+    /// is never drained grows without bound. [`shrink`](Self::shrink) takes it back to `capacity`.
     ///
     /// Cost: one allocation, of 12 bytes an event.
     ///
@@ -86,6 +86,25 @@ impl<T> Pool<T> {
     /// ```
     pub fn record_events(&mut self, capacity: usize) -> Result<(), ReserveError> {
         self.ledger.record_events(capacity)
+    }
+
+    /// Records no more events, and gives back the queue's spare memory. Those that were recorded
+    /// can still be taken.
+    ///
+    /// Cost: O(prefabs + undrained events).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let mut pool = spawnpool::Pool::<u32>::with_capacity(8);
+    /// pool.record_events(16)?;
+    /// pool.stop_recording_events();
+    /// pool.spawn(|_| {})?;
+    /// assert_eq!(pool.next_event(), None);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn stop_recording_events(&mut self) {
+        self.ledger.stop_events();
     }
 
     /// Takes the recorded events, the oldest first. Those that you do not take stay for next time.

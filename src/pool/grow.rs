@@ -50,11 +50,100 @@ impl<T> Pool<T> {
         self.untyped().prewarm(prefab, count, Growth::PrewarmSlice)
     }
 
+    /// Builds each prefab up to its prewarm size again, as after a load, a [`trim`](Self::trim) or an
+    /// [`unload`](Self::unload). Live objects count towards it.
+    ///
+    /// Cost: O(prefabs), and a call of the factory for each object.
+    ///
+    /// # Errors
+    ///
+    /// [`PrefabError::NoRoom`]. The prefabs before that one have been refilled.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let mut pool = spawnpool::Pool::<String>::with_capacity(100);
+    /// pool.trim(0);
+    /// pool.refill()?;
+    /// assert_eq!(pool.stats().parked, 100);
+    /// # Ok::<(), spawnpool::PrefabError>(())
+    /// ```
+    pub fn refill(&mut self) -> Result<(), PrefabError> {
+        self.untyped().refill()
+    }
+
+    /// Takes each prefab back towards its prewarm size and never below it, and gives back the memory.
+    /// Call it now and then, and a pool recovers from a spike. No handle changes.
+    ///
+    /// Live objects keep their slots, and the table cannot end before the last of them. So this also
+    /// steers later spawns into the lowest slots, and a call after the high ones have been released
+    /// finishes the job. Four bytes a slot remain: generations are kept, so that stale handles stay
+    /// stale. The event queue goes back to the capacity that was asked for.
+    ///
+    /// Cost: O(slots), or O(prefabs) if there is nothing to do.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let mut sparks = spawnpool::Prefab::new("spark", || 0).prewarm(10).build()?;
+    /// sparks.spawn_batch(0..1000, |_, spark, n| *spark = n);
+    /// sparks.retain(|_, spark| *spark == 999);
+    /// sparks.shrink(); // the last slot is still live
+    ///
+    /// sparks.release_all();
+    /// sparks.spawn(|_| {})?;
+    /// sparks.shrink();
+    /// assert_eq!((sparks.len(), sparks.slot_count()), (1, 10));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn shrink(&mut self) {
+        self.untyped().shrink();
+    }
+
+    /// Destroys every parked object of one prefab, wherever it lies, as when a level's assets go.
+    ///
+    /// A `T::default()` holds each slot, so make that cheap. No hook or pass ever sees one. The next
+    /// prefab to grow builds its objects in those slots, and [`shrink`](Self::shrink) can remove them.
+    ///
+    /// Cost: O(slots). The first call allocates two bits a slot.
+    ///
+    /// # Errors
+    ///
+    /// [`PrefabError::ForeignId`], or [`PrefabError::NoRoom`] for those bits. Nothing has changed.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use spawnpool::Prefab;
+    /// let mut plants = Prefab::new("tree", || vec![0_u8; 1024]).prewarm(500).build()?;
+    /// let cactus = plants.register(Prefab::new("cactus", || vec![0; 64]))?;
+    /// plants.spawn_from(cactus, |_| {})?;
+    ///
+    /// plants.unload(plants.prefab("tree")?)?;
+    /// assert_eq!((plants.stats().parked, plants.stats().destroyed), (0, 500));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn unload(&mut self, prefab: PrefabId<T>) -> Result<(), PrefabError>
+    where
+        T: Default,
+    {
+        let (index, Self { ledger, objects }) = (self.index_of(prefab)?, self);
+        ledger
+            .unload(index)
+            .map_err(|reason| PrefabError::NoRoom { prefab: ledger.name(index).clone(), reason })?;
+        for slot in 0..ledger.stored() {
+            if ledger.is_leftover(slot) && ledger.maker(slot) == Some(index) {
+                objects.unload(slot, index, || ledger.note_placeholder(slot));
+            }
+        }
+        Ok(())
+    }
+
     /// Destroys parked objects from the last slot down, until only `keep` are parked or it comes to
     /// a live one, and gives back their memory. `keep` counts all prefabs together.
     ///
-    /// Objects never move, so a live one holds on to the slots before it. Four bytes a slot remain:
-    /// generations are kept, so that stale handles stay stale.
+    /// It moves nothing, so one live object holds on to the slots before it, and it takes no account
+    /// of prewarm sizes. [`shrink`](Self::shrink) has neither fault.
     ///
     /// Cost: O(slots).
     ///

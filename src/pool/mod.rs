@@ -8,7 +8,9 @@ mod iter;
 mod objects;
 #[cfg(feature = "rayon")]
 mod parallel;
+mod policy;
 pub(crate) mod prefabs;
+mod recycle;
 mod release;
 #[cfg(feature = "serde")]
 pub(crate) mod save;
@@ -124,7 +126,7 @@ impl<T> Pool<T> {
 
     fn check(&self) {
         self.ledger.check();
-        assert_eq!(self.objects.values().len(), self.slot_count());
+        assert_eq!(self.objects.values().len(), self.ledger.stored());
     }
 }
 

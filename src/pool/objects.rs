@@ -4,16 +4,18 @@ use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::mem;
 
-use crate::ledger::{Parked, PrefabIndex};
+use crate::ledger::{Parked, PrefabIndex, Swap};
 use crate::memory::{Room, shrink_to};
 use crate::prefab::{Cause, Recipe};
 use crate::unwind::copy_around;
 
 pub(super) struct Objects<T> {
-    /// A valid object for each slot: live, parked, or left in a retired one.
+    /// A valid object for each slot, whatever its state, and then any that are left over.
     values: Vec<T>,
     /// One for each prefab. Copies of the pool share them, since closures cannot be cloned.
     recipes: Vec<Arc<Recipe<T>>>,
+    /// Makes what holds an unloaded slot. It is known from the first `unload` on.
+    placeholder: Option<fn() -> T>,
     runs_on_destroy: bool,
 }
 
@@ -22,10 +24,18 @@ pub(super) struct Objects<T> {
 pub(super) trait UntypedObjects {
     fn try_reserve(&mut self, room: Room) -> bool;
     fn shrink_to_fit(&mut self);
-    /// Builds the object of the next slot.
-    fn build(&mut self, prefab: PrefabIndex);
-    /// Runs `on_release`.
-    fn release(&mut self, slot: usize, prefab: PrefabIndex, cause: Cause);
+    /// Builds an object at `slot`, which may be the next new one, and tells `commit`. The object that
+    /// was there runs the `on_destroy` of its `maker`.
+    fn build(
+        &mut self,
+        prefab: PrefabIndex,
+        slot: usize,
+        maker: Option<PrefabIndex>,
+        commit: &mut dyn FnMut() -> Swap,
+    );
+    fn swap(&mut self, swap: Swap);
+    /// Moves an object that was just released, and runs `on_release`.
+    fn release(&mut self, swap: Swap, prefab: PrefabIndex, cause: Cause);
     /// Runs `on_destroy`.
     fn destroy(&mut self, slot: usize, prefab: PrefabIndex);
     /// Drops the objects from slot `end` on.
@@ -37,20 +47,20 @@ pub(super) trait UntypedObjects {
 /// Finishes a release. The hook comes last, so that a panic in it finds the release complete.
 #[inline(always)]
 pub(super) fn park(objects: &mut (impl UntypedObjects + ?Sized), parked: Parked, cause: Cause) {
-    if parked.runs_hook {
-        objects.release(parked.slot, parked.prefab, cause);
+    if parked.needs_object {
+        objects.release(parked.swap, parked.prefab, cause);
     }
 }
 
 impl<T> Objects<T> {
     pub(super) fn new() -> Self {
-        Self { values: Vec::new(), recipes: Vec::new(), runs_on_destroy: true }
+        Self { values: Vec::new(), recipes: Vec::new(), placeholder: None, runs_on_destroy: true }
     }
 
     /// The same recipes, with no objects.
     #[cfg(feature = "serde")]
     pub(super) fn emptied(&self) -> Self {
-        Self { recipes: self.recipes.clone(), ..Self::new() }
+        Self { recipes: self.recipes.clone(), placeholder: self.placeholder, ..Self::new() }
     }
 
     pub(super) fn add_recipe(&mut self, recipe: Arc<Recipe<T>>) {
@@ -72,6 +82,28 @@ impl<T> Objects<T> {
         self.values.push(object);
     }
 
+    #[cfg(feature = "serde")]
+    pub(super) fn push_new(&mut self, prefab: PrefabIndex) {
+        self.values.push(self.recipes[prefab.get()].build());
+    }
+
+    /// Pushes a placeholder if it knows how to make one, and says whether it did.
+    #[cfg(feature = "serde")]
+    pub(super) fn push_placeholder(&mut self) -> bool {
+        self.placeholder.map(|make| self.values.push(make())).is_some()
+    }
+
+    /// Puts a default in place of the object at `slot`, tells `commit`, and destroys that object.
+    pub(super) fn unload(&mut self, slot: usize, prefab: PrefabIndex, commit: impl FnOnce())
+    where
+        T: Default,
+    {
+        self.placeholder = Some(T::default);
+        let mut object = mem::take(&mut self.values[slot]);
+        commit();
+        self.recipes[prefab.get()].destroy(&mut object);
+    }
+
     #[inline]
     pub(super) fn run_on_spawn(&mut self, prefab: PrefabIndex, slot: usize) {
         self.recipes[prefab.get()].spawn(&mut self.values[slot]);
@@ -82,15 +114,16 @@ impl<T> Objects<T> {
         (&self.recipes[prefab.get()], &mut self.values)
     }
 
-    /// Becomes a copy of `source`, reusing memory. `copy_ledger` runs between the `Clone`s and the
+    /// Copies the first `slots` objects of `source`. `copy_ledger` runs between the `Clone`s and the
     /// `Drop`s, so a panic in either finds objects and ledger agreeing.
-    pub(super) fn copy_from(&mut self, source: &Self, copy_ledger: impl FnOnce())
+    pub(super) fn copy_from(&mut self, source: &Self, slots: usize, copy_ledger: impl FnOnce())
     where
         T: Clone,
     {
-        let Self { values, recipes, runs_on_destroy: _ } = self;
+        let Self { values, recipes, placeholder, runs_on_destroy: _ } = self;
+        *placeholder = placeholder.or(source.placeholder);
         let mut _replaced = Vec::new();
-        copy_around(values, &source.values, || {
+        copy_around(values, &source.values[..slots], || {
             copy_ledger();
             if !recipes.iter().map(Arc::as_ptr).eq(source.recipes.iter().map(Arc::as_ptr)) {
                 _replaced = mem::replace(recipes, source.recipes.clone());
@@ -108,13 +141,38 @@ impl<T> UntypedObjects for Objects<T> {
         shrink_to(&mut self.values, 0);
     }
 
-    fn build(&mut self, prefab: PrefabIndex) {
-        self.values.push(self.recipes[prefab.get()].build());
+    fn build(
+        &mut self,
+        prefab: PrefabIndex,
+        slot: usize,
+        maker: Option<PrefabIndex>,
+        commit: &mut dyn FnMut() -> Swap,
+    ) {
+        let mut object = self.recipes[prefab.get()].build();
+        let Some(old) = self.values.get_mut(slot) else {
+            self.values.push(object);
+            return self.swap(commit());
+        };
+        mem::swap(old, &mut object);
+        self.swap(commit());
+        if let Some(maker) = maker {
+            self.recipes[maker.get()].destroy(&mut object);
+        }
     }
 
     #[inline(never)]
-    fn release(&mut self, slot: usize, prefab: PrefabIndex, cause: Cause) {
-        self.recipes[prefab.get()].release(&mut self.values[slot], cause);
+    fn swap(&mut self, Swap { from, to }: Swap) {
+        if from != to {
+            self.values.swap(from, to);
+        }
+    }
+
+    #[inline(never)]
+    fn release(&mut self, swap: Swap, prefab: PrefabIndex, cause: Cause) {
+        if swap.from != swap.to {
+            self.swap(swap);
+        }
+        self.recipes[prefab.get()].release(&mut self.values[swap.to], cause);
     }
 
     fn destroy(&mut self, slot: usize, prefab: PrefabIndex) {

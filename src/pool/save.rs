@@ -13,7 +13,7 @@ use crate::error::ReserveError;
 use crate::ledger::{Growth, Ledger, PrefabIndex};
 use crate::memory::Room;
 use crate::slots::record::Damage;
-use crate::snapshot::envelope::{self, Save};
+use crate::snapshot::envelope::{self, Format, Save};
 use crate::snapshot::pool::SavedPool;
 use crate::snapshot::refuse;
 
@@ -47,7 +47,8 @@ impl<T> Pool<T> {
     where
         T: Serialize,
     {
-        Save::new(self.saved())
+        let format = Format::second_if(self.ledger.has_spare_slots());
+        Save::new(format, self.saved(format))
     }
 
     /// Replaces the pool's state with a [`snapshot`](Self::snapshot), all or nothing. The same calls
@@ -89,8 +90,8 @@ impl<T> Pool<T> {
         Ok(())
     }
 
-    pub(crate) fn saved(&self) -> SavedPool<&T> {
-        SavedPool::new(self.ledger.record(), |slot| &self.objects.values()[slot])
+    pub(crate) fn saved(&self, format: Format) -> SavedPool<&T> {
+        SavedPool::new(self.ledger.record(), format, |slot| &self.objects.values()[slot])
     }
 
     /// With no save, the pool starts afresh.
@@ -108,7 +109,7 @@ impl<T> Pool<T> {
 
     /// A new pool with this one's prefabs and the saved state. Only a lack of memory can fail.
     pub(crate) fn rebuilt(&self, audited: Audited<T>) -> Result<Self, Damage> {
-        let Audited { ledger, loaded, mut live } = audited;
+        let Audited { mut ledger, loaded, mut live } = audited;
         let (mut objects, count) = (self.objects.emptied(), ledger.slots().count());
         if !objects.try_reserve(Room::exactly(count)) {
             return Err(ReserveError::OutOfMemory { requested: count }.to_string());
@@ -118,7 +119,10 @@ impl<T> Pool<T> {
         for slot in 0..count {
             match live.next_if(|&(own, _)| own as usize == slot) {
                 Some((_, object)) => objects.push(object),
-                None => objects.build(ledger.owner(slot)),
+                None if ledger.is_leftover(slot) && objects.push_placeholder() => {
+                    ledger.note_placeholder(slot)
+                }
+                None => objects.push_new(ledger.owner(slot)),
             }
         }
 

@@ -56,6 +56,40 @@ impl<T> Pool<T> {
         }
     }
 
+    /// [`advance`](Self::advance), in the same order and at the same cost, for an `on_expire` that
+    /// needs the whole pool. It gets a handle that is still live.
+    ///
+    /// Afterward the object is released as [expired](Cause::Expired), unless `on_expire` released it,
+    /// or set or cancelled its deadline. So it is for objects that are due later in the same call.
+    /// Whatever `on_expire` makes due waits for the next call, so this one always ends. Replacing the
+    /// pool ends it too.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use spawnpool::Prefab;
+    /// let mut effects = Prefab::new("shell", || "shell").lifetime(60).build()?;
+    /// let explosion = effects.register(Prefab::new("explosion", || "explosion").lifetime(10))?;
+    /// effects.spawn(|_| {})?;
+    ///
+    /// effects.advance_with(60, |effects, handle| {
+    ///     if effects[handle] == "shell" {
+    ///         effects.spawn_from(explosion, |_| {}).unwrap();
+    ///     }
+    /// });
+    /// assert!(effects.values().eq(&["explosion"]));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn advance_with(&mut self, ticks: u64, mut on_expire: impl FnMut(&mut Self, Handle<T>)) {
+        for _ in 0..self.ledger.advance(ticks) {
+            let Some(handle) = self.ledger.next_due() else { return };
+            on_expire(self, handle.typed());
+            if self.ledger.is_due(handle) {
+                self.release_slot(handle.index(), Cause::Expired);
+            }
+        }
+    }
+
     /// Makes an object expire `ticks` from now, in place of any deadline that it had.
     ///
     /// Cost: O(1). In a pool with no [`lifetime`](crate::Prefab::lifetime), the first call

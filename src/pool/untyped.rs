@@ -6,7 +6,8 @@ use super::objects::{UntypedObjects, park};
 use crate::error::{HandleError, PrefabError, ReserveError, SpawnError};
 use crate::handle::RawHandle;
 use crate::ledger::{Growth, Ledger, Need, PrefabIndex, Spawned};
-use crate::prefab::{Cause, Settings};
+use crate::prefab::{Cause, Policy, Settings};
+use crate::stats::Stats;
 use crate::unwind::undo_on_panic;
 
 /// A borrowed pool whose type is forgotten.
@@ -84,9 +85,40 @@ impl<'a> UntypedPool<'a> {
     /// The pool is whole after each object, so the factory may panic.
     pub(super) fn build(&mut self, prefab: PrefabIndex, count: usize, growth: Growth) {
         for _ in 0..count {
-            self.objects.build(prefab);
-            self.ledger.add_object(prefab, growth);
+            self.build_at(prefab, self.ledger.next_to_fill(), growth);
         }
+    }
+
+    fn build_at(&mut self, prefab: PrefabIndex, slot: usize, growth: Growth) {
+        let maker = self.ledger.maker(slot);
+        let commit = &mut || self.ledger.add_object(prefab, slot, growth);
+        if maker == Some(prefab) {
+            self.objects.swap(commit());
+        } else {
+            self.objects.build(prefab, slot, maker, commit);
+        }
+    }
+
+    pub(crate) fn refill(&mut self) -> Result<(), PrefabError> {
+        self.ledger.prefabs().try_for_each(|prefab| {
+            let Stats { live, parked, .. } = self.ledger.stats_of(prefab);
+            match self.ledger.policy(prefab).prewarm.saturating_sub(live + parked) {
+                0 => Ok(()),
+                missing => self.prewarm(prefab, missing, Growth::Prewarm),
+            }
+        })
+    }
+
+    pub(crate) fn set_policy(
+        &mut self,
+        prefab: PrefabIndex,
+        policy: Policy,
+    ) -> Result<(), PrefabError> {
+        self.ledger.prepare_policy(prefab, policy)?;
+        while let Some(oldest) = self.ledger.try_set_policy(prefab, policy) {
+            self.release_slot(oldest, Cause::Recycled);
+        }
+        Ok(())
     }
 
     /// A spawn that the ledger could not make as it stood: recycles, grows or refuses.
@@ -97,6 +129,7 @@ impl<'a> UntypedPool<'a> {
             match self.ledger.need(prefab) {
                 Need::Nothing => return self.ledger.spawn(prefab).ok_or(Refusal::Full),
                 Need::Recycle(slot) => self.release_slot(slot, Cause::Recycled),
+                Need::Recall => self.objects.swap(self.ledger.recall(prefab)),
                 Need::Grow(batch) => {
                     if let Err(reason) = self.grow(prefab, batch, Growth::OnDemand) {
                         break Refusal::NoRoom(reason);
@@ -136,23 +169,45 @@ impl<'a> UntypedPool<'a> {
     }
 
     pub(crate) fn trim(&mut self, keep: usize) {
-        let (end, count) = (self.ledger.trimmed_count(keep), self.ledger.slots().count());
-        if end < count {
+        let end = self.ledger.trimmed_count(keep);
+        if end < self.ledger.slots().count() {
             self.ledger.truncate(end);
-            let truncate = |pool: &mut Self| pool.objects.truncate(end);
-            undo_on_panic(self, |pool| pool.run_on_destroy(end..count), truncate);
-            truncate(self);
-            self.shrink_to_fit();
+            self.destroy_leftovers();
         }
+    }
+
+    pub(crate) fn shrink(&mut self) {
+        if self.ledger.can_compact() {
+            let end = self.ledger.compact(&mut |swap| self.objects.swap(swap));
+            self.ledger.truncate(end);
+        }
+        self.destroy_leftovers();
+        self.ledger.shrink_events();
+    }
+
+    /// Destroys the objects past the last slot, and gives back all spare memory.
+    fn destroy_leftovers(&mut self) {
+        let leftovers = self.ledger.slots().count()..self.ledger.stored();
+        let drop_them = |pool: &mut Self| {
+            pool.ledger.unstore_leftovers();
+            pool.objects.truncate(pool.ledger.stored());
+        };
+        undo_on_panic(self, |pool| pool.run_on_destroy(leftovers), drop_them);
+        drop_them(self);
+        self.shrink_to_fit();
     }
 
     /// Runs `on_destroy` on every object, for a pool that is being dropped.
     pub(super) fn destroy_all(&mut self) {
-        self.run_on_destroy(0..self.ledger.slots().count());
+        self.run_on_destroy(0..self.ledger.stored());
     }
 
     fn run_on_destroy(&mut self, slots: Range<usize>) {
-        slots.for_each(|slot| self.objects.destroy(slot, self.ledger.owner(slot)));
+        for slot in slots {
+            if let Some(maker) = self.ledger.maker(slot) {
+                self.objects.destroy(slot, maker);
+            }
+        }
     }
 
     fn shrink_to_fit(&mut self) {

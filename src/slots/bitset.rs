@@ -151,6 +151,16 @@ impl Bitset {
         }
     }
 
+    /// A slot that the set does not span can only be left out.
+    #[inline]
+    pub(crate) fn set(&mut self, index: usize, is_member: bool) {
+        match (self.contains(index), is_member) {
+            (false, true) => self.insert(index),
+            (true, false) => self.remove(index),
+            _ => {}
+        }
+    }
+
     /// For a word that has just got its first members, or lost its last.
     #[inline(always)]
     fn flip_summary(&mut self, word: usize) {
@@ -262,9 +272,9 @@ impl Bitset {
         iter::successors(run_from(0), move |run| run_from(run.end))
     }
 
-    /// The end of the unbroken run that `start` is in, looking at no more than `words` words.
+    /// The first slot from `start` on that is not a member, looking at no more than `words` words.
     #[inline]
-    fn run_end(&self, start: usize, words: usize) -> usize {
+    pub(super) fn run_end(&self, start: usize, words: usize) -> usize {
         let (mut end, mut ignored) = (start - start % WORD, bit(start) - 1);
         for bits in self.words[start / WORD..].iter().take(words) {
             let members = bits | core::mem::take(&mut ignored);

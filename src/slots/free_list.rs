@@ -10,28 +10,35 @@ use crate::memory::{Room, shrink_to};
 /// A stack that grows downward, in a buffer with one entry for each slot that it was given.
 ///
 /// ```text
-///            0         retired          top              entries.len()
-/// entries:   | unused  | one per taken  | next ... last  |
+///            0                      idle             top              entries.len()
+/// entries:   | retired or set aside | one per taken  | next ... last  |
 /// ```
 ///
 /// A push therefore always has room, a new slot joins the bottom of the stack in O(1), and the
-/// number of live slots needs no counter of its own.
+/// number of live slots needs no counter of its own. What lies before the top is never read.
 pub(crate) struct FreeList {
     entries: Vec<u32>,
     top: usize,
-    retired: usize,
+    idle: usize,
+    /// Those of `idle` that stand for spare slots, and can be recalled.
+    set_aside: usize,
 }
 
 impl FreeList {
     pub(crate) const fn new() -> Self {
-        Self { entries: Vec::new(), top: 0, retired: 0 }
+        Self { entries: Vec::new(), top: 0, idle: 0, set_aside: 0 }
     }
 
-    /// A list that yields `free` in order, with `taken` further slots in use.
+    /// A list that yields `free` in order, but sets aside those from `ceiling` on, with `taken`
+    /// further slots in use.
     #[cfg(feature = "serde")]
-    pub(crate) fn from_parts(taken: usize, free: &[u32]) -> Self {
-        let entries = core::iter::repeat_n(0, taken).chain(free.iter().copied()).collect();
-        Self { entries, top: taken, retired: 0 }
+    pub(crate) fn from_parts(taken: usize, free: &[u32], ceiling: Option<usize>) -> Self {
+        let listed = free.iter().filter(|&&slot| ceiling.is_none_or(|end| (slot as usize) < end));
+        let set_aside = free.len() - listed.clone().count();
+        let mut entries = Vec::with_capacity(taken + free.len());
+        entries.resize(set_aside + taken, 0);
+        entries.extend(listed);
+        Self { entries, top: set_aside + taken, idle: set_aside, set_aside }
     }
 
     /// The free slots, in the order in which they will be taken.
@@ -43,12 +50,17 @@ impl FreeList {
     /// The number of slots in use.
     #[inline(always)]
     pub(crate) fn taken(&self) -> usize {
-        self.top - self.retired
+        self.top - self.idle
     }
 
-    /// The number of slots that are in use or free, and so not retired.
+    #[inline]
+    pub(crate) fn set_aside(&self) -> usize {
+        self.set_aside
+    }
+
+    /// The number of slots that are in use, free or set aside, and so not retired.
     pub(crate) fn usable(&self) -> usize {
-        self.taken() + self.free().len()
+        self.entries.len() - self.idle + self.set_aside
     }
 
     #[inline(always)]
@@ -86,32 +98,32 @@ impl FreeList {
         first..first + count
     }
 
-    /// Takes back a slot that was popped.
+    /// Takes back a slot that was popped, or another in its place.
     #[inline(always)]
-    pub(crate) fn push(&mut self, index: usize) {
+    pub(crate) fn push(&mut self, slot: usize) {
         self.top -= 1;
-        self.entries[self.top] = index as u32;
+        self.entries[self.top] = slot as u32;
     }
 
     /// Takes back the `count` slots from `first`, so that the lowest is popped next.
     #[inline]
     pub(crate) fn push_run(&mut self, first: usize, count: usize) {
         self.top -= count;
-        for (entry, index) in self.entries[self.top..][..count].iter_mut().zip(first..) {
-            *entry = index as u32;
+        for (entry, slot) in self.entries[self.top..][..count].iter_mut().zip(first..) {
+            *entry = slot as u32;
         }
     }
 
     /// Notes that a slot that was popped will never come back.
     #[inline]
     pub(crate) fn retire(&mut self) {
-        self.retired += 1;
+        self.idle += 1;
     }
 
     /// Adds a new slot, to be taken after all the others.
     #[inline]
-    pub(crate) fn add(&mut self, index: usize) {
-        self.entries.push(index as u32);
+    pub(crate) fn add(&mut self, slot: usize) {
+        self.entries.push(slot as u32);
     }
 
     /// Adds a new slot that is taken at once, to a list with no free one.
@@ -119,6 +131,27 @@ impl FreeList {
     pub(crate) fn add_taken(&mut self) {
         self.entries.push(0);
         self.top += 1;
+    }
+
+    pub(crate) fn set_all_aside(&mut self) {
+        let count = self.free().len();
+        (self.top, self.idle) = (self.entries.len(), self.idle + count);
+        self.set_aside += count;
+    }
+
+    /// Pushes `slot` in place of one that was set aside.
+    pub(crate) fn recall(&mut self, slot: usize) {
+        (self.idle, self.set_aside) = (self.idle - 1, self.set_aside - 1);
+        self.push(slot);
+    }
+
+    /// Gives up `count` of the slots that were set aside.
+    pub(crate) fn forget(&mut self, count: usize) {
+        self.set_aside -= count;
+    }
+
+    pub(crate) fn reverse(&mut self) {
+        self.entries[self.top..].reverse();
     }
 
     /// Makes room for `additional` new slots. `room` is given the entries that there would be.
@@ -130,14 +163,14 @@ impl FreeList {
         room(self.entries.len() + additional).reserve(&mut self.entries)
     }
 
-    /// Forgets the free slots from `end` on.
+    /// Forgets the free slots from `end` on, and the entries that nothing needs.
     pub(crate) fn truncate(&mut self, end: usize) {
-        let (unused, top, mut position) = (self.retired, self.top, 0);
+        let (unneeded, top, mut position) = (self.idle - self.set_aside, self.top, 0);
         self.entries.retain(|&slot| {
             position += 1;
-            if position <= top { position > unused } else { (slot as usize) < end }
+            if position <= top { position > unneeded } else { (slot as usize) < end }
         });
-        (self.top, self.retired) = (top - unused, 0);
+        (self.top, self.idle) = (top - unneeded, self.set_aside);
     }
 
     pub(crate) fn shrink_to_fit(&mut self) {
@@ -145,10 +178,10 @@ impl FreeList {
     }
 
     pub(crate) fn copy_from(&mut self, source: &Self) {
-        // What lies before the top is never read, so only its length is copied.
-        self.entries.reserve_exact(source.entries.len().saturating_sub(self.entries.len()));
-        self.entries.resize(source.top, 0);
-        self.entries.extend_from_slice(source.free());
-        (self.top, self.retired) = (source.top, source.retired);
+        let Self { entries, top, idle, set_aside } = self;
+        entries.reserve_exact(source.entries.len().saturating_sub(entries.len()));
+        entries.resize(source.top, 0);
+        entries.extend_from_slice(source.free());
+        (*top, *idle, *set_aside) = (source.top, source.idle, source.set_aside);
     }
 }

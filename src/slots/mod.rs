@@ -1,6 +1,7 @@
 //! The slot table under every container: generations, and which slots are live.
 
 mod bitset;
+mod ceiling;
 mod free_list;
 pub(crate) mod generation;
 #[cfg(feature = "serde")]
@@ -13,6 +14,7 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 pub(crate) use self::bitset::{Bitset, WORD, Word};
+use self::ceiling::NO_CEILING;
 pub(crate) use self::free_list::FreeList;
 use self::generation::{LIFESPAN, Origin};
 pub(crate) use self::sweep::Sweep;
@@ -35,12 +37,14 @@ pub(crate) struct SlotTable {
     generations: Vec<u32>,
     live: Bitset,
     count: usize,
+    /// Below `count`, or `NO_CEILING`.
+    ceiling: usize,
     origin: Origin,
 }
 
 impl SlotTable {
     pub(crate) const fn new(origin: Origin) -> Self {
-        Self { generations: Vec::new(), live: Bitset::new(), count: 0, origin }
+        Self { generations: Vec::new(), live: Bitset::new(), count: 0, ceiling: NO_CEILING, origin }
     }
 
     #[inline]
@@ -160,6 +164,7 @@ impl SlotTable {
     }
 
     /// Vacates every live slot, the highest first, so that `free` hands them out lowest first.
+    /// There must be no ceiling.
     pub(crate) fn vacate_all(&mut self, free: &mut FreeList) {
         let last_use = self.origin.retired().wrapping_sub(1);
         // With no early exit, this compiles to a few vector comparisons.
@@ -237,6 +242,7 @@ impl SlotTable {
     pub(crate) fn truncate(&mut self, end: usize) {
         self.count = end;
         self.live.resize(end);
+        self.set_ceiling(self.ceiling());
     }
 
     pub(crate) fn shrink_to_fit(&mut self) {
@@ -245,18 +251,19 @@ impl SlotTable {
     }
 
     pub(crate) fn copy_from(&mut self, source: &Self) {
-        let Self { generations, live, count, origin } = self;
+        let Self { generations, live, count, ceiling, origin } = self;
         copy_table(generations, &source.generations);
         live.copy_from(&source.live);
-        (*count, *origin) = (source.count, source.origin);
+        (*count, *ceiling, *origin) = (source.count, source.ceiling, source.origin);
     }
 
-    /// Panics unless the table is sound, and `free` lists each vacant slot exactly once.
+    /// Panics unless the table is sound, and `free` lists each vacant slot below the ceiling once.
     pub(crate) fn check(&self, free: impl Iterator<Item = usize>) {
         self.live.check();
         let mut free: Vec<usize> = free.collect();
         free.sort_unstable();
-        let vacant = (0..self.count).filter(|&slot| self.is_vacant(slot));
+        assert!(self.ceiling().is_none_or(|ceiling| ceiling < self.count));
+        let vacant = (0..self.count.min(self.ceiling)).filter(|&slot| self.is_vacant(slot));
         assert!(vacant.eq(free), "the free lists differ from the vacant slots");
         for (slot, &generation) in self.generations.iter().enumerate() {
             assert_eq!(self.live.contains(slot), generation % 2 == 1, "live bit of slot {slot}");

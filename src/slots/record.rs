@@ -22,6 +22,14 @@ pub(crate) struct SlotRecord {
     steps: Vec<u32>,
 }
 
+/// The vacant slots that are on no free list. The lists of a save end in those above the ceiling.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Spare {
+    pub(crate) ceiling: Option<u32>,
+    pub(crate) unloaded: Vec<u32>,
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum State {
     Live,
@@ -56,6 +64,7 @@ impl SlotTable {
     /// The table of `record`, if `listed` agrees with it.
     pub(crate) fn load(
         record: SlotRecord,
+        ceiling: Option<u32>,
         listed: &mut dyn Iterator<Item = (u32, State)>,
     ) -> Result<Self, Damage> {
         record.audit(listed)?;
@@ -67,6 +76,7 @@ impl SlotTable {
         for slot in (0..slots.count).filter(|&slot| slots.generations[slot] % 2 == 1) {
             slots.live.insert(slot);
         }
+        slots.set_ceiling(ceiling.map(|ceiling| ceiling as usize));
         Ok(slots)
     }
 }

@@ -1,11 +1,24 @@
 //! The version number around every save.
 
 use core::fmt;
+use core::marker::PhantomData;
 
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
-const FORMAT_VERSION: u32 = 1;
+/// A save is written in the earliest format that can hold it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Format {
+    First = 1,
+    /// Each pool and arena ends in a field `spare`, and a multi-pool is a list.
+    Second = 2,
+}
+
+impl Format {
+    pub(crate) fn second_if(is_needed: bool) -> Self {
+        if is_needed { Self::Second } else { Self::First }
+    }
+}
 
 /// The version comes first, and still does when a tool sorts the keys. A later format is therefore
 /// refused before its state is misread.
@@ -16,17 +29,76 @@ pub(crate) struct Save<S> {
 }
 
 impl<S> Save<S> {
-    pub(crate) fn new(state: S) -> Self {
-        Self { format_version: FORMAT_VERSION, state }
+    pub(crate) fn new(format: Format, state: S) -> Self {
+        Self { format_version: format as u32, state }
     }
 }
 
-/// Reads a save, with `state` to read what is inside. A derived reader could not carry that seed.
-pub(crate) fn open<'de, D, S>(deserializer: D, state: S) -> Result<S::Value, D::Error>
-where
-    D: Deserializer<'de>,
-    S: DeserializeSeed<'de>,
-{
+/// Reads what is inside a save. `format` is `None` if the version has yet to come, which only a
+/// format that names its fields can bring about.
+pub(crate) trait ReadState<'de> {
+    type Value;
+
+    fn read<D: Deserializer<'de>>(
+        self,
+        format: Option<Format>,
+        state: D,
+    ) -> Result<Self::Value, D::Error>;
+}
+
+/// The state of a pool or an arena: a struct whose last field is not in format 1.
+impl<'de, X: Deserialize<'de>> ReadState<'de> for PhantomData<X> {
+    type Value = X;
+
+    fn read<D: Deserializer<'de>>(self, format: Option<Format>, state: D) -> Result<X, D::Error> {
+        match format {
+            Some(Format::First) => X::deserialize(WithoutLastField(state)),
+            _ => X::deserialize(state),
+        }
+    }
+}
+
+/// Tells a format that does not write the number of a struct's fields to read one fewer.
+struct WithoutLastField<D>(D);
+
+impl<'de, D: Deserializer<'de>> Deserializer<'de> for WithoutLastField<D> {
+    type Error = D::Error;
+
+    fn deserialize_struct<V: Visitor<'de>>(
+        self,
+        name: &'static str,
+        fields: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, D::Error> {
+        self.0.deserialize_struct(name, &fields[..fields.len() - 1], visitor)
+    }
+
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, D::Error> {
+        self.0.deserialize_any(visitor)
+    }
+
+    serde::forward_to_deserialize_any! {
+        bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char str string bytes byte_buf option unit
+        unit_struct newtype_struct seq tuple tuple_struct map enum identifier ignored_any
+    }
+}
+
+/// A reader of state, and the format to read.
+struct Seed<S>(S, Option<Format>);
+
+impl<'de, S: ReadState<'de>> DeserializeSeed<'de> for Seed<S> {
+    type Value = S::Value;
+
+    fn deserialize<D: Deserializer<'de>>(self, state: D) -> Result<S::Value, D::Error> {
+        self.0.read(self.1, state)
+    }
+}
+
+/// Reads a save, with `state` to read what is inside. A derived reader could not carry that.
+pub(crate) fn open<'de, D: Deserializer<'de>, S: ReadState<'de>>(
+    deserializer: D,
+    state: S,
+) -> Result<S::Value, D::Error> {
     deserializer.deserialize_struct("Save", &["format_version", "state"], Opener(state))
 }
 
@@ -39,18 +111,19 @@ enum Field {
 
 struct Opener<S>(S);
 
-fn check_version<E: de::Error>(version: Option<u32>) -> Result<(), E> {
+fn check_version<E: de::Error>(version: Option<u32>) -> Result<Format, E> {
     match version {
-        Some(FORMAT_VERSION) => Ok(()),
+        Some(1) => Ok(Format::First),
+        Some(2) => Ok(Format::Second),
         Some(other) => Err(E::custom(format_args!(
-            "the save has format version {other}, and this release of spawnpool reads version \
-             {FORMAT_VERSION}: load it with the release that wrote it, or a later one"
+            "the save has format version {other}, and this release of spawnpool reads versions 1 \
+             and 2: load it with the release that wrote it, or a later one"
         ))),
         None => Err(E::missing_field("format_version")),
     }
 }
 
-impl<'de, S: DeserializeSeed<'de>> Visitor<'de> for Opener<S> {
+impl<'de, S: ReadState<'de>> Visitor<'de> for Opener<S> {
     type Value = S::Value;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -58,25 +131,24 @@ impl<'de, S: DeserializeSeed<'de>> Visitor<'de> for Opener<S> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut fields: A) -> Result<S::Value, A::Error> {
-        check_version(fields.next_element()?)?;
-        fields.next_element_seed(self.0)?.ok_or_else(|| de::Error::missing_field("state"))
+        let format = check_version(fields.next_element()?)?;
+        fields
+            .next_element_seed(Seed(self.0, Some(format)))?
+            .ok_or_else(|| de::Error::missing_field("state"))
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<S::Value, A::Error> {
-        let (mut version, mut seed, mut state) = (None, Some(self.0), None);
+        let (mut format, mut seed, mut state) = (None, Some(self.0), None);
         while let Some(field) = fields.next_key()? {
             match field {
-                Field::FormatVersion => {
-                    version = Some(fields.next_value()?);
-                    check_version(version)?;
-                }
+                Field::FormatVersion => format = Some(check_version(Some(fields.next_value()?))?),
                 Field::State => {
                     let seed = seed.take().ok_or_else(|| de::Error::duplicate_field("state"))?;
-                    state = Some(fields.next_value_seed(seed)?);
+                    state = Some(fields.next_value_seed(Seed(seed, format))?);
                 }
             }
         }
-        check_version(version)?;
+        format.ok_or_else(|| de::Error::missing_field("format_version"))?;
         state.ok_or_else(|| de::Error::missing_field("state"))
     }
 }

@@ -5,9 +5,10 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
+use super::envelope::Format;
 use super::scalars::Tick;
 use crate::ledger::record::{Counters, PrefabRecord, Record};
-use crate::slots::record::SlotRecord;
+use crate::slots::record::{SlotRecord, Spare};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Pool", deny_unknown_fields)]
@@ -17,6 +18,8 @@ pub(crate) struct SavedPool<T> {
     now: Tick,
     timers: Vec<(u32, Tick)>,
     peak: u32,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    spare: Option<Spare>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -34,8 +37,8 @@ struct SavedPrefab<T> {
 }
 
 impl<T> SavedPool<T> {
-    pub(crate) fn new(record: Record, object: impl Fn(usize) -> T) -> Self {
-        let Record { slots, prefabs, now, timers, peak } = record;
+    pub(crate) fn new(record: Record, format: Format, object: impl Fn(usize) -> T) -> Self {
+        let Record { slots, prefabs, now, timers, peak, spare } = record;
         let saved = |PrefabRecord { name, live, free, retired, counters }| {
             let Counters { peak, grown, destroyed, recycled, rejected } = counters;
             let live = Vec::into_iter(live).map(|slot| (slot, object(slot as usize))).collect();
@@ -57,12 +60,13 @@ impl<T> SavedPool<T> {
             now: Tick(now),
             timers: timers.into_iter().map(|(slot, deadline)| (slot, Tick(deadline))).collect(),
             peak: peak as u32,
+            spare: (format == Format::Second).then_some(spare),
         }
     }
 
     /// The bookkeeping, and the live objects with their slots.
     pub(crate) fn into_parts(self) -> (Record, Vec<(u32, T)>) {
-        let Self { slots, prefabs, now: Tick(now), timers, peak } = self;
+        let Self { slots, prefabs, now: Tick(now), timers, peak, spare } = self;
         let mut objects = Vec::new();
         let record = |saved| {
             let SavedPrefab {
@@ -83,6 +87,16 @@ impl<T> SavedPool<T> {
         };
         let prefabs = prefabs.into_iter().map(record).collect();
         let timers = timers.into_iter().map(|(slot, Tick(deadline))| (slot, deadline)).collect();
-        (Record { slots, prefabs, now, timers, peak: peak as usize }, objects)
+        (
+            Record {
+                slots,
+                prefabs,
+                now,
+                timers,
+                peak: peak as usize,
+                spare: spare.unwrap_or_default(),
+            },
+            objects,
+        )
     }
 }

@@ -121,8 +121,8 @@ fn the_live_objects_of_all_prefabs_must_fit_the_pools_peak() {
 fn the_envelope_is_checked_before_the_state() {
     let state = json!(Arena::from_iter([1]))["state"].to_string();
     for (json, expected) in [
-        (r#"{"format_version": 2, "state": "unheard of"}"#.to_owned(), "has format version 2"),
-        (r#"[2, "unheard of"]"#.to_owned(), "has format version 2"),
+        (r#"{"format_version":3, "state": "unheard of"}"#.to_owned(), "has format version 3"),
+        (r#"[3, "unheard of"]"#.to_owned(), "has format version 3"),
         (format!(r#"{{"state": {state}, "format_version": 0}}"#), "has format version 0"),
         (format!(r#"{{"state": {state}}}"#), "missing field `format_version`"),
         (format!(r#"{{"state": {state}, "state": {state}}}"#), "duplicate field `state`"),

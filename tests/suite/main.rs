@@ -9,10 +9,12 @@ mod multi;
 mod pool;
 mod released;
 mod secondary_maps;
+mod shrink;
 mod side_table;
 mod support;
 mod threads;
 mod time;
+mod tuning;
 mod visit;
 
 #[cfg(feature = "serde")]

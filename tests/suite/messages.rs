@@ -15,7 +15,7 @@ fn errors_name_their_cause() {
     let (prefab, archetype) = (std::sync::Arc::<str>::from("orc\n"), "Enemy");
     let reason = ReserveError::OutOfMemory { requested: 77 };
     let name = || prefab.clone();
-    let cases: [(&dyn std::error::Error, &str); 23] = [
+    let cases: [(&dyn std::error::Error, &str); 25] = [
         (&HandleError::Null, "null"),
         (&HandleError::Stale, "stale"),
         (&HandleError::Foreign, "not issued here"),
@@ -44,6 +44,11 @@ fn errors_name_their_cause() {
             "makes `B`, not `A`",
         ),
         (&PrefabError::Misnamed { prefab: name(), actual: "b".into() }, r#"not "b""#),
+        (
+            &PrefabError::LimitBelowLive { prefab: name(), live: 9, limit: 8 },
+            "9 objects are live, above a limit of 8",
+        ),
+        (&PrefabError::NoAgeOrder { prefab: name() }, "`keep_age_order`"),
         (&PrefabError::ForeignId, "another pool"),
         (&SpawnError::<u8>::Full { prefab: name(), limit: 8 }, r#""orc\n" is at its limit of 8"#),
         (&SpawnError::<u8>::NoRoom { prefab: name(), reason }, "cannot grow: no room for 77"),

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use serde::{Deserialize, Deserializer, Serialize};
-use spawnpool::{Arena, Handle, MultiPool, Pool, Prefab, SideTable, WhenFull};
+use spawnpool::{Arena, Handle, MultiPool, Policy, Pool, Prefab, SideTable, WhenFull};
 
 thread_local! {
     /// The times that the caller's code may yet run before it panics.
@@ -34,6 +34,12 @@ impl Bomb {
             alive.insert(id);
             Self(id)
         })
+    }
+}
+
+impl Default for Bomb {
+    fn default() -> Self {
+        Self::new()
     }
 }
 
@@ -126,6 +132,7 @@ fn check_pool(pool: &mut Pool<Bomb>, least: usize) {
     // A load audits the lists and the timers against the generations.
     reload(&mut pool.clone());
 
+    tune(pool, |policy| policy.limit = policy.limit.map(|limit| limit.max(8)));
     pool.advance(9, |_, _| {});
     pool.release_all();
     for row in pool.report().rows {
@@ -137,9 +144,40 @@ fn check_pool(pool: &mut Pool<Bomb>, least: usize) {
     assert_eq!((objects.len(), pool.stats().built), (stats.live + stats.parked, stats.built));
 }
 
+fn tune(pool: &mut Pool<Bomb>, change: impl FnOnce(&mut Policy)) {
+    let id = pool.prefab("a").unwrap();
+    let mut policy = pool.policy_of(id).unwrap();
+    change(&mut policy);
+    pool.set_policy(id, policy).unwrap();
+}
+
+/// The calls that may leave a pool with fewer objects.
+const RESIZING: [Call<Pool<Bomb>>; 3] = [
+    ("shrink", |pool| {
+        tune(pool, |policy| policy.prewarm = 2);
+        pool.shrink();
+        pool.release_all();
+        pool.spawn_batch(items(3), |_, _, ()| trip());
+        pool.shrink();
+    }),
+    ("unload and refill", |pool| {
+        pool.unload(pool.prefab("a").unwrap()).unwrap();
+        reload(pool);
+        pool.refill().unwrap();
+    }),
+    ("set_policy and spawn_evicting", |pool| {
+        tune(pool, |policy| {
+            (policy.prewarm, policy.limit, policy.when_full) = (0, Some(2), WhenFull::RecycleOldest)
+        });
+        let rank = |handle, _: &_| (trip(), Some(handle)).1;
+        pool.spawn_evicting(pool.prefab("a").unwrap(), rank, |_| trip()).unwrap();
+        tune(pool, |policy| policy.limit = Some(8));
+    }),
+];
+
 #[test]
 fn a_pool_survives_a_panic_at_every_point() {
-    let calls: [Call<Pool<Bomb>>; 11] = [
+    let calls: [Call<Pool<Bomb>>; 12] = [
         ("spawn", |pool| (0..8).for_each(|_| _ = pool.spawn(|_| trip()))),
         ("failing init", |pool| {
             _ = pool.try_spawn_with(|_, _| {
@@ -154,6 +192,10 @@ fn a_pool_survives_a_panic_at_every_point() {
         ("advance", |pool| {
             pool.expire_after(pool.handles().next().unwrap(), 1).unwrap();
             pool.advance(5, |_, _| trip());
+        }),
+        ("advance_with", |pool| {
+            pool.expire_after(pool.handles().next().unwrap(), 1).unwrap();
+            pool.advance_with(5, |pool, _| _ = pool.spawn(|_| trip()));
         }),
         ("visit", |pool| {
             pool.visit(|pool, handle| {
@@ -171,6 +213,9 @@ fn a_pool_survives_a_panic_at_every_point() {
             at_every_point(name, || pool(bare), call, |pool| check_pool(pool, 6));
         }
         at_every_point("trim", || pool(bare), |pool| pool.trim(0), |pool| check_pool(pool, 4));
+        for (name, call) in RESIZING {
+            at_every_point(name, || pool(bare), call, |pool| check_pool(pool, 1));
+        }
         at_every_point("drop", || Some(pool(bare)), |pool| *pool = None, |_| {});
     }
 }
@@ -264,7 +309,7 @@ fn a_multi_pool_survives_a_panic_at_every_point() {
         assert_eq!(pools.try_clone::<All>().unwrap().report(), pools.report());
         check_pool(pools.pool_mut().unwrap(), 4);
     };
-    let calls: [Call<MultiPool>; 7] = [
+    let calls: [Call<MultiPool>; 9] = [
         ("get_or_register", |pools| {
             _ = pools.get_or_register("c", |name| (trip(), hooked(name).prewarm(2)).1)
         }),
@@ -273,6 +318,15 @@ fn a_multi_pool_survives_a_panic_at_every_point() {
             pools.visit::<Bomb>(|pools, handle| pools.release_any(handle.into()).unwrap()).unwrap()
         }),
         ("release_all", MultiPool::release_all),
+        ("advance_with", |pools| {
+            pools.advance_with(5, |pools, any| (trip(), pools.release_any(any)).1.unwrap())
+        }),
+        ("shrink and refill", |pools| {
+            pools.pool_mut::<[Bomb; 1]>().unwrap().prewarm(2).unwrap();
+            pools.shrink();
+            pools.trim(0);
+            pools.refill().unwrap();
+        }),
         ("trim", |pools| pools.trim(0)),
         ("copy", |pools| pools.try_clone_from::<All>(&pools.try_clone::<All>().unwrap()).unwrap()),
         ("restore", |pools| {
@@ -329,10 +383,15 @@ fn an_arena_survives_a_panic_at_every_point() {
         assert_eq!(arena.drain().count(), len + 12);
     };
     type Pair = (Arena<Bomb>, [Arena<Bomb>; 2]);
-    let calls: [Call<Pair>; 10] = [
+    let calls: [Call<Pair>; 11] = [
         ("insert_with", |(arena, _)| _ = arena.insert_with(|_| Bomb::new())),
         ("extend", |(arena, _)| arena.extend(items(5).map(|()| Bomb::new()))),
         ("retain", |(arena, _)| arena.retain(|handle, _| (trip(), handle.index() == 2).1)),
+        ("clear after shrink", |(arena, _)| {
+            arena.shrink();
+            arena.reserve(8);
+            arena.clear();
+        }),
         ("clear", |(arena, _)| arena.clear()),
         ("drain", |(arena, _)| drop(arena.drain().nth(1))),
         ("into_iter", |(_, [other, _])| drop(std::mem::take(other).into_iter().nth(1))),

@@ -73,16 +73,56 @@ impl AgeLinks {
         }
     }
 
-    pub(crate) fn oldest_first(&self, order: AgeOrder) -> impl Iterator<Item = usize> {
-        core::iter::successors(order.oldest(), |&index| slot(self.0[index].newer))
+    /// The list, which has `len` slots.
+    pub(super) fn oldest_first(&self, ends: AgeOrder, len: usize) -> ByAge<'_> {
+        ByAge { links: &self.0, ends, len }
     }
 
     /// Panics unless the links of the list agree in both directions.
-    pub(super) fn check(&self, order: AgeOrder) {
-        let newest = self.oldest_first(order).fold(NONE, |older, index| {
+    pub(super) fn check(&self, order: AgeOrder, len: usize) {
+        let newest = self.oldest_first(order, len).fold(NONE, |older, index| {
             assert_eq!(self.0[index].older, older, "age link of slot {index}");
             index as u32
         });
         assert_eq!(newest, order.newest);
+        assert!(self.0.get(newest as usize).map_or(order.oldest, |link| link.newer) == NONE);
     }
 }
+
+/// The slots of one list.
+#[derive(Clone)]
+pub(crate) struct ByAge<'a> {
+    links: &'a [Link],
+    ends: AgeOrder,
+    len: usize,
+}
+
+impl Iterator for ByAge<'_> {
+    type Item = usize;
+
+    #[inline]
+    fn next(&mut self) -> Option<usize> {
+        self.len = self.len.checked_sub(1)?;
+        let slot = self.ends.oldest as usize;
+        self.ends.oldest = self.links[slot].newer;
+        Some(slot)
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.len, Some(self.len))
+    }
+}
+
+impl DoubleEndedIterator for ByAge<'_> {
+    #[inline]
+    fn next_back(&mut self) -> Option<usize> {
+        self.len = self.len.checked_sub(1)?;
+        let slot = self.ends.newest as usize;
+        self.ends.newest = self.links[slot].older;
+        Some(slot)
+    }
+}
+
+impl ExactSizeIterator for ByAge<'_> {}
+
+impl core::iter::FusedIterator for ByAge<'_> {}

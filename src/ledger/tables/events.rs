@@ -1,8 +1,11 @@
 //! The queue of spawns and releases.
 
 use alloc::collections::{TryReserveError, VecDeque};
+use alloc::vec::Vec;
+use core::mem;
 
 use crate::handle::RawHandle;
+use crate::memory::shrink_to;
 use crate::prefab::Cause;
 
 /// A handle, and the cause if it was released.
@@ -11,11 +14,29 @@ pub(crate) type RawEvent = (RawHandle, Option<Cause>);
 #[derive(Default)]
 pub(crate) struct Events {
     queue: VecDeque<RawEvent>,
+    /// The room that was last asked for.
+    capacity: usize,
 }
 
 impl Events {
     pub(super) fn try_reserve(&mut self, capacity: usize) -> Result<(), TryReserveError> {
-        self.queue.try_reserve_exact(capacity.saturating_sub(self.queue.len()))
+        self.queue.try_reserve_exact(capacity.saturating_sub(self.queue.len()))?;
+        self.capacity = capacity;
+        Ok(())
+    }
+
+    /// Gives back the room beyond what was asked for, and what the events need.
+    pub(super) fn shrink(&mut self) {
+        if self.queue.capacity() > self.capacity.max(self.queue.len()) {
+            let mut events = Vec::from(mem::take(&mut self.queue));
+            shrink_to(&mut events, self.capacity);
+            self.queue = events.into();
+        }
+    }
+
+    pub(super) fn stop(&mut self) {
+        self.capacity = 0;
+        self.shrink();
     }
 
     #[inline(never)]
@@ -34,6 +55,7 @@ impl Events {
 
     /// Has no events, and the room that `source` has.
     pub(super) fn reset_as(&mut self, source: &Self) {
+        self.capacity = source.capacity;
         self.queue.clear();
         self.queue.reserve_exact(source.queue.capacity());
     }

@@ -8,16 +8,19 @@ mod column;
 mod events;
 mod options;
 mod timers;
+mod unloaded;
 mod visits;
 
 use alloc::collections::TryReserveError;
 
+pub(crate) use self::ages::ByAge;
 use self::ages::{AgeLinks, AgeOrder};
 use self::column::Column;
 use self::events::Events;
 pub(crate) use self::events::RawEvent;
 pub(crate) use self::options::Options;
 use self::timers::Timers;
+use self::unloaded::Unloaded;
 pub(crate) use self::visits::Cursor;
 use self::visits::Visits;
 use super::PrefabIndex;
@@ -45,11 +48,20 @@ pub(super) struct PrefabTables {
 impl PrefabTables {
     /// `chosen` has the options that a policy cannot express.
     pub(super) fn new(policy: &Policy, chosen: Options) -> Self {
-        let timed = (Options::LIFETIME | Options::DEADLINES).when(policy.lifetime.is_some());
-        Self {
-            options: chosen | timed | Options::AGE_ORDER.when(policy.recycles()),
-            lifetime: policy.lifetime.unwrap_or(0),
-            by_age: AgeOrder::EMPTY,
+        let mut tables = Self { options: chosen, lifetime: 0, by_age: AgeOrder::EMPTY };
+        tables.follow(policy);
+        tables
+    }
+
+    /// Takes on the options of `policy`. If it needs age order, the live objects must be in it.
+    pub(super) fn follow(&mut self, policy: &Policy) {
+        self.turn_off(Options::LIFETIME | Options::AGE_ORDER);
+        self.turn_on((Options::LIFETIME | Options::DEADLINES).when(policy.lifetime.is_some()));
+        self.lifetime = policy.lifetime.unwrap_or(0);
+        if policy.recycles() || self.options.has(Options::ALWAYS_AGE_ORDER) {
+            self.turn_on(Options::AGE_ORDER);
+        } else {
+            self.by_age = AgeOrder::EMPTY;
         }
     }
 
@@ -74,6 +86,10 @@ impl PrefabTables {
         self.options = self.options | options;
     }
 
+    pub(super) fn turn_off(&mut self, options: Options) {
+        self.options = self.options.without(options);
+    }
+
     #[inline]
     pub(super) fn oldest(&self) -> Option<usize> {
         self.by_age.oldest()
@@ -95,6 +111,7 @@ pub(super) struct SideTables {
     ages: AgeLinks,
     timers: Timers,
     visits: Visits,
+    unloaded: Unloaded,
     events: Events,
 }
 
@@ -107,28 +124,31 @@ impl SideTables {
             ages: AgeLinks::default(),
             timers: Timers::default(),
             visits: Visits::default(),
+            unloaded: Unloaded::new(),
             events: Events::default(),
         }
     }
 
     /// Each table by slot, with the option that needs it.
-    fn tables(&mut self) -> [(Options, &mut dyn Table); 4] {
-        let Self { in_use: _, span: _, owners, ages, timers, visits, events: _ } = self;
+    fn tables(&mut self) -> [(Options, &mut dyn Table); 5] {
+        let Self { in_use: _, span: _, owners, ages, timers, visits, unloaded, events: _ } = self;
         [
             (Options::SHARED, owners),
             (Options::AGE_ORDER, ages.table()),
             (Options::DEADLINES, timers),
             (Options::VISITED, visits),
+            (Options::UNLOADED, unloaded),
         ]
     }
 
     pub(super) fn copy_from(&mut self, source: &Self, now: u64) {
-        let Self { in_use, span, owners, ages, timers, visits, events } = self;
+        let Self { in_use, span, owners, ages, timers, visits, unloaded, events } = self;
         (*in_use, *span) = (source.in_use, source.span);
         owners.copy_from(&source.owners);
         ages.copy_from(&source.ages);
         timers.copy_from(&source.timers, now);
         visits.restart(source.span);
+        unloaded.copy_from(&source.unloaded);
         events.copy_from(&source.events);
     }
 
@@ -159,7 +179,7 @@ impl SideTables {
             self.timers.set(slot, now.saturating_add(prefab.lifetime), now);
         }
         if options.has(Options::VISITED) && !self.visits.note_spawn(slot) {
-            prefab.options = options.without(Options::VISITED);
+            prefab.turn_off(Options::VISITED);
         }
         if options.has(Options::EVENTS) {
             self.events.push(handle, None);
@@ -204,10 +224,18 @@ impl SideTables {
 
     /// Panics unless the tables agree with `slots`, and with the part of each prefab.
     pub(super) fn check(&self, slots: &SlotTable, prefabs: &[PrefabTables], now: u64) {
-        let Self { in_use, span, owners, ages, timers, visits: _, events: _ } = self;
+        let Self { in_use, span, owners, ages, timers, visits: _, unloaded, events: _ } = self;
         assert!(*span >= slots.count());
         assert_eq!(owners.len(), if in_use.has(Options::SHARED) { *span } else { 0 });
         timers.check(now);
+        assert_eq!(
+            unloaded.iter().filter(|&slot| slot < slots.count() && slots.is_vacant(slot)).count(),
+            unloaded.count()
+        );
+        assert!(
+            (0..slots.count())
+                .all(|slot| unloaded.contains(slot) || !unloaded.is_placeholder(slot))
+        );
         for slot in (0..*span).filter(|&slot| timers.deadline(slot).is_some()) {
             let is_timed = prefabs[self.owner(slot).get()].options.has(Options::DEADLINES);
             assert!(is_timed && slots.live().contains(slot), "timer of slot {slot}");
@@ -215,13 +243,16 @@ impl SideTables {
         for (index, prefab) in prefabs.iter().enumerate() {
             assert_eq!(prefab.options.has(Options::SHARED), prefabs.len() > 1);
             assert_eq!(prefab.options.has(Options::EVENTS), in_use.has(Options::EVENTS));
-            ages.check(prefab.by_age);
-            let mut listed: alloc::vec::Vec<_> = self.oldest_first(prefab).collect();
-            listed.sort_unstable();
-            let has_ages = prefab.options.has(Options::AGE_ORDER);
+            assert!(prefab.options.has(Options::SHRUNK) || slots.ceiling().is_none());
             let own =
                 |&slot: &usize| slots.live().contains(slot) && self.owner(slot).get() == index;
-            assert!((0..slots.count()).filter(own).filter(|_| has_ages).eq(listed), "age order");
+            let ordered =
+                (0..slots.count()).filter(own).filter(|_| prefab.options.has(Options::AGE_ORDER));
+            let len = ordered.clone().count();
+            ages.check(prefab.by_age, len);
+            let mut listed: alloc::vec::Vec<_> = self.oldest_first(prefab, len).collect();
+            listed.sort_unstable();
+            assert!(ordered.eq(listed), "age order");
         }
     }
 }
@@ -273,11 +304,31 @@ impl SideTables {
         }
     }
 
-    pub(super) fn oldest_first(&self, prefab: &PrefabTables) -> impl Iterator<Item = usize> {
-        self.ages.oldest_first(prefab.by_age)
+    /// Trades what is known of the objects of two vacant slots.
+    pub(super) fn swap_parked(&mut self, a: usize, b: usize) {
+        let facts = |slot| {
+            (self.owner(slot), self.unloaded.contains(slot), self.unloaded.is_placeholder(slot))
+        };
+        for (slot, (owner, is_unloaded, is_placeholder)) in [(a, facts(b)), (b, facts(a))] {
+            self.set_owner(slot, owner);
+            self.unloaded.set(slot, is_unloaded);
+            self.unloaded.set_placeholder(slot, is_placeholder);
+        }
     }
 
-    #[cfg(feature = "serde")]
+    #[inline]
+    pub(super) fn unloaded(&self) -> &Unloaded {
+        &self.unloaded
+    }
+
+    pub(super) fn unloaded_mut(&mut self) -> &mut Unloaded {
+        &mut self.unloaded
+    }
+
+    pub(super) fn oldest_first(&self, prefab: &PrefabTables, live: usize) -> ByAge<'_> {
+        self.ages.oldest_first(prefab.by_age, live)
+    }
+
     pub(super) fn push_newest(&mut self, prefab: &mut PrefabTables, slot: usize) {
         self.ages.push_newest(&mut prefab.by_age, slot);
     }
@@ -350,6 +401,16 @@ impl SideTables {
         self.in_use = self.in_use | Options::EVENTS;
         prefabs.for_each(|prefab| prefab.turn_on(Options::EVENTS));
         Ok(())
+    }
+
+    pub(super) fn stop_events<'a>(&mut self, prefabs: impl Iterator<Item = &'a mut PrefabTables>) {
+        self.events.stop();
+        self.in_use = self.in_use.without(Options::EVENTS);
+        prefabs.for_each(|prefab| prefab.turn_off(Options::EVENTS));
+    }
+
+    pub(super) fn shrink_events(&mut self) {
+        self.events.shrink();
     }
 
     #[inline]

@@ -4,7 +4,7 @@ use core::ops::BitOr;
 
 /// A set in one word, so that a prefab with no options tests for all of them at once.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Options(u8);
+pub(crate) struct Options(u16);
 
 impl Options {
     pub(crate) const NONE: Self = Self(0);
@@ -20,6 +20,12 @@ impl Options {
     pub(crate) const EVENTS: Self = Self(64);
     /// A visit may be running. The first spawn to find that none is takes this away.
     pub(crate) const VISITED: Self = Self(128);
+    /// The slots may have a ceiling. The first release to find that they have none takes this away.
+    pub(crate) const SHRUNK: Self = Self(256);
+    /// Age order was asked for, and so stays whatever the policy.
+    pub(crate) const ALWAYS_AGE_ORDER: Self = Self(512);
+    /// A slot may be unloaded. It concerns no spawn or release, so no prefab has it.
+    pub(crate) const UNLOADED: Self = Self(1024);
 
     /// Whether any of `options` is in the set.
     #[inline(always)]

@@ -32,6 +32,7 @@ pub enum Op {
     },
     Clear,
     Reserve(Count),
+    ShrinkToFit,
     Shrink,
     /// Goes on with a copy, made over another arena of that size.
     CopyOver(Count),
@@ -225,7 +226,8 @@ impl Run {
                 self.arena.reserve(count.get());
                 assert!(self.arena.capacity() >= self.arena.len() + count.get());
             }
-            Op::Shrink => self.both(Arena::shrink_to_fit),
+            Op::ShrinkToFit => self.both(Arena::shrink_to_fit),
+            Op::Shrink => self.both(Arena::shrink),
             Op::CopyOver(size) => {
                 let mut copy: Arena<Probe> = (0..size.get() as u32).map(Probe::from).collect();
                 copy.retain(|_, probe| probe.0 % 3 != 0);

@@ -46,6 +46,8 @@ struct Options {
     recycles: bool,
     #[arbitrary(with = rarely)]
     expires: bool,
+    #[arbitrary(with = rarely)]
+    age_order: bool,
 }
 
 fn rarely(bytes: &mut Unstructured<'_>) -> arbitrary::Result<bool> {
@@ -72,6 +74,10 @@ impl Recipe {
         }
     }
 
+    pub fn keeps_age_order(self) -> bool {
+        self.options.age_order
+    }
+
     pub fn policy(self) -> Policy {
         let mut policy = Policy::default();
         policy.limit = (self.options.has_limit || self.options.recycles).then(|| self.limit.get());
@@ -86,18 +92,22 @@ impl Recipe {
     pub fn prefab<const A: usize>(self, number: usize) -> Prefab<Probe<A>> {
         let factory = move || {
             log((Hook::Factory, number, 0));
-            Probe::from(0)
+            Probe::made_by(number)
         };
         let mut prefab = Prefab::new(NAMES[number], factory).policy(self.policy());
+        if self.keeps_age_order() {
+            prefab = prefab.keep_age_order();
+        }
         if self.has(Hook::Spawn) {
-            prefab = prefab.on_spawn(move |probe| log((Hook::Spawn, number, probe.0)));
+            prefab = prefab.on_spawn(move |probe| log((Hook::Spawn, number, probe.of(number))));
         }
         if self.has(Hook::Release(Cause::Released)) {
-            prefab =
-                prefab.on_release(move |probe, cause| log((Hook::Release(cause), number, probe.0)));
+            prefab = prefab.on_release(move |probe, cause| {
+                log((Hook::Release(cause), number, probe.of(number)))
+            });
         }
         if self.has(Hook::Destroy) {
-            prefab = prefab.on_destroy(move |probe| log((Hook::Destroy, number, probe.0)));
+            prefab = prefab.on_destroy(move |probe| log((Hook::Destroy, number, probe.of(number))));
         }
         prefab
     }
@@ -226,6 +236,23 @@ pub enum Action {
         lazily: bool,
     },
     UseForeignId,
+    Shrink(Scope),
+    Unload,
+    Refill(Scope),
+    /// Takes the policy of a recipe, or spoils it first.
+    SetPolicy {
+        recipe: Recipe,
+        is_bad: u8,
+        scope: Scope,
+    },
+    /// Ranks objects by their value, and protects one in so many.
+    SpawnEvicting {
+        ranks: u8,
+        protects_one_in: u8,
+    },
+    /// Plays one further operation at each of that many expiries.
+    AdvanceWith(Ticks, Scope, Count),
+    StopEvents,
     ExpireAfter(Pick, Ticks),
     /// Gives every live object a deadline.
     ExpireAll {
@@ -259,6 +286,8 @@ impl Action {
                 | Self::ExpireAfter(..)
                 | Self::ExpireAll { .. }
                 | Self::ReserveTimers
+                | Self::SetPolicy { .. }
+                | Self::Shrink(_)
                 | Self::RecordEvents(_)
         )
     }

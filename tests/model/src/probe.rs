@@ -39,15 +39,45 @@ pub fn take_calls() -> Vec<Call> {
     CALLS.take()
 }
 
+/// Where an object came from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Source {
+    Factory(usize),
+    Default,
+    Other,
+}
+
 /// Each `ARCHETYPE` makes another type.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(from = "u32", into = "u32")]
-pub struct Probe<const ARCHETYPE: usize>(pub u32);
+pub struct Probe<const ARCHETYPE: usize>(pub u32, Source);
+
+impl<const A: usize> Probe<A> {
+    fn new(value: u32, source: Source) -> Self {
+        ALIVE.set(ALIVE.get() + 1);
+        Self(value, source)
+    }
+
+    pub fn made_by(prefab: usize) -> Self {
+        Self::new(0, Source::Factory(prefab))
+    }
+
+    /// Its value, for code that must only ever see objects of `prefab`.
+    pub fn of(&self, prefab: usize) -> u32 {
+        assert!([Source::Factory(prefab), Source::Other].contains(&self.1), "{self:?} in {prefab}");
+        self.0
+    }
+}
+
+impl<const A: usize> Default for Probe<A> {
+    fn default() -> Self {
+        Self::new(0, Source::Default)
+    }
+}
 
 impl<const A: usize> From<u32> for Probe<A> {
     fn from(value: u32) -> Self {
-        ALIVE.set(ALIVE.get() + 1);
-        Self(value)
+        Self::new(value, Source::Other)
     }
 }
 
@@ -59,7 +89,7 @@ impl<const A: usize> From<Probe<A>> for u32 {
 
 impl<const A: usize> Clone for Probe<A> {
     fn clone(&self) -> Self {
-        self.0.into()
+        Self::new(self.0, self.1)
     }
 }
 

@@ -18,12 +18,12 @@ fn decoded<T: for<'a> Arbitrary<'a> + Debug>(bytes: usize) -> impl Strategy<Valu
 }
 
 fn ops(most: usize) -> impl Strategy<Value = Vec<Op>> {
-    vec(decoded(32), 0..most)
+    vec(decoded(40), 0..most)
 }
 
 fn holds<S: Strategy>(cases: u32, inputs: S, property: impl Fn(S::Value)) {
     let config = Config {
-        cases,
+        cases: cases * std::env::var("MORE").map_or(1, |n| n.parse().unwrap()), //MORE
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
         max_shrink_iters: 200,

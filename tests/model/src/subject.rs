@@ -4,12 +4,12 @@ use std::any::Any;
 
 use serde::{Deserializer, Serialize};
 use serde_json::Value;
-use spawnpool::{Handle, MultiPool, Pool, Report};
+use spawnpool::{Handle, MultiPool, Nested, Pool, Report};
 
 use super::ops::Format;
 use super::probe::Probe;
 
-type All = (Probe<1>, Probe<0>);
+type All = (Probe<1>, Nested<(Probe<0>,)>);
 
 pub enum Owned {
     Single(Box<Pool<Probe<0>>>),
@@ -112,7 +112,12 @@ impl Subject<'_> {
     pub fn state_in<'v>(&self, save: &'v mut Value, name: &str) -> &'v mut Value {
         match self {
             Self::Single(_) => &mut save["state"],
-            Self::Multi(_) => &mut save["state"][name],
+            Self::Multi(_) => match &mut save["state"] {
+                Value::Array(pools) => {
+                    &mut pools.iter_mut().find(|pool| pool[0] == name).unwrap()[1]
+                }
+                by_name => &mut by_name[name],
+            },
         }
     }
 

@@ -106,6 +106,11 @@ impl Timers {
         self.queue_start = 0;
     }
 
+    /// At least the number of slots that are queued.
+    pub(crate) fn queue_len(&self) -> usize {
+        self.queue.len() - self.queue_start
+    }
+
     #[inline]
     pub(crate) fn is_queued(&self, slot: usize) -> bool {
         self.blocks.get(slot / WORD).is_some_and(|block| block.is(slot, QUEUED))

@@ -2,6 +2,8 @@
 
 mod objects;
 mod state;
+mod time;
+mod tuning;
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -135,6 +137,22 @@ impl<'a> Run<'a> {
             }
             Action::Trim(keep, scope) => self.trim::<A>(subject, keep.get(), scope),
             Action::Register { lazily } => self.register::<A>(subject, prefab, lazily),
+            Action::Shrink(scope) => self.shrink::<A>(subject, scope),
+            Action::Unload => self.unload::<A>(subject, prefab),
+            Action::Refill(scope) => self.refill::<A>(subject, scope),
+            Action::SetPolicy { recipe, is_bad, scope } => {
+                self.set_policy::<A>(subject, prefab, recipe.policy(), is_bad, scope)
+            }
+            Action::SpawnEvicting { ranks, protects_one_in } => {
+                self.spawn_evicting::<A>(subject, prefab, ranks, protects_one_in)
+            }
+            Action::AdvanceWith(ticks, scope, count) => {
+                self.advance_with::<A>(subject, ticks.get(), scope, count.get())
+            }
+            Action::StopEvents => {
+                subject.pool::<A>().stop_recording_events();
+                self.expected(A).is_recording = false;
+            }
             Action::UseForeignId => Self::use_foreign_id::<A>(subject),
             Action::ExpireAfter(pick, ticks) => {
                 self.set_expiry::<A>(subject, pick, Some(ticks.get()))
@@ -145,7 +163,7 @@ impl<'a> Run<'a> {
             Action::ReserveTimers => subject.pool::<A>().reserve_timers().unwrap(),
             Action::RecordEvents(capacity) => {
                 subject.pool::<A>().record_events(capacity.get()).unwrap();
-                self.expected(A).events.get_or_insert_default();
+                self.expected(A).is_recording = true;
             }
             Action::DrainEvents(count) => self.drain_events::<A>(subject, count.get()),
             Action::Visit(count) => self.visit::<A>(subject, count.get()),
@@ -310,6 +328,15 @@ fn check_pool<const A: usize>(subject: &mut Subject<'_>, expected: &Expected, ha
         assert_eq!(pool.name_of(pool.prefab_of(handle).unwrap()), Ok(NAMES[object.prefab]));
     }
     assert!(actual.next().is_none());
+
+    for &prefab in &expected.prefabs {
+        let id = pool.prefab(NAMES[prefab]).unwrap();
+        assert_eq!(pool.policy_of(id), Ok(expected.policy(prefab)));
+        let slots = pool.oldest_first(id).ok().map(|order| order.map(|(handle, _)| handle.index()));
+        assert_eq!(slots.clone().map(Vec::from_iter), expected.oldest_first(prefab));
+        let newest_first = slots.into_iter().flatten().rev();
+        assert!(newest_first.eq(expected.oldest_first(prefab).into_iter().flatten().rev()));
+    }
 
     for &bits in expected.issued.iter().rev().take(handles) {
         let value = expected.find(bits).ok().map(|slot| expected.objects[slot].value);

@@ -1,7 +1,5 @@
 //! The operations on objects.
 
-use std::cmp::Reverse;
-
 use spawnpool::{Cause, Event, Handle, HandleError, Prefab, PrefabError, SpawnError};
 
 use super::{Run, typed};
@@ -25,6 +23,7 @@ impl Run<'_> {
         let (value, by_default) = (self.fresh_value(), self.by_default(A, prefab, naming));
         let (mut seen, mut found) = (None, None);
         let mut init = |handle: Option<Handle<Probe<A>>>, probe: &mut Probe<A>| {
+            probe.of(prefab);
             (seen, found) = (handle, Some(std::mem::replace(&mut probe.0, value)));
         };
         let outcome = if call == SpawnCall::Fails { Err("no") } else { Ok(()) };
@@ -327,96 +326,13 @@ impl Run<'_> {
         }
     }
 
-    pub(super) fn set_expiry<const A: usize>(
-        &mut self,
-        subject: &mut Subject<'_>,
-        pick: Pick,
-        ticks: Option<u64>,
-    ) {
-        let (bits, pool) = (self.pick(A, pick), subject.pool::<A>());
-        let result = match ticks {
-            Some(ticks) => pool.expire_after(typed(bits), ticks),
-            None => pool.cancel_expiry(typed(bits)),
-        };
-        let expected = self.expected(A);
-        let deadline = ticks.map(|ticks| expected.now.saturating_add(ticks));
-        assert_eq!(
-            result,
-            expected.find(bits).map(|slot| expected.objects[slot].deadline = deadline)
-        );
-    }
-
-    pub(super) fn expire_all<const A: usize>(&mut self, subject: &mut Subject<'_>, spread: u8) {
-        for slot in self.expected(A).live() {
-            let handle = self.expected(A).handle(slot);
-            self.set_expiry::<A>(
-                subject,
-                Pick::Forged(handle),
-                Some(slot as u64 * u64::from(spread) % 13),
-            );
-        }
-    }
-
-    pub(super) fn advance<const A: usize>(
-        &mut self,
-        subject: &mut Subject<'_>,
-        ticks: u64,
-        scope: Scope,
-    ) {
-        let mut seen = Vec::new();
-        let everywhere = if let (Subject::Multi(pools), Scope::AllPools) = (&mut *subject, scope) {
-            pools.advance(ticks, |handle, object| {
-                seen.push(match handle.downcast::<Probe<0>>() {
-                    Some(handle) => {
-                        (0, handle.to_bits(), object.downcast_ref::<Probe<0>>().unwrap().0)
-                    }
-                    None => (
-                        1,
-                        handle.downcast::<Probe<1>>().unwrap().to_bits(),
-                        object.downcast_ref::<Probe<1>>().unwrap().0,
-                    ),
-                });
-            });
-            true
-        } else {
-            subject
-                .pool::<A>()
-                .advance(ticks, |handle, probe| seen.push((A, handle.to_bits(), probe.0)));
-            false
-        };
-
-        let mut due = Vec::new();
-        for (&archetype, pool) in
-            self.world.pools.iter_mut().filter(|(archetype, _)| everywhere || **archetype == A)
-        {
-            pool.now = pool.now.saturating_add(ticks);
-            for (slot, object) in pool.objects.iter().enumerate() {
-                due.extend(
-                    object
-                        .deadline
-                        .filter(|&at| at <= pool.now)
-                        .map(|at| (Reverse(pool.now - at), slot, NAMES[object.prefab], archetype)),
-                );
-            }
-        }
-        due.sort_unstable();
-        let expire = |(_, slot, _, archetype)| {
-            let pool = self.expected(archetype);
-            let shown = (archetype, pool.handle(slot), pool.objects[slot].value);
-            pool.release(slot, Cause::Expired);
-            shown
-        };
-        assert_eq!(seen, due.into_iter().map(expire).collect::<Vec<_>>());
-    }
-
     pub(super) fn drain_events<const A: usize>(&mut self, subject: &mut Subject<'_>, count: usize) {
         let actual: Vec<_> = subject.pool::<A>().drain_events().take(count * 4).collect();
-        let expected = std::iter::from_fn(|| self.expected(A).events.as_mut()?.pop_front()).map(
-            |(bits, cause)| {
+        let expected =
+            std::iter::from_fn(|| self.expected(A).events.pop_front()).map(|(bits, cause)| {
                 let handle = typed(bits);
                 cause.map_or(Event::Spawned { handle }, |cause| Event::Released { handle, cause })
-            },
-        );
+            });
         assert_eq!(actual, expected.take(count * 4).collect::<Vec<_>>());
     }
 }

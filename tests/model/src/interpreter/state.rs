@@ -6,13 +6,32 @@ use crate::ops::NAMES;
 use crate::probe;
 use crate::subject::{Save, Subject};
 
+impl World {
+    /// A copy is not in the middle of an `advance`.
+    fn copy(&self) -> Self {
+        let mut copy = self.clone();
+        copy.pools
+            .values_mut()
+            .flat_map(|pool| &mut pool.objects)
+            .for_each(|o| o.is_queued = false);
+        copy
+    }
+
+    fn copy_from(&mut self, source: &Self) {
+        let old = std::mem::replace(self, source.copy());
+        for (archetype, pool) in &mut self.pools {
+            old.pools.get(archetype).inspect(|old| pool.remember_default_of(old));
+        }
+    }
+}
+
 impl Run<'_> {
     pub(super) fn copy(&mut self, subject: &Subject<'_>, reuse: bool) {
         if let (Some((copy, world)), true) = (&mut self.copy, reuse) {
             copy.borrow().copy_from(subject);
-            world.clone_from(&self.world);
+            world.copy_from(&self.world);
         } else {
-            let old = self.copy.replace((subject.copy(), self.world.clone()));
+            let old = self.copy.replace((subject.copy(), self.world.copy()));
             self.check_calls();
             drop(old);
             probe::take_calls(); // the old copy's `on_destroy`
@@ -22,7 +41,7 @@ impl Run<'_> {
     pub(super) fn roll_back(&mut self, subject: &mut Subject<'_>) {
         if let Some((copy, world)) = &mut self.copy {
             subject.copy_from(&copy.borrow());
-            self.world.clone_from(world);
+            self.world.copy_from(world);
             self.visits.clear();
         }
     }
@@ -34,7 +53,9 @@ impl Run<'_> {
     }
 
     fn restore(&mut self, subject: &mut Subject<'_>, save: &Save, saved: &World) {
-        let is_known = saved.prefabs.iter().all(|prefab| self.world.prefabs.contains(prefab));
+        let is_known = saved.pools.iter().all(|(archetype, saved)| {
+            self.world.pools.get(archetype).is_some_and(|pool| pool.can_load(saved))
+        });
         assert_eq!(subject.load(save), is_known);
         if is_known {
             for (archetype, pool) in &mut self.world.pools {

@@ -1,0 +1,95 @@
+//! The sizes and policies of a multi-pool's prefabs.
+
+use super::MultiPool;
+use crate::error::PrefabError;
+use crate::prefab::Policy;
+
+/// # Size and live tuning
+impl MultiPool {
+    /// [`Pool::shrink`](crate::Pool::shrink) on every pool.
+    ///
+    /// Cost: O(prefabs), plus O(slots) for each pool that has something to give back.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let mut pools = spawnpool::MultiPool::new();
+    /// let coin = pools.register(spawnpool::Prefab::new("coin", || 5_u32).prewarm(2).grow_by(99))?;
+    /// (0..3).for_each(|_| _ = pools.spawn(coin, |_| {}));
+    /// pools.release_all();
+    /// pools.shrink();
+    /// assert_eq!(pools.report().rows[0].stats.parked, 2);
+    /// # Ok::<(), spawnpool::PrefabError>(())
+    /// ```
+    pub fn shrink(&mut self) {
+        self.directory.entries_mut().iter_mut().for_each(|entry| entry.pool.untyped().shrink());
+    }
+
+    /// [`Pool::trim`](crate::Pool::trim) on every pool, each down to `keep` parked objects.
+    ///
+    /// Cost: O(slots) of all pools.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let mut pools = spawnpool::MultiPool::new();
+    /// # let coin = pools.register(spawnpool::Prefab::new("coin", || 5_u32))?;
+    /// let handle = pools.spawn(coin, |value| *value = 5)?;
+    /// // A change of scene.
+    /// pools.release_all();
+    /// pools.trim(0);
+    /// assert_eq!(pools.report().rows[0].stats.destroyed, 1);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn trim(&mut self, keep: usize) {
+        self.directory.entries_mut().iter_mut().for_each(|entry| entry.pool.untyped().trim(keep));
+    }
+
+    /// [`Pool::refill`](crate::Pool::refill) on every pool.
+    ///
+    /// Cost: O(prefabs), and a call of the factory for each object.
+    ///
+    /// # Errors
+    ///
+    /// [`PrefabError::NoRoom`]. The prefabs before that one have been refilled.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let mut pools = spawnpool::MultiPool::new();
+    /// pools.register(spawnpool::Prefab::new("coin", || 5_u32).prewarm(8))?;
+    /// pools.trim(0);
+    /// pools.refill()?;
+    /// assert_eq!(pools.report().rows[0].stats.parked, 8);
+    /// # Ok::<(), spawnpool::PrefabError>(())
+    /// ```
+    pub fn refill(&mut self) -> Result<(), PrefabError> {
+        self.directory.entries_mut().iter_mut().try_for_each(|entry| entry.pool.untyped().refill())
+    }
+
+    /// [`Pool::set_policy`](crate::Pool::set_policy) for the prefab called `name`, of whatever type.
+    /// The [report](Self::report) has each prefab's present policy.
+    ///
+    /// Cost: O(prefabs) more than `Pool::set_policy`.
+    ///
+    /// # Errors
+    ///
+    /// As `Pool::set_policy`, or [`PrefabError::Unknown`]. Nothing has changed.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let mut pools = spawnpool::MultiPool::new();
+    /// pools.register(spawnpool::Prefab::new("coin", || 5_u32))?;
+    /// let mut from_file = spawnpool::Policy::default();
+    /// from_file.lifetime = Some(600);
+    /// pools.set_policy("coin", from_file)?;
+    /// # Ok::<(), spawnpool::PrefabError>(())
+    /// ```
+    pub fn set_policy(&mut self, name: &str, policy: Policy) -> Result<(), PrefabError> {
+        let archetype = self.owner_of(name).ok_or_else(|| self.unknown(name))?.archetype();
+        let pool = &mut self.directory.get_mut(archetype).expect("it was just found").pool;
+        let prefab = pool.ledger().find_prefab(name)?;
+        pool.untyped().set_policy(prefab, policy)
+    }
+}

@@ -1,0 +1,95 @@
+//! Age order, and choosing what to recycle.
+
+use core::iter::FusedIterator;
+
+use super::Pool;
+use super::prefabs::PrefabId;
+use super::untyped::Refusal;
+use crate::error::{PrefabError, SpawnError};
+use crate::handle::Handle;
+use crate::prefab::Cause;
+
+/// # Age and priority
+impl<T> Pool<T> {
+    /// A prefab's live objects in the order of their spawns. Reverse it for the newest first.
+    ///
+    /// Cost: O(1) for each object.
+    ///
+    /// # Errors
+    ///
+    /// [`PrefabError::NoAgeOrder`] unless the prefab recycles or was built with
+    /// [`keep_age_order`](crate::Prefab::keep_age_order), or [`PrefabError::ForeignId`].
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use spawnpool::{Prefab, WhenFull};
+    /// let mut smoke = Prefab::new("puff", || 0).limit(4, WhenFull::RecycleOldest).build()?;
+    /// smoke.spawn_batch(1..=6, |_, puff, n| *puff = n);
+    /// let drawn = smoke.oldest_first(smoke.prefab("puff")?)?.map(|(_, puff)| *puff);
+    /// assert!(drawn.eq([3, 4, 5, 6]));
+    /// # Ok::<(), spawnpool::PrefabError>(())
+    /// ```
+    pub fn oldest_first(
+        &self,
+        prefab: PrefabId<T>,
+    ) -> Result<
+        impl DoubleEndedIterator<Item = (Handle<T>, &T)> + ExactSizeIterator + FusedIterator + Clone,
+        PrefabError,
+    > {
+        let index = self.index_of(prefab)?;
+        let unordered = || PrefabError::NoAgeOrder { prefab: self.ledger.name(index).clone() };
+        Ok(self.ledger.oldest_first(index).ok_or_else(unordered)?.map(|slot| self.entry(slot)))
+    }
+
+    /// [`spawn_from`](Self::spawn_from), except that at the prefab's limit it recycles the object that
+    /// `rank` puts lowest, whatever the overflow rule.
+    ///
+    /// `rank` sees each live object of the prefab, and protects one by returning `None`. Of equal
+    /// ranks the oldest goes if the prefab keeps [age order](Self::oldest_first), and the one in the
+    /// lowest slot if not. It is counted and reported as [`Cause::Recycled`].
+    ///
+    /// Cost: a spawn. At the limit, also O(the prefab's live objects) with age order, and a
+    /// [pass](Self::iter) without.
+    ///
+    /// # Errors
+    ///
+    /// As `spawn_from`. [`SpawnError::Full`] means that every object is protected.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use spawnpool::{Prefab, WhenFull};
+    /// let mut voices = Prefab::new("voice", || ("", None)).limit(3, WhenFull::Reject).build()?;
+    /// let voice = voices.prefab("voice")?;
+    /// for sound in [("music", None), ("step", Some(1)), ("shot", Some(5)), ("alarm", Some(9))] {
+    ///     voices.spawn_evicting(voice, |_, &(_, priority)| priority, |new| *new = sound)?;
+    /// }
+    /// assert!(voices.values().map(|(name, _)| *name).eq(["music", "alarm", "shot"]));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn spawn_evicting<K: Ord>(
+        &mut self,
+        prefab: PrefabId<T>,
+        mut rank: impl FnMut(Handle<T>, &T) -> Option<K>,
+        init: impl FnOnce(&mut T),
+    ) -> Result<Handle<T>, SpawnError> {
+        let index = self.find_index(prefab).ok_or(SpawnError::ForeignId)?;
+        if self.ledger.is_full(index) {
+            let ranked = self.ledger.live_slots(index).filter_map(|slot| {
+                let (handle, object) = self.entry(slot);
+                Some((rank(handle, object)?, slot))
+            });
+            let Some(slot) = ranked.min_by(|a, b| a.0.cmp(&b.0)).map(|(_, slot)| slot) else {
+                self.ledger.count_rejection(index);
+                return Err(Refusal::Full.explain(&self.ledger, index));
+            };
+            self.release_slot(slot, Cause::Recycled);
+        }
+        self.spawn_from(prefab, init)
+    }
+
+    fn entry(&self, slot: usize) -> (Handle<T>, &T) {
+        (self.ledger.slots().handle(slot).typed(), &self.objects.values()[slot])
+    }
+}

@@ -1,0 +1,286 @@
+//! What a pool should do, in lists and maps, with no thought for speed.
+
+mod saves;
+mod size;
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+use spawnpool::{Cause, HandleError, Policy, Prefab, Stats, WhenFull};
+
+use crate::ops::{NAMES, Recipe, Setup};
+use crate::probe::{Call, Hook};
+
+/// The steps of a retired slot: a spawn and a release for each of 2³⁰ uses.
+pub const RETIRED: u32 = 1 << 31;
+
+/// A handle's bits, and the cause if it was released.
+pub type Happening = (u64, Option<Cause>);
+
+#[derive(Clone, Debug)]
+pub struct Object {
+    pub prefab: usize,
+    pub value: u32,
+    pub deadline: Option<u64>,
+    /// It came due in the `advance` that is running, and its deadline has not been touched since.
+    pub is_queued: bool,
+    pub is_unloaded: bool,
+    /// It is a default, and no factory made it.
+    pub is_placeholder: bool,
+}
+
+impl Object {
+    fn new(prefab: usize) -> Self {
+        Self {
+            prefab,
+            value: 0,
+            deadline: None,
+            is_queued: false,
+            is_unloaded: false,
+            is_placeholder: false,
+        }
+    }
+
+    pub fn set_deadline(&mut self, deadline: Option<u64>) {
+        (self.deadline, self.is_queued) = (deadline, false);
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+struct PrefabModel {
+    policy: Policy,
+    /// The next to be used is at the front. Those that are set aside are not in it.
+    parked: VecDeque<usize>,
+    oldest_first: Vec<usize>,
+    /// Only the counts that accumulate.
+    counts: Stats,
+}
+
+#[derive(Clone, Debug)]
+pub struct Expected {
+    setup: Setup,
+    /// In the order of registration.
+    pub prefabs: Vec<usize>,
+    states: BTreeMap<usize, PrefabModel>,
+    origin: u32,
+    /// The spawns and releases of each slot that ever existed.
+    pub steps: Vec<u32>,
+    pub objects: Vec<Object>,
+    /// The vacant slots from here on are set aside.
+    ceiling: Option<usize>,
+    has_default: bool,
+    peak: usize,
+    pub now: u64,
+    pub is_recording: bool,
+    pub events: VecDeque<Happening>,
+    pub issued: Vec<u64>,
+    ever_issued: BTreeSet<u64>,
+    /// The hooks that should have run since they were last checked.
+    pub calls: Vec<Call>,
+}
+
+pub fn first_handle_of(name: &str) -> u64 {
+    Prefab::new(name, || ()).build().unwrap().spawn(|()| {}).unwrap().to_bits()
+}
+
+impl Expected {
+    pub fn new(setup: &Setup, first_prefab: usize) -> Self {
+        Self {
+            setup: setup.clone(),
+            prefabs: Vec::new(),
+            states: BTreeMap::new(),
+            origin: (first_handle_of(NAMES[first_prefab]) >> 32) as u32 - 1,
+            steps: Vec::new(),
+            objects: Vec::new(),
+            ceiling: None,
+            has_default: false,
+            peak: 0,
+            now: 0,
+            is_recording: false,
+            events: VecDeque::new(),
+            issued: Vec::new(),
+            ever_issued: BTreeSet::new(),
+            calls: Vec::new(),
+        }
+    }
+
+    fn recipe(&self, prefab: usize) -> Recipe {
+        self.setup.recipe(prefab)
+    }
+
+    pub fn policy(&self, prefab: usize) -> Policy {
+        self.states[&prefab].policy
+    }
+
+    /// A prefab's live slots, if it keeps age order.
+    pub fn oldest_first(&self, prefab: usize) -> Option<Vec<usize>> {
+        let recycles = self.policy(prefab).when_full == WhenFull::RecycleOldest;
+        (recycles || self.recipe(prefab).keeps_age_order())
+            .then(|| self.states[&prefab].oldest_first.clone())
+    }
+
+    pub fn is_full(&self, prefab: usize) -> bool {
+        self.policy(prefab).limit == Some(self.states[&prefab].oldest_first.len())
+    }
+
+    pub fn reject(&mut self, prefab: usize) {
+        add(&mut self.state(prefab).counts.rejected, 1);
+    }
+
+    pub fn recycle(&mut self, slot: usize) {
+        add(&mut self.state(self.objects[slot].prefab).counts.recycled, 1);
+        self.release(slot, Cause::Recycled);
+    }
+
+    /// Returns whether the live objects allow it.
+    pub fn set_policy(&mut self, prefab: usize, policy: Policy) -> bool {
+        let limit = policy.limit.unwrap_or(usize::MAX);
+        if policy.when_full == WhenFull::Reject && self.state(prefab).oldest_first.len() > limit {
+            return false;
+        }
+        if self.oldest_first(prefab).is_none() {
+            self.state(prefab).oldest_first.sort_unstable();
+        }
+        while self.state(prefab).oldest_first.len() > limit {
+            self.recycle(self.states[&prefab].oldest_first[0]);
+        }
+        self.state(prefab).policy = policy;
+        true
+    }
+
+    fn state(&mut self, prefab: usize) -> &mut PrefabModel {
+        self.states.get_mut(&prefab).unwrap()
+    }
+
+    pub fn call(&mut self, hook: Hook, slot: usize) {
+        let Object { prefab, value, is_placeholder, .. } = self.objects[slot];
+        if !is_placeholder && self.recipe(prefab).has(hook) {
+            self.calls.push((hook, prefab, value));
+        }
+    }
+
+    pub fn handle(&self, slot: usize) -> u64 {
+        (u64::from(self.origin.wrapping_add(self.steps[slot])) << 32) + slot as u64
+    }
+
+    pub fn live(&self) -> Vec<usize> {
+        (0..self.objects.len()).filter(|&slot| self.steps[slot] % 2 == 1).collect()
+    }
+
+    pub fn find(&self, handle: u64) -> Result<usize, HandleError> {
+        let (slot, steps) =
+            (handle as u32 as usize, ((handle >> 32) as u32).wrapping_sub(self.origin));
+        match self.steps.get(slot) {
+            Some(&current) if steps == current => Ok(slot),
+            Some(&current) if steps < current => Err(HandleError::Stale),
+            _ if slot == u32::MAX as usize => Err(HandleError::Null),
+            _ => Err(HandleError::Foreign),
+        }
+    }
+
+    pub fn stats(&self, prefab: Option<usize>) -> Stats {
+        let mut stats = Stats::default();
+        let chosen = |number: usize| prefab.is_none_or(|prefab| prefab == number);
+        for (_, PrefabModel { counts, .. }) in
+            self.states.iter().filter(|(number, _)| chosen(**number))
+        {
+            stats.peak = if prefab.is_some() { counts.peak } else { self.peak };
+            stats.built = stats.built.saturating_add(counts.built);
+            stats.grown = stats.grown.saturating_add(counts.grown);
+            stats.destroyed = stats.destroyed.saturating_add(counts.destroyed);
+            stats.recycled = stats.recycled.saturating_add(counts.recycled);
+            stats.rejected = stats.rejected.saturating_add(counts.rejected);
+        }
+        for (_, &steps) in self
+            .objects
+            .iter()
+            .zip(&self.steps)
+            .filter(|(object, _)| chosen(object.prefab) && !object.is_unloaded)
+        {
+            match steps {
+                RETIRED => stats.retired += 1,
+                _ if steps % 2 == 1 => stats.live += 1,
+                _ => stats.parked += 1,
+            }
+        }
+        stats
+    }
+
+    pub fn register(&mut self, prefab: usize) {
+        self.register_with(prefab, self.recipe(prefab).policy());
+    }
+
+    fn register_with(&mut self, prefab: usize, policy: Policy) {
+        self.prefabs.push(prefab);
+        self.states.insert(prefab, PrefabModel { policy, ..PrefabModel::default() });
+        self.build(prefab, policy.prewarm);
+    }
+
+    /// Returns the handle that `init` sees and the value that it finds, or `None` if refused.
+    pub fn spawn(&mut self, prefab: usize, value: u32, succeeds: bool) -> Option<(u64, u32)> {
+        let policy = self.policy(prefab);
+        if self.is_full(prefab) {
+            if policy.when_full == WhenFull::Reject || policy.limit == Some(0) {
+                self.reject(prefab);
+                return None;
+            }
+            self.recycle(self.states[&prefab].oldest_first[0]);
+        }
+        self.ensure_parked(prefab);
+
+        let slot = self.state(prefab).parked.pop_front().unwrap();
+        self.call(Hook::Spawn, slot);
+        self.steps[slot] += 1;
+        let handle = self.issue(slot);
+        let found = std::mem::replace(&mut self.objects[slot].value, value);
+        if succeeds {
+            self.objects[slot].deadline =
+                policy.lifetime.map(|ticks| self.now.saturating_add(ticks));
+            let state = self.state(prefab);
+            state.oldest_first.push(slot);
+            state.counts.peak = state.counts.peak.max(state.oldest_first.len());
+            self.peak =
+                self.peak.max(self.states.values().map(|state| state.oldest_first.len()).sum());
+            self.events.extend(self.is_recording.then_some((handle, None)));
+        } else {
+            self.park(slot, Cause::Released);
+        }
+        Some((handle, found))
+    }
+
+    pub fn issue(&mut self, slot: usize) -> u64 {
+        let handle = self.handle(slot);
+        assert!(self.ever_issued.insert(handle), "a handle was issued twice");
+        self.issued.push(handle);
+        handle
+    }
+
+    pub fn release(&mut self, slot: usize, cause: Cause) {
+        let handle = self.handle(slot);
+        self.events.extend(self.is_recording.then_some((handle, Some(cause))));
+        self.park(slot, cause);
+    }
+
+    fn park(&mut self, mut slot: usize, cause: Cause) {
+        self.steps[slot] += 1;
+        self.objects[slot].set_deadline(None);
+        let (prefab, retires) = (self.objects[slot].prefab, self.steps[slot] == RETIRED);
+        self.state(prefab).oldest_first.retain(|&other| other != slot);
+        if !retires {
+            slot = self.lower(slot);
+            self.state(prefab).parked.push_front(slot);
+        }
+        self.call(Hook::Release(cause), slot);
+    }
+
+    pub fn release_all(&mut self, prefab: Option<usize>) {
+        for slot in self.live().into_iter().rev() {
+            if prefab.is_none_or(|prefab| prefab == self.objects[slot].prefab) {
+                self.release(slot, Cause::Released);
+            }
+        }
+    }
+}
+
+fn add(count: &mut u64, amount: u64) {
+    *count = count.saturating_add(amount);
+}

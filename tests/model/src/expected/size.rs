@@ -1,0 +1,172 @@
+//! What growing, trimming, shrinking and unloading should do.
+
+use super::{Expected, Object, RETIRED, add};
+use crate::probe::Hook;
+
+impl Expected {
+    fn is_vacant(&self, slot: usize) -> bool {
+        self.steps[slot] % 2 == 0 && self.steps[slot] != RETIRED
+    }
+
+    fn parked_slots(&self, prefab: Option<usize>) -> Vec<usize> {
+        let is_parked = |&slot: &usize| {
+            let Object { prefab: own, is_unloaded, .. } = self.objects[slot];
+            self.is_vacant(slot) && !is_unloaded && prefab.is_none_or(|prefab| prefab == own)
+        };
+        (0..self.objects.len()).filter(is_parked).collect()
+    }
+
+    /// Moves a parked object above the ceiling into the lowest vacant slot there, which it returns.
+    pub(super) fn lower(&mut self, slot: usize) -> usize {
+        let Some(ceiling) = self.ceiling.filter(|&ceiling| slot >= ceiling) else { return slot };
+        let lowest = (ceiling..).find(|&slot| self.is_vacant(slot)).unwrap();
+        self.objects.swap(slot, lowest);
+        self.ceiling = Some(lowest + 1).filter(|&ceiling| ceiling < self.objects.len());
+        lowest
+    }
+
+    /// Returns the objects built, which include any that only fill retired slots.
+    pub(super) fn build(&mut self, prefab: usize, usable: usize) -> u64 {
+        let (goal, mut built) = (self.state(prefab).parked.len() + usable, 0);
+        while self.state(prefab).parked.len() < goal {
+            let unloaded = self.objects.iter().position(|object| object.is_unloaded);
+            self.build_at(prefab, unloaded.unwrap_or(self.objects.len()));
+            built += 1;
+        }
+        built
+    }
+
+    pub(super) fn build_at(&mut self, prefab: usize, slot: usize) {
+        if slot == self.objects.len() {
+            self.objects.push(Object { is_placeholder: true, ..Object::new(prefab) });
+            self.steps.resize(self.steps.len().max(slot + 1), 0);
+        }
+        if self.objects[slot].is_placeholder || self.objects[slot].prefab != prefab {
+            self.calls.push((Hook::Factory, prefab, 0));
+            self.call(Hook::Destroy, slot);
+        }
+        self.objects[slot] = Object::new(prefab);
+        add(&mut self.state(prefab).counts.built, 1);
+        if self.steps[slot] != RETIRED {
+            let slot = self.lower(slot);
+            self.state(prefab).parked.push_back(slot);
+        }
+    }
+
+    /// Has a prefab that is below its limit recall an object or grow, if it needs to.
+    pub(super) fn ensure_parked(&mut self, prefab: usize) {
+        if !self.state(prefab).parked.is_empty() {
+            return;
+        }
+        if let Some(&set_aside) = self.parked_slots(Some(prefab)).first() {
+            let slot = self.lower(set_aside);
+            return self.state(prefab).parked.push_front(slot);
+        }
+        let built = self.build(prefab, self.policy(prefab).grow_by.min(self.room(prefab)));
+        add(&mut self.state(prefab).counts.grown, built);
+    }
+
+    fn usable(&self, prefab: usize) -> usize {
+        self.parked_slots(Some(prefab)).len() + self.states[&prefab].oldest_first.len()
+    }
+
+    /// The objects that a prefab may still build.
+    fn room(&self, prefab: usize) -> usize {
+        self.policy(prefab).limit.unwrap_or(usize::MAX).saturating_sub(self.usable(prefab))
+    }
+
+    pub fn prewarm(&mut self, prefab: usize, count: usize) -> bool {
+        let fits = count <= self.room(prefab);
+        if fits {
+            self.build(prefab, count);
+        }
+        fits
+    }
+
+    pub fn refill(&mut self) {
+        for prefab in self.prefabs.clone() {
+            self.build(prefab, self.policy(prefab).prewarm.saturating_sub(self.usable(prefab)));
+        }
+    }
+
+    pub fn unload(&mut self, prefab: usize) {
+        for slot in self.parked_slots(Some(prefab)) {
+            self.objects[slot].is_unloaded = true;
+            add(&mut self.state(prefab).counts.destroyed, 1);
+        }
+        self.state(prefab).parked.clear();
+        for slot in 0..self.objects.len() {
+            let Object { prefab: own, is_unloaded, is_placeholder, .. } = self.objects[slot];
+            if own == prefab && is_unloaded && !is_placeholder {
+                self.call(Hook::Destroy, slot);
+                (self.objects[slot].is_placeholder, self.has_default) = (true, true);
+            }
+        }
+    }
+
+    pub fn trim(&mut self, keep: usize) {
+        let (mut end, parked) = (self.objects.len(), self.parked_slots(None));
+        while end > 0
+            && self.steps[end - 1] % 2 == 0
+            && (parked.iter().filter(|&&slot| slot < end).count() > keep
+                || self.objects[end - 1].is_unloaded)
+        {
+            end -= 1;
+        }
+        if end < self.objects.len() {
+            self.truncate(end);
+        }
+    }
+
+    pub fn shrink(&mut self) {
+        let to_keep = |pool: &Self, prefab: usize| {
+            pool.policy(prefab).prewarm.saturating_sub(pool.states[&prefab].oldest_first.len())
+        };
+        let Some(&last) = self.steps[..self.objects.len()].last() else { return };
+        let has_holes = self.objects.iter().any(|object| object.is_unloaded);
+        let has_work = self.states.iter().any(|(&n, own)| own.parked.len() > to_keep(self, n))
+            || match (last % 2 == 1, self.ceiling) {
+                (true, None) => has_holes,
+                (true, Some(_)) => false,
+                (false, ceiling) => has_holes || ceiling.is_some() || last == RETIRED,
+            };
+        if !has_work {
+            return;
+        }
+        self.ceiling = Some(0);
+        self.states.values_mut().for_each(|own| own.parked.clear());
+        for slot in self.parked_slots(None) {
+            let prefab = self.objects[slot].prefab;
+            if self.state(prefab).parked.len() < to_keep(self, prefab) {
+                let slot = self.lower(slot);
+                self.state(prefab).parked.push_back(slot);
+            }
+        }
+        let live_end = self.live().last().map_or(0, |last| last + 1);
+        self.truncate(self.ceiling.unwrap_or(self.objects.len()).max(live_end));
+    }
+
+    fn truncate(&mut self, end: usize) {
+        for slot in end..self.objects.len() {
+            let Object { prefab, is_unloaded, .. } = self.objects[slot];
+            if !is_unloaded {
+                self.state(prefab).parked.retain(|&other| other != slot);
+                add(&mut self.state(prefab).counts.destroyed, 1);
+            }
+        }
+        self.destroy_from(end);
+        let has_holes = self.objects.iter().any(|object| object.is_unloaded);
+        let has_spare = |ceiling| has_holes || (ceiling..end).any(|slot| self.is_vacant(slot));
+        self.ceiling = self.ceiling.filter(|&ceiling| ceiling < end && has_spare(ceiling));
+    }
+
+    pub fn destroy_from(&mut self, first: usize) {
+        (first..self.objects.len()).for_each(|slot| self.call(Hook::Destroy, slot));
+        self.objects.truncate(first);
+    }
+
+    /// A pool that is copied over keeps the default that it knew.
+    pub fn remember_default_of(&mut self, old: &Self) {
+        self.has_default |= old.has_default;
+    }
+}

@@ -1,0 +1,94 @@
+//! The operations that change a pool's size or its rules in play.
+
+use spawnpool::{Policy, PrefabError, SpawnError};
+
+use super::{Run, typed};
+use crate::expected::Expected;
+use crate::ops::{NAMES, Scope};
+use crate::subject::Subject;
+
+impl Run<'_> {
+    pub(super) fn shrink<const A: usize>(&mut self, subject: &mut Subject<'_>, scope: Scope) {
+        if let (Subject::Multi(pools), Scope::AllPools) = (&mut *subject, scope) {
+            pools.shrink();
+            self.world.pools.values_mut().for_each(Expected::shrink);
+        } else {
+            subject.pool::<A>().shrink();
+            self.expected(A).shrink();
+        }
+    }
+
+    pub(super) fn refill<const A: usize>(&mut self, subject: &mut Subject<'_>, scope: Scope) {
+        if let (Subject::Multi(pools), Scope::AllPools) = (&mut *subject, scope) {
+            pools.refill().unwrap();
+            self.world.pools.values_mut().for_each(Expected::refill);
+        } else {
+            subject.pool::<A>().refill().unwrap();
+            self.expected(A).refill();
+        }
+    }
+
+    pub(super) fn unload<const A: usize>(&mut self, subject: &mut Subject<'_>, prefab: usize) {
+        let pool = subject.pool::<A>();
+        pool.unload(pool.prefab(NAMES[prefab]).unwrap()).unwrap();
+        self.expected(A).unload(prefab);
+    }
+
+    pub(super) fn set_policy<const A: usize>(
+        &mut self,
+        subject: &mut Subject<'_>,
+        prefab: usize,
+        mut policy: Policy,
+        is_bad: u8,
+        scope: Scope,
+    ) {
+        let is_bad = is_bad % 8 == 7;
+        if is_bad {
+            policy.grow_by = 0;
+        }
+        let id = subject.pool::<A>().prefab(NAMES[prefab]).unwrap();
+        let result = match (&mut *subject, scope) {
+            (Subject::Multi(pools), Scope::AllPools) => pools.set_policy(NAMES[prefab], policy),
+            _ => subject.pool().set_policy(id, policy),
+        };
+        let (live, name) = (self.expected(A).stats(Some(prefab)).live, NAMES[prefab].into());
+        let expected = if is_bad {
+            Err(PrefabError::ZeroBatch { prefab: name })
+        } else if self.expected(A).set_policy(prefab, policy) {
+            Ok(())
+        } else {
+            Err(PrefabError::LimitBelowLive { prefab: name, live, limit: policy.limit.unwrap() })
+        };
+        assert_eq!(result, expected);
+    }
+
+    pub(super) fn spawn_evicting<const A: usize>(
+        &mut self,
+        subject: &mut Subject<'_>,
+        prefab: usize,
+        ranks: u8,
+        protects_one_in: u8,
+    ) {
+        let rank = |value: u32| {
+            (value % (1 + u32::from(protects_one_in % 4)) != 0)
+                .then_some(value % (1 + u32::from(ranks % 4)))
+        };
+        let (pool, value) = (subject.pool::<A>(), self.fresh_value());
+        let id = pool.prefab(NAMES[prefab]).unwrap();
+        let result =
+            pool.spawn_evicting(id, |_, probe| rank(probe.of(prefab)), |new| new.0 = value);
+
+        let expected = self.expected(A);
+        if expected.is_full(prefab) {
+            let slots = expected.oldest_first(prefab).unwrap_or_else(|| expected.live());
+            let own = slots.into_iter().filter(|&slot| expected.objects[slot].prefab == prefab);
+            let ranked = own.filter_map(|slot| Some((rank(expected.objects[slot].value)?, slot)));
+            let Some((_, lowest)) = ranked.min_by_key(|&(rank, _)| rank) else {
+                expected.reject(prefab);
+                return assert!(matches!(result, Err(SpawnError::Full { .. })));
+            };
+            expected.recycle(lowest);
+        }
+        assert_eq!(result, Ok(typed(expected.spawn(prefab, value, true).unwrap().0)));
+    }
+}

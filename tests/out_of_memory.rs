@@ -1,0 +1,92 @@
+//! Calls under an allocator that refuses. It is a binary of its own, since the suite has another allocator.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+
+use spawnpool::{Arena, Pool, Prefab, WhenFull};
+
+thread_local! {
+    /// The allocations that this thread may still make.
+    static ALLOWED: Cell<usize> = const { Cell::new(usize::MAX) };
+    /// The same, of those above 10,000 bytes.
+    static LARGE_ALLOWED: Cell<usize> = const { Cell::new(usize::MAX) };
+    static HELD: Cell<isize> = const { Cell::new(0) };
+}
+
+struct Rationed;
+
+// SAFETY: It forwards to `System`, or reports failure as the trait allows.
+unsafe impl GlobalAlloc for Rationed {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        let large = LARGE_ALLOWED.get().checked_sub(usize::from(layout.size() > 10_000));
+        let Some((all, large)) = ALLOWED.get().checked_sub(1).zip(large) else {
+            return std::ptr::null_mut();
+        };
+        ALLOWED.set(all);
+        LARGE_ALLOWED.set(large);
+        HELD.set(HELD.get() + layout.size() as isize);
+        // SAFETY: The caller upholds the same contract.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        HELD.set(HELD.get() - layout.size() as isize);
+        // SAFETY: `System` made it.
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Rationed = Rationed;
+
+fn allowing<R>(allocations: usize, work: impl FnOnce() -> R) -> R {
+    ALLOWED.set(allocations);
+    let result = work();
+    ALLOWED.set(usize::MAX);
+    result
+}
+
+fn spiked() -> Pool<u64> {
+    let ring = Prefab::new("a", || 0).prewarm(5).limit(9_000, WhenFull::RecycleOldest).lifetime(1);
+    let mut pool = ring.build().unwrap();
+    pool.register(Prefab::new("b", || 0).prewarm(5)).unwrap();
+    pool.record_events(4).unwrap();
+    pool.spawn_batch(0..5_000, |_, _, _| {});
+    pool.retain(|handle, _| handle.index() == 3);
+    pool.drain_events().for_each(drop);
+    pool
+}
+
+#[test]
+fn giving_memory_back_never_aborts() {
+    for allocations in 0..16 {
+        let (mut trimmed, mut shrunk) = (spiked(), spiked());
+        allowing(allocations, || trimmed.trim(0));
+        allowing(allocations, || (shrunk.shrink(), shrunk.stop_recording_events()));
+        assert_eq!((trimmed.slot_count(), shrunk.slot_count()), (4, 10));
+        assert_eq!(format!("{trimmed:?}"), format!("{shrunk:?}"));
+
+        for shrink in [Arena::shrink, Arena::shrink_to_fit] {
+            let mut arena = Arena::from_iter(0..5_000);
+            arena.retain(|_, number| *number == 3);
+            allowing(allocations, || shrink(&mut arena));
+            assert_eq!(arena.capacity(), 4);
+        }
+    }
+}
+
+#[test]
+fn a_registration_that_is_refused_at_any_table_keeps_no_memory() {
+    for refused in 0.. {
+        let mut pool = Prefab::new("a", || 0_u64).prewarm(5).build().unwrap();
+        let (report, held) = (pool.report(), HELD.get());
+        let big = Prefab::new("b", || 0).prewarm(100_000).limit(100_000, WhenFull::RecycleOldest);
+        LARGE_ALLOWED.set(refused);
+        let is_registered = pool.register(big.lifetime(1)).is_ok();
+        LARGE_ALLOWED.set(usize::MAX);
+        if is_registered {
+            return assert!(refused > 8, "only {refused} tables were tried");
+        }
+        assert_eq!((HELD.get(), pool.report()), (held, report), "{refused}");
+    }
+}

@@ -1,0 +1,137 @@
+//! Memory that comes back.
+
+use spawnpool::{Arena, Pool, Prefab, WhenFull};
+
+use crate::support::{Log, allocations, numbers, spawn, values};
+
+/// The heap bytes that the result of `build` holds.
+fn held<C>(build: impl FnOnce() -> C) -> (i64, C) {
+    let mut kept = None;
+    let bytes = allocation_counter::measure(|| kept = Some(build())).bytes_current;
+    (bytes, kept.unwrap())
+}
+
+#[test]
+fn a_spike_is_gone_by_the_second_shrink() {
+    const SPIKE: usize = 100_000;
+    for prewarm in [0, 100] {
+        let play = |spike| {
+            let mut pool = Prefab::new("spark", || vec![0_u8; 200])
+                .prewarm(prewarm)
+                .lifetime(60)
+                .build()
+                .unwrap();
+            pool.record_events(8).unwrap();
+            pool.spawn_batch(0..spike, |_, _, _| {});
+            for frame in 1..=1200 {
+                pool.spawn(|_| {}).unwrap();
+                pool.advance(1, |_, _| {});
+                pool.drain_events().for_each(drop);
+                if frame % 600 == 0 {
+                    let live: Vec<_> = pool.handles().collect();
+                    pool.shrink();
+                    assert!(pool.handles().eq(live));
+                }
+            }
+            pool
+        };
+        let ((calm, _), (spiked, pool)) = (held(|| play(0)), held(|| play(SPIKE)));
+        assert!(spiked - 4 * (SPIKE as i64 + 100) <= calm, "{spiked} and {calm}");
+        assert!(pool.slot_count() <= prewarm.max(61), "{}", pool.slot_count());
+    }
+}
+
+#[test]
+fn an_arenas_spike_is_gone_by_the_second_shrink() {
+    let mut arena = Arena::from_iter(0..10_000);
+    arena.retain(|_, _| false);
+    for frame in 1..=1200 {
+        arena.insert(frame);
+        arena.retain(|_, born| frame - *born < 59);
+        if frame % 600 == 0 {
+            assert!(arena.capacity() >= 10_000 - 60);
+            arena.shrink();
+        }
+    }
+    assert!((59..=61).contains(&arena.capacity()), "{}", arena.capacity());
+}
+
+#[test]
+fn each_prefab_keeps_its_own_prewarm_wherever_its_objects_lay() {
+    let mut pool = Prefab::new("spark", || 1).prewarm(100).build().unwrap();
+    pool.spawn_batch(0..5_000, |_, _, _| {});
+    let boss = pool.register(Prefab::new("boss", || 2).prewarm(50)).unwrap();
+    pool.release_all();
+    pool.shrink();
+    assert_eq!((pool.slot_count(), pool.stats_of(boss).unwrap().parked), (150, 50));
+    let count = allocations(|| {
+        pool.shrink();
+        pool.spawn_batch(0..100, |_, spark, _| assert_eq!(*spark, 1));
+        pool.spawn_batch_from(boss, 0..50, |_, boss, _| assert_eq!(*boss, 2)).unwrap();
+    });
+    assert_eq!(count, 0);
+}
+
+#[test]
+fn a_full_ring_at_the_top_moves_down_as_it_recycles_and_allocates_nothing() {
+    let mut pool = numbers("spark").build().unwrap();
+    pool.spawn_batch(0..1_000, |_, _, _| {});
+    let ring = Prefab::new("decal", || 7).prewarm(10).limit(10, WhenFull::RecycleOldest);
+    let ring = pool.register(ring).unwrap();
+    pool.release_all();
+    pool.spawn_batch_from(ring, 0..10, |_, _, _| {}).unwrap();
+    pool.shrink();
+    assert_eq!(allocations(|| _ = pool.spawn_batch_from(ring, 0..10, |_, _, _| {})), 0);
+    pool.shrink();
+    assert_eq!((pool.slot_count(), values(&pool)), (10, vec![7; 10]));
+}
+
+#[test]
+fn unloading_frees_what_lies_behind_a_live_object_and_the_factory_runs_again() {
+    let (log, mut pool) = (Log::default(), None);
+    let (bytes, ()) = held(|| {
+        let pool =
+            pool.insert(Prefab::new("tree", || vec![1_u8; 10_000]).prewarm(500).build().unwrap());
+        let cactus = pool.register(Prefab::new("cactus", || vec![2])).unwrap();
+        pool.spawn_from(cactus, |_| {}).unwrap();
+        pool.unload(pool.prefab("tree").unwrap()).unwrap();
+    });
+    assert!(bytes < 30_000, "{bytes}");
+    let pool = pool.as_mut().unwrap();
+    pool.spawn(|tree| assert_eq!(tree.len(), 10_000)).unwrap();
+    pool.refill().unwrap();
+    assert_eq!((pool.slot_count(), pool.stats().parked, pool.stats().grown), (501, 499, 2));
+
+    let mut pool = log.hooked(Prefab::new("a", || 7)).prewarm(3).build().unwrap();
+    pool.unload(pool.prefab("a").unwrap()).unwrap();
+    spawn(&mut pool, 1);
+    drop(pool);
+    assert_eq!(log.take(), ["destroy 7", "destroy 7", "destroy 7", "spawn", "destroy 1"]);
+}
+
+#[test]
+fn growth_reserves_nothing_past_the_limit() {
+    let (bytes, _) = held(|| {
+        let prefab = Prefab::new("a", || [0_u8; 1000]).prewarm(1024).limit(1025, WhenFull::Reject);
+        let mut pool = prefab.build().unwrap();
+        assert_eq!(pool.spawn_batch(0..2000, |_, _, _| {}), 1025);
+        pool
+    });
+    assert!(bytes < 1025 * 1010, "{bytes}");
+}
+
+#[test]
+fn the_event_queue_shrinks_and_can_be_stopped() {
+    let mut pool = Pool::<u32>::with_capacity(10_000);
+    let (bytes, ()) = held(|| {
+        pool.record_events(100).unwrap();
+        pool.spawn_batch(0..10_000, |_, _, _| {});
+        pool.shrink();
+        assert_eq!(pool.drain_events().take(9_999).count(), 9_999);
+        pool.shrink();
+    });
+    assert_eq!(bytes, 100 * 12);
+    assert_eq!(held(|| pool.stop_recording_events()).0, -99 * 12);
+    pool.release_all();
+    assert_eq!(pool.drain_events().count(), 1);
+}
