@@ -4,9 +4,10 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use fastrand::Rng;
-use spawnpool::{Pool, Prefab, PrefabError, WhenFull};
+use spawnpool::{Checkpoint, Pool, Prefab, PrefabError, WhenFull};
 
 const FRAMES: usize = 1000;
+const MOST_SHOTS: usize = 32;
 const MOST_DELAY: usize = 8;
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -22,7 +23,6 @@ struct Shot {
     target: usize,
 }
 
-#[derive(Clone)]
 struct World {
     shots: Pool<Shot>,
     ships: [i32; 2],
@@ -30,20 +30,35 @@ struct World {
     history: u64,
 }
 
+/// The world as one frame began.
+struct Past {
+    shots: Checkpoint<Shot>,
+    ships: [i32; 2],
+    history: u64,
+}
+
 impl World {
     fn new() -> Result<Self, PrefabError> {
         let shots = Prefab::new("shot", Shot::default)
-            .prewarm(32)
-            .limit(32, WhenFull::RecycleOldest)
+            .prewarm(MOST_SHOTS)
+            .limit(MOST_SHOTS, WhenFull::RecycleOldest)
             .lifetime(40)
             .build()?;
         Ok(Self { shots, ships: [-50, 50], history: 0 })
     }
 
-    /// A derived `clone_from` would clone the pool afresh, and allocate.
-    fn copy_from(&mut self, source: &Self) {
-        self.shots.clone_from(&source.shots);
-        (self.ships, self.history) = (source.ships, source.history);
+    fn to_past(&self) -> Past {
+        Past { shots: self.shots.checkpoint(), ships: self.ships, history: self.history }
+    }
+
+    fn save_into(&self, past: &mut Past) {
+        self.shots.checkpoint_into(&mut past.shots);
+        (past.ships, past.history) = (self.ships, self.history);
+    }
+
+    fn rewind(&mut self, past: &Past) {
+        self.shots.rewind(&past.shots).expect("it is this pool's own past");
+        (self.ships, self.history) = (past.ships, past.history);
     }
 
     fn step(&mut self, inputs: [Input; 2]) {
@@ -80,7 +95,7 @@ struct Peer {
     player: usize,
     world: World,
     /// The world as each of the last few frames began, in a ring.
-    past: Vec<World>,
+    past: [Past; MOST_DELAY],
     /// The inputs that each frame was played with. The other player's may be a guess.
     played: Vec<[Input; 2]>,
     /// The frames for which the other player's input has arrived.
@@ -91,8 +106,11 @@ struct Peer {
 
 impl Peer {
     fn new(player: usize) -> Result<Self, PrefabError> {
-        let world = World::new()?;
-        let (past, played) = (vec![world.clone(); MOST_DELAY], Vec::with_capacity(FRAMES));
+        // A checkpoint has room for the sizes that its pool had reached, so these are taken full.
+        let mut full = World::new()?;
+        full.shots.spawn_batch(0..MOST_SHOTS, |_, _, _| {});
+        let (world, past) = (World::new()?, std::array::from_fn(|_| full.to_past()));
+        let played = Vec::with_capacity(FRAMES);
         Ok(Self { player, world, past, played, confirmed: 0, rollbacks: 0, deepest: 0 })
     }
 
@@ -105,7 +123,7 @@ impl Peer {
     }
 
     fn simulate(&mut self, frame: usize) {
-        self.past[frame % MOST_DELAY].copy_from(&self.world);
+        self.world.save_into(&mut self.past[frame % MOST_DELAY]);
         self.world.step(self.played[frame]);
     }
 
@@ -116,7 +134,7 @@ impl Peer {
         if self.played[frame][other] == input {
             return;
         }
-        self.world.copy_from(&self.past[frame % MOST_DELAY]);
+        self.world.rewind(&self.past[frame % MOST_DELAY]);
         for later in frame..self.played.len() {
             self.played[later][other] = input;
             self.simulate(later);

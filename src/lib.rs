@@ -122,6 +122,7 @@ extern crate alloc;
 
 pub mod arena;
 mod cell;
+mod checkpoint;
 mod error;
 mod forward;
 mod handle;
@@ -161,8 +162,13 @@ pub use slotmap::SparseSecondaryMap;
 
 #[doc(inline)]
 pub use crate::arena::Arena;
-pub use crate::error::{ArchetypeError, HandleError, PrefabError, ReserveError, SpawnError};
+pub use crate::checkpoint::Checkpoint;
+pub use crate::error::{
+    ArchetypeError, HandleError, InsertAtError, LoadError, PrefabError, ReserveError, SpawnAtError,
+    SpawnError,
+};
 pub use crate::handle::Handle;
+pub use crate::multi::checkpoint::MultiCheckpoint;
 pub use crate::multi::copy::CloneArchetypes;
 #[cfg(feature = "serde")]
 pub use crate::multi::save::SaveArchetypes;
@@ -189,6 +195,8 @@ pub mod manual {
     #[cfg(any(feature = "serde", not(doctest)))]
     #[doc = include_str!("../docs/saves.md")]
     pub mod saves {}
+    #[doc = include_str!("../docs/networking.md")]
+    pub mod networking {}
     #[doc = include_str!("../docs/guarantees.md")]
     pub mod guarantees {}
     #[doc = include_str!("../docs/upgrading.md")]

@@ -8,7 +8,7 @@ use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
-use slotmap::{DefaultKey, SlotMap};
+use slotmap::{DefaultKey, DenseSlotMap, SlotMap};
 use spawnpool::{Handle, MultiPool, Pool, Prefab, PrefabId, WhenFull};
 use support::objects::{Birth, Object, Plain};
 use support::rounds::{figure, interleave};
@@ -195,6 +195,34 @@ fn copies(results: &mut Results) {
     table(results, "`clone_from` of 100,000 plain objects", "an object", rows);
 }
 
+/// 10 live objects in 50,000 slots, of which all or only 10 have been used.
+fn checkpoints(results: &mut Results) {
+    const SLOTS: usize = 50_000;
+    fn with_ten<S: Store>(used: usize) -> S {
+        let mut store = filled(S::sized(SLOTS), used);
+        store.retain(|body| body.id < 10);
+        store
+    }
+    for (used, title) in
+        [(SLOTS, "10 live of 50,000 slots, all used"), (10, "10 live of 50,000 slots, 10 used")]
+    {
+        let dense: DenseSlotMap<DefaultKey, Plain> = with_ten(used);
+        let [cloned, taken, reused, mut rewound] = [(); 4].map(|()| with_ten::<Pool<Plain>>(used));
+        let (mut target, past) = (reused.checkpoint(), rewound.checkpoint());
+        let rows = [
+            ("`DenseSlotMap::clone`", job(move || (drop(black_box(dense.clone())), 1).1)),
+            ("`checkpoint`", job(move || (drop(black_box(taken.checkpoint())), 1).1)),
+            (
+                "`checkpoint_into`",
+                job(move || (reused.checkpoint_into(black_box(&mut target)), 1).1),
+            ),
+            ("`rewind`", job(move || (black_box(&mut rewound).rewind(&past).unwrap(), 1).1)),
+            ("`Pool::clone`", job(move || (drop(black_box(cloned.clone())), 1).1)),
+        ];
+        table(results, title, "a call", rows);
+    }
+}
+
 fn sparse_pass(results: &mut Results) {
     let pass = |slots: usize| {
         let mut pool = filled(Pool::<Plain>::sized(slots), slots);
@@ -300,7 +328,7 @@ fn scaling(results: &mut Results) {
 }
 
 fn main() {
-    let sections: [(&str, fn(&mut Results)); 9] = [
+    let sections: [(&str, fn(&mut Results)); 10] = [
         ("options", options),
         ("multi_pool", multi_pool),
         ("expiry", expiry),
@@ -308,6 +336,7 @@ fn main() {
         ("sparse_pass", sparse_pass),
         ("threads", threads),
         ("worst_spawn", worst_spawn),
+        ("checkpoints", checkpoints),
         ("scaling", scaling),
         ("floors", floors::floors),
     ];

@@ -5,7 +5,7 @@ use std::io::{BufWriter, Write};
 use std::iter;
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use common::Result;
 use sim::objects::Enemy;
@@ -14,21 +14,32 @@ use sim::{Archetypes, Game, State};
 /// Ends a loop of symbolic links.
 const MOST_LINKS: usize = 40;
 
-#[derive(Serialize, Deserialize)]
-struct SaveFile<Pools> {
+#[derive(Serialize)]
+struct Written<Pools> {
     state: State,
     pools: Pools,
 }
 
+#[derive(Deserialize)]
+struct Read {
+    state: State,
+    #[serde(deserialize_with = "new_game_with_pools")]
+    pools: Game,
+}
+
+fn new_game_with_pools<'de, D: Deserializer<'de>>(pools: D) -> std::result::Result<Game, D::Error> {
+    let mut game = Game::new(0).map_err(serde::de::Error::custom)?;
+    game.pools.restore::<Archetypes, _>(pools).map(|()| game)
+}
+
 pub fn write(game: &Game, out: &mut dyn Write) -> Result<()> {
     let pools = game.pools.snapshot::<Archetypes>()?;
-    Ok(serde_json::to_writer(out, &SaveFile { state: game.state, pools })?)
+    Ok(serde_json::to_writer(out, &Written { state: game.state, pools })?)
 }
 
 pub fn parse(json: &str) -> Result<Game> {
-    let SaveFile::<serde_json::Value> { state, pools } = serde_json::from_str(json)?;
-    let mut game = Game { state, ..Game::new(state.seed)? };
-    game.pools.restore::<Archetypes, _>(pools)?;
+    let Read { state, pools } = serde_json::from_str(json)?;
+    let mut game = Game { state, ..pools };
 
     // A loaded `Vec` has no room to spare, and the next enemy in its slot may have further to go.
     for enemy in game.pools.pools_mut::<(Enemy,)>()?.0.values_mut() {

@@ -110,6 +110,8 @@ impl<T> Arena<T> {
         self.slots.set_ceiling(self.slots.ceiling().filter(|_| self.free.set_aside() > 0));
         self.reserved = 0;
         shrink_to(&mut self.cells, 0);
+        self.positions.truncate(end);
+        shrink_to(&mut self.positions, 0);
         self.free.shrink_to_fit();
         self.slots.shrink_to_fit();
     }

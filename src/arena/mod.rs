@@ -5,6 +5,7 @@ mod capacity;
 mod copy;
 mod drain;
 mod iter;
+mod mirror;
 #[cfg(feature = "rayon")]
 mod parallel;
 #[cfg(feature = "serde")]
@@ -43,6 +44,8 @@ pub struct Arena<T> {
     cells: Vec<Cell<T>>,
     /// The slots that can be added without allocating.
     reserved: usize,
+    /// Where in `free` each slot may be. It is empty until `insert_at` needs it.
+    positions: Vec<u32>,
 }
 
 impl<T> Arena<T> {
@@ -77,7 +80,7 @@ impl<T> Arena<T> {
     #[must_use]
     pub const fn named(name: &str) -> Self {
         let slots = SlotTable::new(Origin::of_name(name));
-        Self { slots, free: FreeList::new(), cells: Vec::new(), reserved: 0 }
+        Self { slots, free: FreeList::new(), cells: Vec::new(), reserved: 0, positions: Vec::new() }
     }
 
     /// An empty arena with no name, and room for `capacity` values.
@@ -268,7 +271,7 @@ impl<T> Arena<T> {
     }
 
     fn check(&self) {
-        let Self { slots, free, cells, reserved } = self;
+        let Self { slots, free, cells, reserved, positions: _ } = self;
         slots.check(free.free().iter().map(|&slot| slot as usize));
         assert_eq!((cells.len(), cells.iter().flatten().count()), (slots.count(), self.len()));
         assert_eq!(slots.spare(0).count(), free.set_aside());

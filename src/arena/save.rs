@@ -1,27 +1,44 @@
 //! Saving and loading an arena.
 
 use alloc::vec::Vec;
-use core::iter;
 use core::marker::PhantomData;
 
+use serde::ser::SerializeStruct;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::Arena;
 use crate::cell::Filled;
-use crate::slots::record::{SlotRecord, Spare, listed};
-use crate::slots::{FreeList, SlotTable};
+use crate::slots::record::SlotRecord;
 use crate::snapshot::envelope::{self, Format, Save};
 use crate::snapshot::refuse;
+use crate::snapshot::slots::{SavedSlots, Spare, listed};
 
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 #[serde(rename = "Arena", deny_unknown_fields)]
 struct SavedArena<T> {
-    slots: SlotRecord,
+    slots: SavedSlots,
     live: Vec<(u32, T)>,
     free: Vec<u32>,
     retired: Vec<u32>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    /// `None` in format 1, which has no such field.
+    #[serde(default)]
     spare: Option<Spare>,
+}
+
+// Written out, since bitcode refuses a field that is skipped.
+impl<T: Serialize> Serialize for SavedArena<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self { slots, live, free, retired, spare } = self;
+        let mut state = serializer.serialize_struct("Arena", 4 + usize::from(spare.is_some()))?;
+        state.serialize_field("slots", slots)?;
+        state.serialize_field("live", live)?;
+        state.serialize_field("free", free)?;
+        state.serialize_field("retired", retired)?;
+        if spare.is_some() {
+            state.serialize_field("spare", spare)?;
+        }
+        state.end()
+    }
 }
 
 /// Writes the values, the generations and the order of the free slots, so that a loaded arena issues
@@ -39,8 +56,10 @@ struct SavedArena<T> {
 #[cfg_attr(docsrs, doc(cfg(feature = "serde")))]
 impl<T: Serialize> Serialize for Arena<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut record = SlotRecord::default();
+        self.slots.record_into(&mut record);
         let saved = SavedArena {
-            slots: self.slots.record(),
+            slots: SavedSlots::new(&record),
             live: self.iter().map(|(handle, value)| (handle.index() as u32, value)).collect(),
             free: self
                 .free
@@ -71,17 +90,19 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Arena<T> {
         if !unloaded.is_empty() {
             return Err(refuse("an arena has no unloaded slots"));
         }
-        let live_slots: Vec<u32> = live.iter().map(|&(slot, _): &(u32, T)| slot).collect();
-        let slots = SlotTable::load(slots, ceiling, &mut listed(&live_slots, &free, &retired))
-            .map_err(refuse)?;
+        slots.audit(listed::<T>(&live, &free, &retired)).map_err(refuse)?;
 
-        let free = FreeList::from_parts(live.len(), &free, slots.ceiling());
-        let mut cells = Vec::new();
-        cells.try_reserve_exact(slots.count()).map_err(refuse)?;
-        cells.extend(iter::repeat_with(|| None).take(slots.count()));
+        let (record, mut arena) = (slots.into_record(Vec::new(), ceiling), Self::new());
+        arena.cells.try_reserve_exact(record.count as usize).map_err(refuse)?;
+        arena.cells.resize_with(record.count as usize, || None);
+        arena.slots.restore(&record, live.iter().map(|&(slot, _)| slot));
+        let (set_aside, free): (Vec<u32>, Vec<u32>) =
+            free.into_iter().partition(|&slot| arena.slots.is_above_ceiling(slot as usize));
+        arena.free.restore(live.len(), set_aside.len(), &free, 0..0, 0);
         for (slot, value) in live {
-            cells[slot as usize] = Some(Filled::new(slots.handle(slot as usize), value));
+            arena.cells[slot as usize] =
+                Some(Filled::new(arena.slots.handle(slot as usize), value));
         }
-        Ok(Self { slots, free, cells, reserved: 0 })
+        Ok(arena)
     }
 }

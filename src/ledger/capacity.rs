@@ -81,7 +81,9 @@ impl Ledger {
         let state = &mut self.prefabs[prefab.get()];
         let most_spare = match growth {
             Growth::Prewarm => 0,
-            Growth::PrewarmSlice | Growth::OnDemand => state.headroom().saturating_sub(usable),
+            Growth::PrewarmSlice | Growth::OnDemand => {
+                state.headroom().checked_sub(usable).unwrap_or(usize::MAX)
+            }
         };
         let mut free = core::mem::replace(&mut state.free, FreeList::new());
         let room = |items| Room::amortized(items, most_spare);
@@ -109,6 +111,25 @@ impl Ledger {
         has_room
             .then_some(holes + end - self.slots.count())
             .ok_or(ReserveError::OutOfMemory { requested: usable })
+    }
+
+    /// Makes room for a prefab to fill every slot up to `last`.
+    pub(crate) fn reserve_through(
+        &mut self,
+        prefab: PrefabIndex,
+        last: usize,
+        objects: ReserveObjects<'_>,
+    ) -> Result<(), ReserveError> {
+        let usable =
+            (self.slots.count()..=last).filter(|&slot| !self.slots.is_retired(slot)).count();
+        // Growth counts on filling the unloaded slots first.
+        let holes = self.tables.unloaded().count();
+        self.reserve(prefab, holes + usable, Growth::OnDemand, objects).map(drop)
+    }
+
+    #[inline]
+    pub(super) fn ensure_tables(&mut self, option: Options) -> Result<(), ReserveError> {
+        if self.tables.in_use().has(option) { Ok(()) } else { self.use_tables(option) }
     }
 
     /// Puts the tables of `options` to use.
@@ -140,7 +161,7 @@ impl Ledger {
 
         let state = &mut self.prefabs[prefab.get()];
         if is_usable {
-            state.free.add(swap.to);
+            state.add_free(swap.to, &self.slots);
         }
         state.objects += 1;
         if growth == Growth::OnDemand {

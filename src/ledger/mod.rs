@@ -2,10 +2,11 @@
 //! and every call leaves it sound.
 
 mod capacity;
+mod mirror;
 mod policy;
 mod prefabs;
-#[cfg(feature = "serde")]
 pub(crate) mod record;
+mod restore;
 mod shrink;
 mod spawn;
 mod tables;
@@ -24,8 +25,8 @@ use self::tables::{Options, SideTables};
 use crate::error::{PrefabError, ReserveError};
 use crate::handle::RawHandle;
 use crate::prefab::Policy;
-use crate::slots::SlotTable;
 use crate::slots::generation::Origin;
+use crate::slots::{SlotTable, unused_end};
 use crate::stats::Stats;
 
 /// Each slot is unloaded, or belongs to one prefab. Then it is live, on that prefab's free list, set
@@ -176,12 +177,12 @@ impl Ledger {
 
     /// Panics unless every invariant holds. It takes O(slots × prefabs) time, and allocates.
     pub(crate) fn check(&self) {
-        let Self { slots, prefabs, totals: _, tables, stored, now } = self;
+        let Self { slots, prefabs, totals: _, tables, stored, now: _ } = self;
         let free = prefabs.iter().flat_map(|state| state.free.free()).map(|&slot| slot as usize);
         slots.check(
             free.chain(tables.unloaded().iter().filter(|&slot| !slots.is_above_ceiling(slot))),
         );
-        tables.check(slots, &prefabs.iter().map(|state| state.tables).collect::<Vec<_>>(), *now);
+        tables.check(slots, &prefabs.iter().map(|state| state.tables).collect::<Vec<_>>());
         assert!(*stored >= slots.count());
         for (prefab, state) in self.prefabs().zip(prefabs) {
             let is_own =
@@ -192,6 +193,11 @@ impl Ledger {
                 slots.spare(state.spare_from).filter(is_own).count(),
                 state.free.set_aside()
             );
+            assert_eq!(
+                state.unused(slots),
+                unused_end(state.free.free(), 0..0, |slot| slots.is_unused(slot))
+            );
+            assert!(!state.is_dormant || state.stats() == Stats::default());
             let live = own().filter(|&slot| slots.live().contains(slot)).count();
             assert_eq!((state.objects, state.free.taken()), (own().count(), live));
             assert!(state.free.free().iter().all(|&slot| self.owner(slot as usize) == prefab));
@@ -236,8 +242,7 @@ impl Ledger {
 
     #[inline]
     pub(crate) fn reserve_timers(&mut self) -> Result<(), ReserveError> {
-        let is_built = self.tables.in_use().has(Options::DEADLINES);
-        if is_built { Ok(()) } else { self.use_tables(Options::DEADLINES) }
+        self.ensure_tables(Options::DEADLINES)
     }
 
     /// Gives a live slot a deadline.

@@ -1,11 +1,14 @@
 //! What the ledger keeps for each prefab.
 
 use alloc::sync::Arc;
+use core::ops::Range;
 
+use super::record::PrefabRecord;
 use super::tables::{Options, PrefabTables};
 use crate::handle::RawHandle;
 use crate::prefab::Policy;
-use crate::slots::{FreeList, SlotTable};
+use crate::slots::record::widen;
+use crate::slots::{FreeList, SlotTable, unused_end};
 use crate::stats::Stats;
 
 /// A prefab's place in its pool's order of registration. A pool always has a first.
@@ -27,13 +30,21 @@ impl PrefabIndex {
 }
 
 /// The statistics that cannot be derived.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Counters {
     pub(crate) peak: usize,
     pub(crate) grown: u64,
     pub(crate) destroyed: u64,
     pub(crate) recycled: u64,
     pub(crate) rejected: u64,
+}
+
+impl Counters {
+    pub(crate) fn stats(self, live: usize, parked: usize, retired: usize) -> Stats {
+        let Self { peak, grown, destroyed, recycled, rejected } = self;
+        let built = destroyed.saturating_add((live + parked + retired) as u64);
+        Stats { live, parked, peak, retired, built, grown, destroyed, recycled, rejected }
+    }
 }
 
 /// Adds one to a counter, which a save may have set to anything.
@@ -55,6 +66,10 @@ pub(super) struct PrefabState {
     pub(super) free: FreeList,
     /// None of its objects that were set aside is in a lower slot. It only saves searching.
     pub(super) spare_from: usize,
+    /// Those of these slots that are still unused are the bottom of `free`. It only saves searching.
+    unused: Range<u32>,
+    /// A rewind went back to before its registration. It has no objects, and is in no checkpoint.
+    pub(super) is_dormant: bool,
     /// Its objects: live, parked and retired.
     pub(super) objects: usize,
     pub(super) counters: Counters,
@@ -72,6 +87,8 @@ impl PrefabState {
             peak_raised_by: RawHandle::NULL,
             free,
             spare_from: 0,
+            unused: 0..0,
+            is_dormant: false,
             objects: 0,
             counters,
             tables,
@@ -145,11 +162,61 @@ impl PrefabState {
     }
 
     pub(super) fn stats(&self) -> Stats {
-        let Counters { peak, grown, destroyed, recycled, rejected } = self.counters;
         let (live, usable) = (self.free.taken(), self.free.usable());
-        let (parked, retired) = (usable - live, self.objects - usable);
-        let built = destroyed.saturating_add(self.objects as u64);
-        Stats { live, parked, peak, retired, built, grown, destroyed, recycled, rejected }
+        self.counters.stats(live, usable - live, self.objects - usable)
+    }
+
+    /// Adds a slot to the bottom of the free list.
+    #[inline]
+    pub(super) fn add_free(&mut self, slot: usize, slots: &SlotTable) {
+        self.free.add(slot);
+        let (is_unused, slot) = (slots.is_unused(slot), slot as u32);
+        let start = if self.unused.end == slot { self.unused.start } else { slot };
+        self.unused = if is_unused { start..slot + 1 } else { 0..0 };
+    }
+
+    /// [`FreeList::replace`].
+    pub(super) fn replace_free(
+        &mut self,
+        depth: usize,
+        slot: usize,
+        positions: &mut [u32],
+    ) -> usize {
+        let below = (self.free.free().len() - depth - 1) as u32;
+        self.unused.start = self.unused.start.max(self.unused.end.saturating_sub(below));
+        self.free.replace(depth, slot, positions)
+    }
+
+    /// Changes the free list in any other way than at its top or by `add_free`.
+    pub(super) fn rearrange_free(&mut self, slots: &SlotTable, change: impl FnOnce(&mut FreeList)) {
+        change(&mut self.free);
+        self.unused = unused_end(self.free.free(), 0..0, |slot| slots.is_unused(slot));
+    }
+
+    /// The slots at the bottom of the free list that were never used, and follow each other.
+    pub(super) fn unused(&self, slots: &SlotTable) -> Range<u32> {
+        let known = &slots.generations()[widen(&self.unused)];
+        let used = known.partition_point(|&generation| generation != slots.origin()) as u32;
+        unused_end(self.free.free(), self.unused.start + used..self.unused.end, |slot| {
+            slots.is_unused(slot)
+        })
+    }
+
+    /// Takes on a record, but for its part in the side tables. The last `kept` of its unused slots
+    /// are in place already.
+    pub(super) fn restore(&mut self, record: &PrefabRecord, kept: usize) {
+        let PrefabRecord { name: _, live, free, unused, set_aside, retired: _, counters } = record;
+        self.free.restore(live.len(), set_aside.len(), free, unused.clone(), kept);
+        (self.objects, self.counters, self.unused) =
+            (record.objects(), *counters, unused.end - kept as u32..unused.end);
+        (self.safe_count, self.peak_raised_by, self.spare_from) = (0, RawHandle::NULL, 0);
+        self.tables = self.tables.emptied();
+    }
+
+    /// Takes back the generations of the unused slots that `restore` did not keep.
+    pub(super) fn restore_unused(&mut self, record: &PrefabRecord, slots: &mut SlotTable) {
+        slots.mark_unused(record.unused.start..self.unused.start);
+        self.unused = record.unused.clone();
     }
 }
 
@@ -169,11 +236,14 @@ impl Clone for PrefabState {
             peak_raised_by,
             free,
             spare_from,
+            unused,
+            is_dormant,
             objects,
             counters,
             tables,
         } = self;
         name.clone_from(&source.name);
+        (*unused, *is_dormant) = (source.unused.clone(), source.is_dormant);
         free.copy_from(&source.free);
         (*tag, *policy, *safe_count) = (source.tag, source.policy, source.safe_count);
         (*peak_raised_by, *spare_from) = (source.peak_raised_by, source.spare_from);

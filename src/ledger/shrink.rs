@@ -3,6 +3,7 @@
 use super::prefabs::count;
 use super::{Ledger, Options, PrefabIndex};
 use crate::error::ReserveError;
+use crate::slots::FreeList;
 
 /// Two slots whose parked objects must trade places. They may be one and the same.
 #[derive(Clone, Copy)]
@@ -42,7 +43,9 @@ impl Ledger {
             state.objects -= 1;
             count(&mut state.counters.destroyed);
         }
-        self.prefabs.iter_mut().for_each(|state| state.free.truncate(end));
+        self.prefabs
+            .iter_mut()
+            .for_each(|state| state.rearrange_free(&self.slots, |free| free.truncate(end)));
         self.slots.truncate(end);
         let has_spare = self.prefabs.iter().any(|state| state.free.set_aside() > 0);
         if !has_spare && self.tables.unloaded().count() == 0 {
@@ -83,7 +86,7 @@ impl Ledger {
     pub(crate) fn compact(&mut self, swap: &mut dyn FnMut(Swap)) -> usize {
         self.slots.set_ceiling(Some(0));
         for state in &mut self.prefabs {
-            state.free.set_all_aside();
+            state.rearrange_free(&self.slots, FreeList::set_all_aside);
             state.spare_from = 0;
             state.tables.turn_on(Options::SHRUNK);
         }
@@ -93,7 +96,9 @@ impl Ledger {
                 swap(self.recall_slot(slot));
             }
         }
-        self.prefabs.iter_mut().for_each(|state| state.free.reverse());
+        self.prefabs
+            .iter_mut()
+            .for_each(|state| state.rearrange_free(&self.slots, FreeList::reverse));
         self.slots
             .ceiling()
             .map_or(self.slots.count(), |ceiling| ceiling.max(self.slots.live_end()))
@@ -153,10 +158,11 @@ impl Ledger {
                 count(&mut self.prefabs[prefab.get()].counters.destroyed);
             }
         }
-        let free = &mut self.prefabs[prefab.get()].free;
-        free.set_all_aside();
-        free.forget(free.set_aside());
-        free.truncate(0);
+        self.prefabs[prefab.get()].rearrange_free(&self.slots, |free| {
+            free.set_all_aside();
+            free.forget(free.set_aside());
+            free.truncate(0);
+        });
         Ok(())
     }
 

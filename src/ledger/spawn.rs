@@ -28,6 +28,8 @@ pub(crate) enum Need {
     Nothing,
     /// The release of the object in this slot.
     Recycle(usize),
+    /// The prewarm that a dormant prefab has yet to get.
+    Wake,
     /// The return of an object that was set aside.
     Recall,
     /// This many more objects.
@@ -113,7 +115,9 @@ impl Ledger {
     #[inline]
     pub(crate) fn need(&self, prefab: PrefabIndex) -> Need {
         let state = &self.prefabs[prefab.get()];
-        if state.is_full() {
+        if state.is_dormant {
+            Need::Wake
+        } else if state.is_full() {
             match state.policy().when_full {
                 WhenFull::Reject => Need::Refusal,
                 WhenFull::RecycleOldest => {

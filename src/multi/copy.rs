@@ -6,33 +6,41 @@ use core::any::TypeId;
 use self::sealed::{CloneMember, CloneTuple};
 use super::MultiPool;
 use super::directory::Entry;
+use super::parts::{Part, Parts};
 use super::tuples::{Member, Members, Nested, Skip, for_tuples};
 use crate::error::ArchetypeError;
 
-mod sealed {
-    use super::{Member, MultiPool};
+pub(super) mod sealed {
+    use super::{Member, MultiPool, Parts};
 
     #[diagnostic::on_unimplemented(
         message = "`{Self}` cannot be copied: make it `Clone`, or name it as `Skip<{Self}>`"
     )]
     pub trait CloneMember {
+        /// What a checkpoint holds for it.
+        type Parts: Parts;
+
         fn members(each: &mut dyn FnMut(Member));
         fn copy(target: &mut MultiPool, source: &MultiPool);
     }
 
     pub trait CloneTuple {
+        type Parts: Parts;
+
         fn members(each: &mut dyn FnMut(Member));
         fn copy(target: &mut MultiPool, source: &MultiPool);
     }
 }
 
 /// A tuple of 1 to 32 archetypes, each `Clone` or inside [`Skip`], or [`Nested`] tuples of them, for
-/// [`MultiPool::try_clone`]. It cannot be implemented elsewhere.
+/// [`MultiPool::try_clone`] and [`MultiPool::checkpoint`]. It cannot be implemented elsewhere.
 pub trait CloneArchetypes: CloneTuple {}
 
 impl<A: CloneTuple> CloneArchetypes for A {}
 
 impl<T: Clone + Send + Sync + 'static> CloneMember for T {
+    type Parts = Part<T>;
+
     fn members(each: &mut dyn FnMut(Member)) {
         each(Member::of::<T>(false));
     }
@@ -47,6 +55,8 @@ impl<T: Clone + Send + Sync + 'static> CloneMember for T {
 }
 
 impl<T: 'static> CloneMember for Skip<T> {
+    type Parts = ();
+
     fn members(each: &mut dyn FnMut(Member)) {
         each(Member::of::<T>(true));
     }
@@ -55,6 +65,8 @@ impl<T: 'static> CloneMember for Skip<T> {
 }
 
 impl<A: CloneTuple> CloneMember for Nested<A> {
+    type Parts = A::Parts;
+
     fn members(each: &mut dyn FnMut(Member)) {
         A::members(each);
     }
@@ -64,9 +76,17 @@ impl<A: CloneTuple> CloneMember for Nested<A> {
     }
 }
 
+/// `(A, (B, (C, ())))`. Unlike a long tuple, it has the standard traits.
+macro_rules! pairs {
+    () => { () };
+    ($first:ty $(, $rest:ty)*) => { ($first, pairs!($($rest),*)) };
+}
+
 macro_rules! cloneable {
     ($($T:ident)+) => {
         impl<$($T: CloneMember),+> CloneTuple for ($($T,)+) {
+            type Parts = pairs!($($T::Parts),+);
+
             fn members(each: &mut dyn FnMut(Member)) {
                 $($T::members(each);)+
             }
@@ -80,7 +100,7 @@ macro_rules! cloneable {
 
 for_tuples!(cloneable);
 
-/// # Rollback
+/// # Copies
 ///
 /// A multi-pool is not `Clone`, since its archetypes need not be. These calls take a tuple that
 /// names every archetype instead, and may name some that are not registered yet.

@@ -1,9 +1,11 @@
 //! [`MultiPool`]: one pool for each archetype.
 
 mod any_handle;
+pub(crate) mod checkpoint;
 pub(crate) mod copy;
 mod directory;
 mod erased;
+mod parts;
 mod registry;
 #[cfg(feature = "serde")]
 pub(crate) mod save;

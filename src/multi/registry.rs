@@ -51,7 +51,12 @@ impl MultiPool {
         archetype: TypeId,
         new_pool: fn(&str) -> Entry,
     ) -> Result<Option<Entry>, PrefabError> {
-        if self.owner_of(name).is_some() {
+        let is_dormant = |entry: &Entry| {
+            let ledger = entry.pool.ledger();
+            entry.archetype() == archetype
+                && ledger.position(name).is_some_and(|own| ledger.is_dormant(own))
+        };
+        if self.owner_of(name).is_some_and(|owner| !is_dormant(owner)) {
             return Err(PrefabError::Duplicate { prefab: name.clone() });
         }
         let archetype_of = |(pool, _): (usize, _)| self.directory.entries()[pool].archetype();
@@ -122,6 +127,7 @@ impl MultiPool {
         make: impl FnOnce(&str) -> Prefab<T>,
     ) -> Result<PrefabId<T>, PrefabError> {
         if let Some(id) = self.find_prefab(name)? {
+            self.pool_mut::<T>().map(|pool| pool.untyped().wake_by_name(name)).transpose()?;
             return Ok(id);
         }
         let prefab = make(name);

@@ -12,10 +12,10 @@ use self::sealed::{Pending, SaveMember, SaveTuple};
 use super::MultiPool;
 use super::directory::Entry;
 use super::tuples::{Member, Members, Nested, Skip, for_tuples};
-use crate::error::ArchetypeError;
+use crate::checkpoint::Checkpoint;
+use crate::error::{ArchetypeError, LoadError};
 use crate::ledger::PrefabIndex;
-use crate::slots::record::Damage;
-use crate::snapshot::envelope::{self, Format, ReadState, Save};
+use crate::snapshot::envelope::{self, Format, Save};
 use crate::snapshot::multi::{EachPool, Heading, ReadPools, SavedPools, Sink, WritePools};
 use crate::snapshot::refuse;
 use crate::text::Quoted;
@@ -23,10 +23,10 @@ use crate::text::Quoted;
 // These are `pub` only because a public trait names them. Nothing outside can.
 #[allow(missing_debug_implementations)]
 mod sealed {
-    use super::{Box, Damage, Deserializer, Entry, Format, Member, MultiPool, Sink, TypeId};
+    use super::{Box, Deserializer, Entry, Format, LoadError, Member, MultiPool, Sink, TypeId};
 
     /// Builds a restored pool. It waits until the whole save has passed its audit.
-    pub struct Pending<'a>(pub(super) Box<dyn FnOnce() -> Result<Entry, Damage> + 'a>);
+    pub struct Pending<'a>(pub(super) Box<dyn FnOnce() -> Result<Entry, LoadError> + 'a>);
 
     #[diagnostic::on_unimplemented(
         message = "`{Self}` cannot be saved: make it `Serialize` and `Deserialize`, or name it as `Skip<{Self}>`"
@@ -75,7 +75,7 @@ impl<T: Serialize + DeserializeOwned + Send + Sync + 'static> SaveMember for T {
     }
 
     fn write<S: Sink>(pools: &MultiPool, format: Format, sink: &mut S) -> Result<(), S::Error> {
-        let pool = pools.pool::<T>();
+        let pool = pools.pool::<T>().filter(|pool| !pool.ledger().is_all_dormant());
         sink.put(pool.map(|pool| (&**pool.ledger().name(PrefabIndex::FIRST), pool.saved(format))))
     }
 
@@ -86,9 +86,9 @@ impl<T: Serialize + DeserializeOwned + Send + Sync + 'static> SaveMember for T {
     ) -> Result<Option<Pending<'a>>, D::Error> {
         let Some(pool) = pools.pool::<T>() else { return Ok(None) };
         let saved =
-            state.map(|(format, state)| PhantomData.read(Some(format), state)).transpose()?;
-        let audited = pool.audit(saved).map_err(refuse)?;
-        Ok(Some(Pending(Box::new(|| pool.rebuilt(audited).map(Entry::new)))))
+            state.map(|(format, state)| Checkpoint::read(Some(format), state)).transpose()?;
+        saved.iter().try_for_each(|saved| pool.check_fit(saved)).map_err(refuse)?;
+        Ok(Some(Pending(Box::new(|| pool.rebuilt(saved).map(Entry::new)))))
     }
 }
 
@@ -207,7 +207,8 @@ impl MultiPool {
         let members = Members(A::members);
         self.check_covered(members)?;
         self.check_names(members)?;
-        let saved = || self.entries_of(members);
+        let saved =
+            || self.entries_of(members).filter(|entry| !entry.pool.ledger().is_all_dormant());
         let format = Format::second_if(saved().any(|entry| entry.pool.ledger().has_spare_slots()));
         let len = match format {
             Format::First => saved().count(),
@@ -269,16 +270,6 @@ impl MultiPool {
             pending.extend(A::read::<D>(entry.archetype(), self, None)?);
         }
         Ok(pending)
-    }
-
-    /// Puts loaded pools in place, all before any hook of the old ones can panic.
-    pub(super) fn replace_pools(&mut self, mut others: Vec<Entry>) {
-        for other in &mut others {
-            if let Some(entry) = self.directory.get_mut(other.archetype()) {
-                core::mem::swap(entry, other);
-            }
-        }
-        others.iter_mut().for_each(|old| old.pool.untyped().release_all(None));
     }
 
     /// Checks that a save could tell the pools of `members` apart.

@@ -1,10 +1,12 @@
 //! [`Pool`], and its iterators.
 
 mod access;
+pub(crate) mod checkpoint;
 mod copy;
 pub(crate) mod events;
 mod grow;
 mod iter;
+mod mirror;
 mod objects;
 #[cfg(feature = "rayon")]
 mod parallel;
@@ -13,7 +15,7 @@ pub(crate) mod prefabs;
 mod recycle;
 mod release;
 #[cfg(feature = "serde")]
-pub(crate) mod save;
+mod save;
 mod slices;
 mod spawn;
 mod stats;

@@ -58,13 +58,15 @@ impl<T> Objects<T> {
     }
 
     /// The same recipes, with no objects.
-    #[cfg(feature = "serde")]
     pub(super) fn emptied(&self) -> Self {
         Self { recipes: self.recipes.clone(), placeholder: self.placeholder, ..Self::new() }
     }
 
-    pub(super) fn add_recipe(&mut self, recipe: Arc<Recipe<T>>) {
-        self.recipes.push(recipe);
+    /// A dormant prefab that is registered again keeps the recipe that made its objects.
+    pub(super) fn add_recipe(&mut self, prefab: PrefabIndex, recipe: Arc<Recipe<T>>) {
+        if prefab.get() == self.recipes.len() {
+            self.recipes.push(recipe);
+        }
     }
 
     #[inline(always)]
@@ -77,20 +79,21 @@ impl<T> Objects<T> {
         &mut self.values
     }
 
-    #[cfg(feature = "serde")]
     pub(super) fn push(&mut self, object: T) {
         self.values.push(object);
     }
 
-    #[cfg(feature = "serde")]
-    pub(super) fn push_new(&mut self, prefab: PrefabIndex) {
+    /// Returns the maker, for the ledger to store.
+    pub(super) fn push_new(&mut self, prefab: PrefabIndex) -> Option<PrefabIndex> {
         self.values.push(self.recipes[prefab.get()].build());
+        Some(prefab)
     }
 
-    /// Pushes a placeholder if it knows how to make one, and says whether it did.
-    #[cfg(feature = "serde")]
-    pub(super) fn push_placeholder(&mut self) -> bool {
-        self.placeholder.map(|make| self.values.push(make())).is_some()
+    /// Pushes a placeholder if it knows how to make one, and an object of `prefab` if not.
+    pub(super) fn push_stand_in(&mut self, prefab: PrefabIndex) -> Option<PrefabIndex> {
+        let Some(make) = self.placeholder else { return self.push_new(prefab) };
+        self.values.push(make());
+        None
     }
 
     /// Puts a default in place of the object at `slot`, tells `commit`, and destroys that object.

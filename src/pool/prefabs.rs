@@ -99,7 +99,7 @@ impl<T> Pool<T> {
     pub fn register(&mut self, prefab: Prefab<T>) -> Result<PrefabId<T>, PrefabError> {
         let (settings, recipe) = prefab.into_parts();
         let (index, count) = self.untyped().register(settings)?;
-        self.objects.add_recipe(recipe);
+        self.objects.add_recipe(index, recipe);
         self.untyped().build(index, count, Growth::Prewarm);
         Ok(self.id_of(index))
     }

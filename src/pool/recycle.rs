@@ -75,7 +75,7 @@ impl<T> Pool<T> {
         init: impl FnOnce(&mut T),
     ) -> Result<Handle<T>, SpawnError> {
         let index = self.find_index(prefab).ok_or(SpawnError::ForeignId)?;
-        if self.ledger.is_full(index) {
+        if self.ledger.is_full(index) && !self.ledger.is_dormant(index) {
             let ranked = self.ledger.live_slots(index).filter_map(|slot| {
                 let (handle, object) = self.entry(slot);
                 Some((rank(handle, object)?, slot))

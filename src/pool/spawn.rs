@@ -240,6 +240,9 @@ impl<T> Pool<T> {
         mut items: I,
         mut init: impl FnMut(Handle<T>, &mut T, I::Item),
     ) -> usize {
+        if self.ledger.is_dormant(prefab) && self.untyped().wake(prefab).is_err() {
+            return 0;
+        }
         let mut spawned = 0;
         while !matches!(self.ledger.need(prefab), Need::Refusal) {
             if let Some(first) = self.ledger.free_word(prefab) {
@@ -317,7 +320,7 @@ impl<T> Pool<T> {
 
     /// Runs the caller's code on an object that the ledger has made live, and aborts if it fails.
     #[inline(always)]
-    fn finish_spawn<E>(
+    pub(super) fn finish_spawn<E>(
         &mut self,
         prefab: PrefabIndex,
         Spawned { handle, runs_hook }: Spawned,

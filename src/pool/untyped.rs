@@ -3,7 +3,7 @@
 use core::ops::Range;
 
 use super::objects::{UntypedObjects, park};
-use crate::error::{HandleError, PrefabError, ReserveError, SpawnError};
+use crate::error::{HandleError, PrefabError, ReserveError, SpawnAtError, SpawnError};
 use crate::handle::RawHandle;
 use crate::ledger::{Growth, Ledger, Need, PrefabIndex, Spawned};
 use crate::prefab::{Cause, Policy, Settings};
@@ -46,6 +46,9 @@ impl<'a> UntypedPool<'a> {
         &mut self,
         settings: Settings,
     ) -> Result<(PrefabIndex, usize), PrefabError> {
+        if let Some(woken) = self.wake_by_name(&settings.name)? {
+            return Ok((woken, 0));
+        }
         let objects = &mut |room| self.objects.try_reserve(room);
         self.ledger.register(settings, objects).inspect_err(|error| {
             if matches!(error, PrefabError::NoRoom { .. }) {
@@ -60,11 +63,11 @@ impl<'a> UntypedPool<'a> {
         count: usize,
         growth: Growth,
     ) -> Result<(), PrefabError> {
+        let name = self.ledger.name(prefab).clone();
+        let no_room = |reason| PrefabError::NoRoom { prefab: name.clone(), reason };
+        self.wake(prefab).map_err(no_room)?;
         self.ledger.check_prewarm(prefab, count)?;
-        self.grow(prefab, count, growth).map_err(|reason| PrefabError::NoRoom {
-            prefab: self.ledger.name(prefab).clone(),
-            reason,
-        })
+        self.grow(prefab, count, growth).map_err(no_room)
     }
 
     fn grow(
@@ -103,6 +106,7 @@ impl<'a> UntypedPool<'a> {
         self.ledger.prefabs().try_for_each(|prefab| {
             let Stats { live, parked, .. } = self.ledger.stats_of(prefab);
             match self.ledger.policy(prefab).prewarm.saturating_sub(live + parked) {
+                _ if self.ledger.is_dormant(prefab) => self.prewarm(prefab, 0, Growth::Prewarm),
                 0 => Ok(()),
                 missing => self.prewarm(prefab, missing, Growth::Prewarm),
             }
@@ -121,25 +125,84 @@ impl<'a> UntypedPool<'a> {
         Ok(())
     }
 
-    /// A spawn that the ledger could not make as it stood: recycles, grows or refuses.
+    /// A spawn that the ledger could not make as it stood.
     #[cold]
     #[inline(never)]
     pub(super) fn make_room_and_spawn(mut self, prefab: PrefabIndex) -> Result<Spawned, Refusal> {
-        let refusal = loop {
+        self.make_room(prefab).inspect_err(|_| self.ledger.count_rejection(prefab))?;
+        self.ledger.spawn(prefab).ok_or(Refusal::Full)
+    }
+
+    /// Recycles, grows or does whatever else it takes for the prefab to have a slot that it may use.
+    #[inline]
+    fn make_room(&mut self, prefab: PrefabIndex) -> Result<(), Refusal> {
+        loop {
             match self.ledger.need(prefab) {
-                Need::Nothing => return self.ledger.spawn(prefab).ok_or(Refusal::Full),
+                Need::Nothing => return Ok(()),
                 Need::Recycle(slot) => self.release_slot(slot, Cause::Recycled),
+                Need::Wake => self.wake(prefab).map_err(Refusal::NoRoom)?,
                 Need::Recall => self.objects.swap(self.ledger.recall(prefab)),
                 Need::Grow(batch) => {
-                    if let Err(reason) = self.grow(prefab, batch, Growth::OnDemand) {
-                        break Refusal::NoRoom(reason);
-                    }
+                    self.grow(prefab, batch, Growth::OnDemand).map_err(Refusal::NoRoom)?
                 }
-                Need::Refusal => break Refusal::Full,
+                Need::Refusal => return Err(Refusal::Full),
             }
-        };
-        self.ledger.count_rejection(prefab);
-        Err(refusal)
+        }
+    }
+
+    pub(super) fn spawn_at(
+        &mut self,
+        prefab: PrefabIndex,
+        handle: RawHandle,
+    ) -> Result<Spawned, SpawnAtError<RawHandle>> {
+        self.ledger.slots().admit(handle)?;
+        let spawned = self.make_room_at(prefab, handle.index()).and_then(|()| {
+            self.objects.swap(self.ledger.make_next(prefab, handle));
+            self.ledger.spawn(prefab).ok_or(Refusal::Full)
+        });
+        spawned.map_err(|refusal| match refusal {
+            Refusal::Full => {
+                let limit = self.ledger.policy(prefab).most_live();
+                SpawnAtError::Full { prefab: self.ledger.name(prefab).clone(), limit }
+            }
+            Refusal::NoRoom(reason) => SpawnAtError::NoRoom(reason),
+        })
+    }
+
+    fn make_room_at(&mut self, prefab: PrefabIndex, slot: usize) -> Result<(), Refusal> {
+        self.wake(prefab).map_err(Refusal::NoRoom)?;
+        if matches!(self.ledger.need(prefab), Need::Refusal) {
+            return Err(Refusal::Full);
+        }
+        self.ledger.reserve_positions().map_err(Refusal::NoRoom)?;
+        let missing = self.ledger.slots().count()..slot + 1;
+        if !missing.is_empty() {
+            let reserved = self
+                .ledger
+                .reserve_through(prefab, slot, &mut |room| self.objects.try_reserve(room));
+            reserved.inspect_err(|_| self.shrink_to_fit()).map_err(Refusal::NoRoom)?;
+            missing.for_each(|new| self.build_at(prefab, new, Growth::OnDemand));
+        }
+        self.make_room(prefab)
+    }
+
+    /// Prewarms a prefab if it is dormant, as its registration once did.
+    #[inline]
+    pub(super) fn wake(&mut self, prefab: PrefabIndex) -> Result<(), ReserveError> {
+        if !self.ledger.is_dormant(prefab) {
+            return Ok(());
+        }
+        self.ledger.wake(prefab);
+        self.grow(prefab, self.ledger.policy(prefab).prewarm, Growth::Prewarm)
+    }
+
+    pub(super) fn wake_all(&mut self) -> Result<(), ReserveError> {
+        self.ledger.prefabs().try_for_each(|prefab| self.wake(prefab))
+    }
+
+    pub(crate) fn wake_by_name(&mut self, name: &str) -> Result<Option<PrefabIndex>, PrefabError> {
+        let dormant = self.ledger.position(name).filter(|&prefab| self.ledger.is_dormant(prefab));
+        dormant.map(|prefab| self.prewarm(prefab, 0, Growth::Prewarm).map(|()| prefab)).transpose()
     }
 
     pub(crate) fn release(&mut self, handle: RawHandle) -> Result<(), HandleError> {

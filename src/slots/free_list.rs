@@ -29,16 +29,50 @@ impl FreeList {
         Self { entries: Vec::new(), top: 0, idle: 0, set_aside: 0 }
     }
 
-    /// A list that yields `free` in order, but sets aside those from `ceiling` on, with `taken`
-    /// further slots in use.
-    #[cfg(feature = "serde")]
-    pub(crate) fn from_parts(taken: usize, free: &[u32], ceiling: Option<usize>) -> Self {
-        let listed = free.iter().filter(|&&slot| ceiling.is_none_or(|end| (slot as usize) < end));
-        let set_aside = free.len() - listed.clone().count();
-        let mut entries = Vec::with_capacity(taken + free.len());
-        entries.resize(set_aside + taken, 0);
-        entries.extend(listed);
-        Self { entries, top: set_aside + taken, idle: set_aside, set_aside }
+    /// Becomes a list that yields `free` and then `unused`, with `taken` further slots in use and
+    /// `set_aside` set aside. The last `kept` slots of `unused` are at the bottom already.
+    pub(crate) fn restore(
+        &mut self,
+        taken: usize,
+        set_aside: usize,
+        free: &[u32],
+        unused: Range<u32>,
+        kept: usize,
+    ) {
+        let listed = free.len() + unused.len();
+        let needed = set_aside + taken + listed;
+        let kept = if self.entries.len() < needed { 0 } else { kept };
+        if kept == 0 {
+            self.entries.resize(needed, 0);
+        }
+        (self.top, self.set_aside) = (self.entries.len() - listed, set_aside);
+        self.idle = self.top - taken;
+        let (front, back) = self.entries[self.top..][..listed - kept].split_at_mut(free.len());
+        front.copy_from_slice(free);
+        back.iter_mut().zip(unused).for_each(|(entry, slot)| *entry = slot);
+    }
+
+    /// The number of free slots that come before `slot`, which must be one.
+    ///
+    /// `positions` has a guess by slot. Pushes do not keep it up, so that they cost nothing more.
+    /// A wrong guess means that the slot was pushed since, and so were all above it. Going on to
+    /// twice its depth then keeps the searches amortized O(1) a push.
+    pub(crate) fn depth_of(&self, slot: usize, positions: &mut [u32]) -> usize {
+        let guess = (positions[slot] as usize).wrapping_sub(self.top);
+        if self.free().get(guess) == Some(&(slot as u32)) {
+            return guess;
+        }
+        let depth = self.free().iter().position(|&own| own as usize == slot).expect("it is free");
+        for (&own, position) in self.free().iter().zip(self.top..).take(2 * depth) {
+            positions[own as usize] = position as u32;
+        }
+        depth
+    }
+
+    /// Puts `slot` in place of the free one at `depth`, and returns that one.
+    pub(crate) fn replace(&mut self, depth: usize, slot: usize, positions: &mut [u32]) -> usize {
+        positions[slot] = (self.top + depth) as u32;
+        core::mem::replace(&mut self.entries[self.top + depth], slot as u32) as usize
     }
 
     /// The free slots, in the order in which they will be taken.
@@ -163,6 +197,11 @@ impl FreeList {
         room(self.entries.len() + additional).reserve(&mut self.entries)
     }
 
+    /// Makes room to be [restored](Self::restore) with `usable` slots.
+    pub(crate) fn try_reserve_total(&mut self, usable: usize) -> Result<(), TryReserveError> {
+        Room::exactly(usable).reserve(&mut self.entries)
+    }
+
     /// Forgets the free slots from `end` on, and the entries that nothing needs.
     pub(crate) fn truncate(&mut self, end: usize) {
         let (unneeded, top, mut position) = (self.idle - self.set_aside, self.top, 0);
@@ -183,5 +222,22 @@ impl FreeList {
         entries.resize(source.top, 0);
         entries.extend_from_slice(source.free());
         (*top, *idle, *set_aside) = (source.top, source.idle, source.set_aside);
+    }
+}
+
+/// The longest end of `free` whose slots are unused and in rising order with no gap. `known` is an
+/// end of it that is so.
+pub(crate) fn unused_end(
+    free: &[u32],
+    known: Range<u32>,
+    is_unused: impl Fn(usize) -> bool,
+) -> Range<u32> {
+    let Some(&last) = free.last() else { return 0..0 };
+    let further =
+        free[..free.len() - known.len()].iter().rev().zip((0..last + 1 - known.len() as u32).rev());
+    let further = further.take_while(|&(&slot, next)| slot == next && is_unused(slot as usize));
+    match (known.len() + further.count()) as u32 {
+        0 => 0..0,
+        len => last + 1 - len..last + 1,
     }
 }

@@ -4,7 +4,7 @@ mod bitset;
 mod ceiling;
 mod free_list;
 pub(crate) mod generation;
-#[cfg(feature = "serde")]
+mod mirror;
 pub(crate) mod record;
 mod sweep;
 pub(crate) mod walk;
@@ -15,7 +15,7 @@ use core::ops::Range;
 
 pub(crate) use self::bitset::{Bitset, WORD, Word};
 use self::ceiling::NO_CEILING;
-pub(crate) use self::free_list::FreeList;
+pub(crate) use self::free_list::{FreeList, unused_end};
 use self::generation::{LIFESPAN, Origin};
 pub(crate) use self::sweep::Sweep;
 use crate::error::{HandleError, ReserveError};
@@ -40,11 +40,26 @@ pub(crate) struct SlotTable {
     /// Below `count`, or `NO_CEILING`.
     ceiling: usize,
     origin: Origin,
+    /// The most slots that a handle from elsewhere may skip.
+    max_gap: usize,
 }
 
 impl SlotTable {
     pub(crate) const fn new(origin: Origin) -> Self {
-        Self { generations: Vec::new(), live: Bitset::new(), count: 0, ceiling: NO_CEILING, origin }
+        let max_gap = mirror::DEFAULT_MAX_GAP;
+        Self {
+            generations: Vec::new(),
+            live: Bitset::new(),
+            count: 0,
+            ceiling: NO_CEILING,
+            origin,
+            max_gap,
+        }
+    }
+
+    /// The same settings, with no slots.
+    pub(crate) fn emptied(&self, origin: Origin) -> Self {
+        Self { max_gap: self.max_gap, ..Self::new(origin) }
     }
 
     #[inline]
@@ -251,7 +266,8 @@ impl SlotTable {
     }
 
     pub(crate) fn copy_from(&mut self, source: &Self) {
-        let Self { generations, live, count, ceiling, origin } = self;
+        let Self { generations, live, count, ceiling, origin, max_gap } = self;
+        *max_gap = source.max_gap;
         copy_table(generations, &source.generations);
         live.copy_from(&source.live);
         (*count, *ceiling, *origin) = (source.count, source.ceiling, source.origin);

@@ -1,144 +1,84 @@
 //! A slot table as plain data, and the checked way back.
 
-use alloc::string::String;
 use alloc::vec::Vec;
-use alloc::{format, vec};
-
-use serde::{Deserialize, Serialize};
+use core::ops::Range;
 
 use super::SlotTable;
-use super::generation::{LIFESPAN, Origin};
+use super::generation::Origin;
 
-/// What is wrong with a save.
-pub(crate) type Damage = String;
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename = "Slots", deny_unknown_fields)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct SlotRecord {
-    count: u32,
-    origin: u32,
-    /// Each slot's generation less the origin, which is a much shorter number. Those past `count`
-    /// were truncated.
-    steps: Vec<u32>,
-}
-
-/// The vacant slots that are on no free list. The lists of a save end in those above the ceiling.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Spare {
+    pub(crate) count: u32,
+    pub(crate) origin: u32,
+    /// Each slot's generation less the origin, but for those in `skipped`. Those past `count` were
+    /// truncated.
+    pub(crate) steps: Vec<u32>,
+    /// Slots that were never used, in rising order. Leaving them out is what makes a checkpoint's
+    /// cost independent of the prewarm size.
+    pub(crate) skipped: Vec<Range<u32>>,
     pub(crate) ceiling: Option<u32>,
-    pub(crate) unloaded: Vec<u32>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum State {
-    Live,
-    Free,
-    Retired,
-}
-
-impl State {
-    fn after(steps: u32) -> Self {
-        match steps {
-            LIFESPAN => Self::Retired,
-            _ if steps % 2 == 1 => Self::Live,
-            _ => Self::Free,
-        }
-    }
-
-    fn name(self) -> &'static str {
-        match self {
-            Self::Live => "live",
-            Self::Free => "free",
-            Self::Retired => "retired",
-        }
-    }
-}
-
-impl SlotTable {
-    pub(crate) fn record(&self) -> SlotRecord {
-        let steps = self.generations.iter().map(|&generation| self.origin.steps_to(generation));
-        SlotRecord { count: self.count as u32, origin: self.origin.first(), steps: steps.collect() }
-    }
-
-    /// The table of `record`, if `listed` agrees with it.
-    pub(crate) fn load(
-        record: SlotRecord,
-        ceiling: Option<u32>,
-        listed: &mut dyn Iterator<Item = (u32, State)>,
-    ) -> Result<Self, Damage> {
-        record.audit(listed)?;
-        let SlotRecord { count, origin, steps: mut generations } = record;
-        generations.iter_mut().for_each(|steps| *steps = steps.wrapping_add(origin));
-        let mut slots =
-            Self { generations, count: count as usize, ..Self::new(Origin::new(origin)) };
-        slots.live.resize(slots.count);
-        for slot in (0..slots.count).filter(|&slot| slots.generations[slot] % 2 == 1) {
-            slots.live.insert(slot);
-        }
-        slots.set_ceiling(ceiling.map(|ceiling| ceiling as usize));
-        Ok(slots)
-    }
+pub(crate) fn widen(slots: &Range<u32>) -> Range<usize> {
+    slots.start as usize..slots.end as usize
 }
 
 impl SlotRecord {
-    fn state(&self, slot: u32) -> Result<State, Damage> {
-        match self.steps.get(slot as usize) {
-            Some(&steps) if slot < self.count => Ok(State::after(steps)),
-            _ => Err(out_of_range(slot, self.count as usize)),
-        }
-    }
-
-    /// Checks that `listed` has each slot exactly once, in the state that its generation shows.
-    fn audit(&self, listed: impl Iterator<Item = (u32, State)>) -> Result<(), Damage> {
-        let Self { count, origin, steps } = self;
-        if origin % 2 == 1 {
-            return Err(format!("the origin is {origin}, and must be even"));
-        }
-        if let Some(slot) = steps.iter().position(|&steps| steps > LIFESPAN) {
-            return Err(format!("the generation of slot {slot} is past retirement"));
-        }
-        // From here on `count` is bounded by the size of the input.
-        let Some(trimmed) = steps.get(*count as usize..) else {
-            return Err(format!("counts disagree: {count} slots, but {} generations", steps.len()));
-        };
-        if trimmed.iter().any(|&steps| State::after(steps) == State::Live) {
-            return Err(format!("counts disagree: {count} slots, but a later one is live"));
-        }
-
-        let mut seen = vec![false; *count as usize];
-        for (slot, claimed) in listed {
-            let actual = self.state(slot)?;
-            if actual != claimed {
-                return Err(format!(
-                    "slot {slot} is {}, but on a {} list",
-                    actual.name(),
-                    claimed.name()
-                ));
-            }
-            if core::mem::replace(&mut seen[slot as usize], true) {
-                return Err(format!("slot {slot} is listed twice"));
-            }
-        }
-        match seen.iter().position(|seen| !seen) {
-            Some(slot) => {
-                Err(format!("counts disagree: {count} slots, but slot {slot} is in no list"))
-            }
-            None => Ok(()),
-        }
+    /// The slots that have a generation, skipped or not.
+    pub(crate) fn known(&self) -> usize {
+        self.steps.len() + self.skipped.iter().map(ExactSizeIterator::len).sum::<usize>()
     }
 }
 
-pub(crate) fn out_of_range(slot: u32, count: usize) -> Damage {
-    format!("slot {slot} is out of range: there are {count}")
+/// The runs of the first `known` slots that lie between the `skipped` ones.
+pub(crate) fn between(skipped: &[Range<u32>], known: usize) -> impl Iterator<Item = Range<usize>> {
+    let starts = [0].into_iter().chain(skipped.iter().map(|run| run.end as usize));
+    let ends = skipped.iter().map(|run| run.start as usize).chain([known]);
+    starts.zip(ends).map(|(start, end)| start..end)
 }
 
-/// The slots of one arena or one prefab, for [`SlotTable::load`].
-pub(crate) fn listed<'a>(
-    live: &'a [u32],
-    free: &'a [u32],
-    retired: &'a [u32],
-) -> impl Iterator<Item = (u32, State)> {
-    let each = |slots: &'a [u32], state| slots.iter().map(move |&slot| (slot, state));
-    each(live, State::Live).chain(each(free, State::Free)).chain(each(retired, State::Retired))
+impl SlotTable {
+    pub(crate) fn is_unused(&self, slot: usize) -> bool {
+        self.generations[slot] == self.origin.first()
+    }
+
+    pub(crate) fn origin(&self) -> u32 {
+        self.origin.first()
+    }
+
+    /// Fills all of `record` but `skipped`, which it goes by.
+    pub(crate) fn record_into(&self, record: &mut SlotRecord) {
+        let SlotRecord { count, origin, steps, skipped, ceiling } = record;
+        (*count, *origin) = (self.count as u32, self.origin.first());
+        *ceiling = self.ceiling().map(|slot| slot as u32);
+        steps.clear();
+        for slots in between(skipped, self.generations.len()) {
+            steps.extend(self.generations[slots].iter().map(|&own| self.origin.steps_to(own)));
+        }
+    }
+
+    pub(crate) fn mark_unused(&mut self, slots: Range<u32>) {
+        self.generations[widen(&slots)].fill(self.origin.first());
+    }
+
+    /// Takes on an audited record, in which `live` are the live slots. The slots that it skips keep
+    /// any generation that they had.
+    pub(crate) fn restore(&mut self, record: &SlotRecord, live: impl Iterator<Item = u32>) {
+        let Self { generations, live: live_bits, count, ceiling: _, origin, max_gap: _ } = self;
+        (*count, *origin) = (record.count as usize, Origin::new(record.origin));
+        generations.resize(record.known(), record.origin);
+        let mut rest = &record.steps[..];
+        for slots in between(&record.skipped, generations.len()) {
+            let steps;
+            (steps, rest) = rest.split_at(slots.len());
+            for (generation, steps) in generations[slots].iter_mut().zip(steps) {
+                *generation = steps.wrapping_add(record.origin);
+            }
+        }
+
+        live_bits.clear_from(0);
+        live_bits.resize(*count);
+        live.for_each(|slot| live_bits.insert(slot as usize));
+        self.set_ceiling(record.ceiling.map(|slot| slot as usize));
+    }
 }

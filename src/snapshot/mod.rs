@@ -6,6 +6,7 @@ pub(crate) mod envelope;
 pub(crate) mod multi;
 pub(crate) mod pool;
 mod scalars;
+pub(crate) mod slots;
 
 /// What is wrong with a save, as the deserializer's own error.
 pub(crate) fn refuse<E: serde::de::Error>(damage: impl core::fmt::Display) -> E {

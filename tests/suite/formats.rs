@@ -6,7 +6,7 @@ use std::fmt::Debug;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::json;
-use spawnpool::{Arena, Handle, MultiPool, Pool, Prefab, SideTable};
+use spawnpool::{Arena, Checkpoint, Handle, MultiCheckpoint, MultiPool, Pool, Prefab, SideTable};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Format {
@@ -14,14 +14,16 @@ enum Format {
     Ron,
     Postcard,
     Bincode,
+    Bitcode,
     MessagePackArrays,
     MessagePackMaps,
     Cbor,
 }
 
-use Format::{Bincode, Cbor, Json, MessagePackArrays, MessagePackMaps, Postcard, Ron};
+use Format::{Bincode, Bitcode, Cbor, Json, MessagePackArrays, MessagePackMaps, Postcard, Ron};
 
-const ALL: [Format; 7] = [Json, Ron, Postcard, Bincode, MessagePackArrays, MessagePackMaps, Cbor];
+const ALL: [Format; 8] =
+    [Json, Ron, Postcard, Bincode, Bitcode, MessagePackArrays, MessagePackMaps, Cbor];
 /// serde can buffer only what says its own type.
 const BUFFERED: [Format; 4] = [Json, MessagePackArrays, MessagePackMaps, Cbor];
 
@@ -32,6 +34,7 @@ impl Format {
             Ron => ron::from_str(&ron::to_string(value).unwrap()).unwrap(),
             Postcard => postcard::from_bytes(&postcard::to_stdvec(value).unwrap()).unwrap(),
             Bincode => bincode::deserialize(&bincode::serialize(value).unwrap()).unwrap(),
+            Bitcode => bitcode::deserialize(&bitcode::serialize(value).unwrap()).unwrap(),
             MessagePackArrays => rmp_serde::from_slice(&rmp_serde::to_vec(value).unwrap()).unwrap(),
             MessagePackMaps => {
                 rmp_serde::from_slice(&rmp_serde::to_vec_named(value).unwrap()).unwrap()
@@ -151,9 +154,38 @@ fn handles_and_side_tables_load_every_way() {
 
 #[test]
 fn containers_and_their_ticks_load_every_way() {
-    let (arena, pools) = containers(|own| own.to_string());
+    let (mut arena, mut pools) = containers(|own| own.to_string());
+    assert_containers_load(&arena, &pools, 1);
+    arena.shrink();
+    let pool = pools.pool_mut::<String>().unwrap();
+    pool.unload(pool.prefab("bullet").unwrap()).unwrap();
+    pools.shrink();
+    assert_containers_load(&arena, &pools, 2);
+}
+
+#[test]
+fn a_games_state_derives_everything() {
+    #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+    struct State {
+        one: Checkpoint<String>,
+        all: MultiCheckpoint<(u8, String)>,
+        frame: u32,
+    }
+    let (_, pools) = containers(|own| own.to_string());
+    let one = pools.pool().unwrap().checkpoint();
+    assert_loads(State { one, all: pools.checkpoint().unwrap(), frame: 7 });
+}
+
+fn assert_containers_load(arena: &Arena<String>, pools: &MultiPool, version: u32) {
+    assert_eq!(
+        [
+            &json!(arena)["format_version"],
+            &json!(pools.snapshot::<(String,)>().unwrap())["format_version"]
+        ],
+        [version; 2]
+    );
     let pool = pools.pool::<String>().unwrap();
-    for loaded in every_way::<Arena<String>>(&arena) {
+    for loaded in every_way::<Arena<String>>(arena) {
         assert_eq!(json!(loaded), json!(arena));
     }
     for LoadedPool::<String>(loaded) in every_way(&pool.snapshot()) {

@@ -2,9 +2,11 @@
 
 mod allocations;
 mod arena;
+mod checkpoints;
 mod handles;
 mod large;
 mod messages;
+mod mirrors;
 mod multi;
 mod pool;
 mod released;

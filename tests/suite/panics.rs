@@ -132,7 +132,7 @@ fn check_pool(pool: &mut Pool<Bomb>, least: usize) {
     // A load audits the lists and the timers against the generations.
     reload(&mut pool.clone());
 
-    tune(pool, |policy| policy.limit = policy.limit.map(|limit| limit.max(8)));
+    tune(pool, |policy| policy.limit = policy.limit.and(Some(99)));
     pool.advance(9, |_, _| {});
     pool.release_all();
     for row in pool.report().rows {
@@ -152,7 +152,26 @@ fn tune(pool: &mut Pool<Bomb>, change: impl FnOnce(&mut Policy)) {
 }
 
 /// The calls that may leave a pool with fewer objects.
-const RESIZING: [Call<Pool<Bomb>>; 3] = [
+const RESIZING: [Call<Pool<Bomb>>; 6] = [
+    ("spawn_at", |pool| {
+        let (id, first) = (pool.prefab("a").unwrap(), pool.handles().next().unwrap().to_bits());
+        for slot in [5, 9] {
+            pool.spawn_at(Handle::from_bits(first + slot).unwrap(), id, |_| trip()).unwrap();
+        }
+    }),
+    ("checkpoint and rewind", |pool| {
+        let mut checkpoint = pool.checkpoint();
+        pool.spawn_batch(items(4), |_, _, ()| {});
+        pool.rewind(&checkpoint).unwrap();
+        pool.spawn_batch(items(4), |_, _, ()| {});
+        pool.checkpoint_into(&mut checkpoint);
+        pool.release_all();
+        pool.spawn(|_| {}).unwrap();
+        pool.unload(pool.prefab("a").unwrap()).unwrap();
+        pool.shrink();
+        pool.rewind(&checkpoint).unwrap();
+    }),
+    ("load", |pool| pool.load(pool.checkpoint()).unwrap()),
     ("shrink", |pool| {
         tune(pool, |policy| policy.prewarm = 2);
         pool.shrink();
@@ -309,7 +328,7 @@ fn a_multi_pool_survives_a_panic_at_every_point() {
         assert_eq!(pools.try_clone::<All>().unwrap().report(), pools.report());
         check_pool(pools.pool_mut().unwrap(), 4);
     };
-    let calls: [Call<MultiPool>; 9] = [
+    let calls: [Call<MultiPool>; 10] = [
         ("get_or_register", |pools| {
             _ = pools.get_or_register("c", |name| (trip(), hooked(name).prewarm(2)).1)
         }),
@@ -326,6 +345,12 @@ fn a_multi_pool_survives_a_panic_at_every_point() {
             pools.shrink();
             pools.trim(0);
             pools.refill().unwrap();
+        }),
+        ("rewind and load", |pools| {
+            let checkpoint = pools.checkpoint::<All>().unwrap();
+            pools.trim(0);
+            pools.rewind(&checkpoint).unwrap();
+            pools.load(checkpoint).unwrap();
         }),
         ("trim", |pools| pools.trim(0)),
         ("copy", |pools| pools.try_clone_from::<All>(&pools.try_clone::<All>().unwrap()).unwrap()),
@@ -383,7 +408,7 @@ fn an_arena_survives_a_panic_at_every_point() {
         assert_eq!(arena.drain().count(), len + 12);
     };
     type Pair = (Arena<Bomb>, [Arena<Bomb>; 2]);
-    let calls: [Call<Pair>; 11] = [
+    let calls: [Call<Pair>; 12] = [
         ("insert_with", |(arena, _)| _ = arena.insert_with(|_| Bomb::new())),
         ("extend", |(arena, _)| arena.extend(items(5).map(|()| Bomb::new()))),
         ("retain", |(arena, _)| arena.retain(|handle, _| (trip(), handle.index() == 2).1)),
@@ -391,6 +416,9 @@ fn an_arena_survives_a_panic_at_every_point() {
             arena.shrink();
             arena.reserve(8);
             arena.clear();
+        }),
+        ("insert_at", |(arena, [_, larger])| {
+            larger.handles().for_each(|handle| _ = arena.insert_at(handle, Bomb::new()))
         }),
         ("clear", |(arena, _)| arena.clear()),
         ("drain", |(arena, _)| drop(arena.drain().nth(1))),

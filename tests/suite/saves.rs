@@ -7,8 +7,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use spawnpool::{
-    ArchetypeError, Arena, Handle, MultiPool, Policy, Pool, Prefab, SecondaryMap, SideTable, Skip,
-    WhenFull,
+    ArchetypeError, Arena, Checkpoint, Handle, MultiCheckpoint, MultiPool, Policy, Pool, Prefab,
+    SecondaryMap, SideTable, Skip, WhenFull,
 };
 
 use crate::support::{Log, allocations, numbers, spawn, values};
@@ -390,7 +390,8 @@ fn a_policy_has_defaults_and_refuses_a_misspelt_key() {
     );
 }
 
-/// The files in `tests/golden` were written by the first release, and are never written again.
+/// The files in `tests/golden` were written by the release that fixed their format, and are never
+/// written again.
 mod golden {
     use super::*;
 
@@ -449,6 +450,66 @@ mod golden {
             let mut arena = Arena::<u32>::deserialize(save).unwrap();
             assert!(arena.values().eq(&[11, 33]));
             assert_next_handles([0; 3].map(|value| arena.insert(value)));
+        });
+    }
+
+    #[test]
+    fn saves_of_format_1_deserialize_into_checkpoints() {
+        both_formats!("v1-multi-pool", |save| {
+            let mut pools = game();
+            pools.load(MultiCheckpoint::<Game>::deserialize(save).unwrap()).unwrap();
+            assert_plays_as(include_str!("../golden/v1-multi-pool.txt"), &play(&mut pools, 2, 20));
+        });
+        both_formats!("v1-pool", |save| {
+            let checkpoint = Checkpoint::<u32>::deserialize(save).unwrap();
+            assert_eq!(
+                postcard::to_stdvec(&checkpoint).unwrap(),
+                include_bytes!("../golden/v1-pool.postcard")
+            );
+        });
+    }
+
+    /// Slot 4 is live, 1 is unloaded, 0 is free, and 2 and 3 are set aside above the ceiling of 2.
+    fn assert_steers_low(pool: &mut Pool<u32>) {
+        assert_eq!((values(pool), pool.stats().parked, pool.slot_count()), (vec![44], 3, 5));
+        pool.release_all();
+        let handles = [0; 5].map(|value| spawn(pool, value).to_string());
+        assert_eq!(handles, ["2v1003", "0v1003", "3v1003", "4v1003", "1v1003"]);
+    }
+
+    #[test]
+    fn a_pool_of_format_2_loads_and_plays_on() {
+        both_formats!("v2-pool", |save| {
+            let mut pool = numbers("goblin").build().unwrap();
+            pool.restore(save).unwrap();
+            assert_steers_low(&mut pool);
+        });
+    }
+
+    #[test]
+    fn a_multi_pool_of_format_2_loads_and_plays_on() {
+        type All = (char, u32);
+        let mut pools = MultiPool::new();
+        pools.register(numbers("goblin")).unwrap();
+        both_formats!("v2-multi-pool", |save| {
+            pools.restore::<All, _>(save).unwrap();
+            assert_steers_low(pools.pool_mut().unwrap());
+        });
+        both_formats!("v2-multi-pool", |save| {
+            pools.load(MultiCheckpoint::<All>::deserialize(save).unwrap()).unwrap();
+            assert_steers_low(pools.pool_mut().unwrap());
+        });
+    }
+
+    #[test]
+    fn an_arena_of_format_2_loads_and_plays_on() {
+        both_formats!("v2-arena", |save| {
+            let mut arena = Arena::<u32>::deserialize(save).unwrap();
+            assert_eq!(arena.remove(arena.handle_at(2).unwrap()), Some(22));
+            assert_eq!(
+                [0; 3].map(|value| arena.insert(value).to_string()),
+                ["0v1003", "1v1003", "2v1003"]
+            );
         });
     }
 }

@@ -49,6 +49,10 @@ impl Events {
         self.queue.pop_front()
     }
 
+    pub(super) fn clear(&mut self) {
+        self.queue.clear();
+    }
+
     pub(super) fn forget_last(&mut self) {
         self.queue.pop_back();
     }

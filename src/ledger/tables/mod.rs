@@ -96,7 +96,6 @@ impl PrefabTables {
     }
 
     /// The same options, with no objects.
-    #[cfg(feature = "serde")]
     pub(super) fn emptied(self) -> Self {
         Self { by_age: AgeOrder::EMPTY, ..self }
     }
@@ -112,6 +111,8 @@ pub(super) struct SideTables {
     timers: Timers,
     visits: Visits,
     unloaded: Unloaded,
+    /// Where in its free list each slot may be.
+    positions: Column<u32>,
     events: Events,
 }
 
@@ -125,39 +126,71 @@ impl SideTables {
             timers: Timers::default(),
             visits: Visits::default(),
             unloaded: Unloaded::new(),
+            positions: Column::default(),
             events: Events::default(),
         }
     }
 
     /// Each table by slot, with the option that needs it.
-    fn tables(&mut self) -> [(Options, &mut dyn Table); 5] {
-        let Self { in_use: _, span: _, owners, ages, timers, visits, unloaded, events: _ } = self;
+    fn tables(&mut self) -> [(Options, &mut dyn Table); 6] {
+        let Self {
+            in_use: _,
+            span: _,
+            owners,
+            ages,
+            timers,
+            visits,
+            unloaded,
+            positions,
+            events: _,
+        } = self;
         [
             (Options::SHARED, owners),
             (Options::AGE_ORDER, ages.table()),
             (Options::DEADLINES, timers),
             (Options::VISITED, visits),
             (Options::UNLOADED, unloaded),
+            (Options::MIRROR, positions),
         ]
     }
 
     pub(super) fn copy_from(&mut self, source: &Self, now: u64) {
-        let Self { in_use, span, owners, ages, timers, visits, unloaded, events } = self;
+        let Self { in_use, span, owners, ages, timers, visits, unloaded, positions, events } = self;
         (*in_use, *span) = (source.in_use, source.span);
         owners.copy_from(&source.owners);
         ages.copy_from(&source.ages);
         timers.copy_from(&source.timers, now);
         visits.restart(source.span);
         unloaded.copy_from(&source.unloaded);
+        positions.copy_from(&source.positions);
         events.copy_from(&source.events);
     }
 
     /// The same tables in use, with no slots.
-    #[cfg(feature = "serde")]
     pub(super) fn emptied(&self) -> Self {
         let mut tables = Self { in_use: self.in_use, ..Self::new() };
         tables.events.reset_as(&self.events);
         tables
+    }
+
+    /// Forgets the live objects, whose slots are `live`, and the unloaded slots. It ends any visit
+    /// and `advance`, and drops the events. What is known of the stored objects stays.
+    pub(super) fn clear(&mut self, live: &Bitset) {
+        let Self {
+            in_use: _,
+            span,
+            owners: _,
+            ages: _,
+            timers,
+            visits,
+            unloaded,
+            positions: _,
+            events,
+        } = self;
+        timers.clear(live);
+        visits.restart(*span);
+        unloaded.clear_slots();
+        events.clear();
     }
 
     /// Enters a newly live object in the tables that its prefab uses.
@@ -223,11 +256,21 @@ impl SideTables {
     }
 
     /// Panics unless the tables agree with `slots`, and with the part of each prefab.
-    pub(super) fn check(&self, slots: &SlotTable, prefabs: &[PrefabTables], now: u64) {
-        let Self { in_use, span, owners, ages, timers, visits: _, unloaded, events: _ } = self;
+    pub(super) fn check(&self, slots: &SlotTable, prefabs: &[PrefabTables]) {
+        let Self {
+            in_use,
+            span,
+            owners,
+            ages,
+            timers,
+            visits: _,
+            unloaded,
+            positions: _,
+            events: _,
+        } = self;
         assert!(*span >= slots.count());
         assert_eq!(owners.len(), if in_use.has(Options::SHARED) { *span } else { 0 });
-        timers.check(now);
+        timers.check();
         assert_eq!(
             unloaded.iter().filter(|&slot| slot < slots.count() && slots.is_vacant(slot)).count(),
             unloaded.count()
@@ -321,6 +364,15 @@ impl SideTables {
         &self.unloaded
     }
 
+    pub(super) fn positions(&mut self) -> &mut [u32] {
+        &mut self.positions
+    }
+
+    /// A set that spans the slots, for use while no visit is running.
+    pub(super) fn scratch(&mut self) -> &mut Bitset {
+        self.visits.scratch()
+    }
+
     pub(super) fn unloaded_mut(&mut self) -> &mut Unloaded {
         &mut self.unloaded
     }
@@ -338,7 +390,7 @@ impl SideTables {
         &self.timers
     }
 
-    /// The timers must be in use, and `deadline` not before `now`.
+    /// The timers must be in use.
     #[inline(always)]
     pub(super) fn set_deadline(
         &mut self,
@@ -349,19 +401,6 @@ impl SideTables {
     ) {
         prefab.turn_on(Options::DEADLINES);
         self.timers.set(slot, deadline, now);
-    }
-
-    /// [`set_deadline`](Self::set_deadline) for one that may be past.
-    #[cfg(feature = "serde")]
-    pub(super) fn load_deadline(
-        &mut self,
-        prefab: &mut PrefabTables,
-        slot: usize,
-        deadline: u64,
-        now: u64,
-    ) {
-        prefab.turn_on(Options::DEADLINES);
-        self.timers.set_any(slot, deadline, now);
     }
 
     #[inline]

@@ -26,6 +26,8 @@ impl Options {
     pub(crate) const ALWAYS_AGE_ORDER: Self = Self(512);
     /// A slot may be unloaded. It concerns no spawn or release, so no prefab has it.
     pub(crate) const UNLOADED: Self = Self(1024);
+    /// `spawn_at` has been called. No prefab has it either.
+    pub(crate) const MIRROR: Self = Self(2048);
 
     /// Whether any of `options` is in the set.
     #[inline(always)]

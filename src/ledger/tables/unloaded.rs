@@ -44,6 +44,11 @@ impl Unloaded {
         self.slots.set(slot, is_unloaded);
     }
 
+    pub(super) fn clear_slots(&mut self) {
+        self.slots.clear_from(0);
+        self.count = 0;
+    }
+
     #[inline]
     pub(crate) fn is_placeholder(&self, slot: usize) -> bool {
         self.placeholders.contains(slot)

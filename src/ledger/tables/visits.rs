@@ -61,6 +61,11 @@ impl Visits {
         }
     }
 
+    pub(super) fn scratch(&mut self) -> &mut Bitset {
+        debug_assert!(!self.is_running());
+        &mut self.spawned_during_visit
+    }
+
     /// Ends the running visits, since the objects that they began with are being replaced.
     pub(super) fn restart(&mut self, slots: usize) {
         if self.is_running() {

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use arbitrary::Arbitrary;
 use slotmap::{DefaultKey, Key, SlotMap};
-use spawnpool::{Arena, Handle, HandleError};
+use spawnpool::{Arena, Handle, HandleError, SpawnAtError};
 
 use super::damage::Damage;
 use super::expected::RETIRED;
-use super::ops::{Count, Format, Pass};
+use super::ops::{Count, Format, MAX_GAP, Pass, Place};
 use super::probe;
 use super::subject::Save;
 
@@ -19,6 +19,7 @@ pub enum Op {
     Insert,
     InsertWith,
     FailToInsert,
+    InsertAt(Place),
     Extend(Count),
     Remove(u8),
     RemoveForged(u64),
@@ -69,13 +70,6 @@ pub fn play(ops: &[Op]) {
     assert_eq!(probe::alive(), 0, "values leaked");
 }
 
-fn load(save: &Save) -> Option<Arena<Probe>> {
-    match save {
-        Save::Json(bytes) => serde_json::from_slice(bytes).ok(),
-        Save::Postcard(bytes) => postcard::from_bytes(bytes).ok(),
-    }
-}
-
 impl Run {
     fn both<R: PartialEq + std::fmt::Debug>(&mut self, call: impl Fn(&mut Arena<Probe>) -> R) -> R {
         let result = call(&mut self.arena);
@@ -117,6 +111,40 @@ impl Run {
         assert_eq!(self.both(|arena| arena.remove(handle).map(u32::from)), expected);
     }
 
+    fn insert_at(&mut self, place: Place, value: u32) {
+        let before = serde_json::to_value(&self.arena).unwrap();
+        let (slots, count) = (&before["state"]["slots"], self.arena.slot_count());
+        let origin = slots["origin"].as_u64().unwrap() as u32;
+        let steps_of = |slot: usize| slots["steps"][slot].as_u64().unwrap_or(0) as u32;
+        let handle = match place.made_up(count, steps_of) {
+            Ok((slot, steps)) => {
+                Handle::from_bits(u64::from(origin.wrapping_add(steps)) << 32 | slot as u64)
+                    .unwrap()
+            }
+            Err(_) => self.pick(value as u8).0,
+        };
+        let (slot, steps) = (handle.index(), handle.generation().wrapping_sub(origin));
+        let is_new =
+            (steps_of(slot)..RETIRED).contains(&steps) && !self.issued.contains_key(&handle);
+        let holder = self.arena.handle_at(slot);
+
+        let result = self.both(|arena| {
+            arena.set_max_gap(MAX_GAP);
+            arena.insert_at(handle, value.into()).map_err(|error| (error.reason, error.value.0))
+        });
+        assert_eq!(result.is_ok(), is_new && holder.is_none() && slot <= count + MAX_GAP);
+        match result {
+            Ok(()) => self.issue(handle, Some(value)),
+            Err((reason, handed_back)) => {
+                assert_eq!(
+                    (handed_back, serde_json::to_value(&self.arena).unwrap()),
+                    (value, before)
+                );
+                assert!(holder.is_none_or(|holder| !is_new || reason == SpawnAtError::Occupied { holder }));
+            }
+        }
+    }
+
     fn apply(&mut self, op: &Op) {
         self.next_value += 1;
         let value = self.next_value;
@@ -134,6 +162,7 @@ impl Run {
                 let seen = self.both(|arena| arena.try_insert_with(Err).unwrap_err());
                 self.issue(seen, None);
             }
+            Op::InsertAt(place) => self.insert_at(place, value),
             Op::Extend(count) => {
                 let count = if self.issued.len() > 400 { count.get() % 8 } else { count.get() };
                 self.both(|arena| arena.extend((value..).take(count).map(Probe::from)));
@@ -235,19 +264,21 @@ impl Run {
                 assert!(copy.capacity() >= self.arena.capacity());
                 self.arena = copy;
             }
-            Op::Reload { format } => self.arena = load(&Save::of(&self.arena, format)).unwrap(),
+            Op::Reload { format } => self.arena = Save::of(&self.arena, format).read().unwrap(),
             Op::Age => {
                 let mut save = serde_json::to_value(&self.arena).unwrap();
                 for steps in save["state"]["slots"]["steps"].as_array_mut().unwrap() {
                     let old = steps.as_u64().unwrap();
                     *steps = old.max(u64::from(RETIRED) - 4 + old % 2).into();
                 }
-                self.arena = load(&Save::json(&save)).unwrap();
+                self.arena = Save::json(&save).read().unwrap();
                 self.twin = self.arena.clone();
                 self.adopt();
             }
             Op::LoadDamaged(ref damage) => {
-                if let Some(arena) = load(&damage.apply(|format| Save::of(&self.arena, format))) {
+                if let Some(arena) =
+                    damage.apply(|format| Save::of(&self.arena, format)).read::<Arena<Probe>>()
+                {
                     *self =
                         Self { twin: arena.clone(), arena, next_value: value, ..Self::default() };
                     self.adopt();

@@ -174,6 +174,43 @@ pub struct Op {
     pub action: Action,
 }
 
+/// A handle for a mirror to take.
+#[derive(Arbitrary, Clone, Copy, Debug)]
+pub enum Place {
+    Picked(Pick),
+    /// A slot up to a few past the end, and a generation a few uses from the slot's.
+    Near {
+        slot: u16,
+        uses: i8,
+    },
+    Next {
+        slot: u16,
+    },
+    /// The same, for the slot's last use.
+    Last {
+        slot: u16,
+    },
+}
+
+/// The gap that the runs allow, so that no forged handle makes them slow.
+pub const MAX_GAP: usize = 5;
+
+impl Place {
+    /// The slot and its steps from the origin, among slots whose steps are `steps`.
+    pub fn made_up(self, count: usize, steps: impl Fn(usize) -> u32) -> Result<(usize, u32), Pick> {
+        let place = |slot: u16| usize::from(slot) % (count + MAX_GAP + 3);
+        match self {
+            Self::Picked(pick) => Err(pick),
+            Self::Near { slot, uses } => Ok((
+                place(slot),
+                (steps(place(slot)) | 1).wrapping_add_signed(2 * i32::from(uses % 3)),
+            )),
+            Self::Next { slot } => Ok((place(slot), steps(place(slot)) | 1)),
+            Self::Last { slot } => Ok((place(slot), (1 << 31) - 1)),
+        }
+    }
+}
+
 /// How a call names its prefab.
 #[derive(Arbitrary, Clone, Copy, Debug, PartialEq)]
 pub enum Naming {
@@ -253,6 +290,14 @@ pub enum Action {
     /// Plays one further operation at each of that many expiries.
     AdvanceWith(Ticks, Scope, Count),
     StopEvents,
+    /// At a handle that is picked, or made up near the slots and generations in use.
+    SpawnAt(Place),
+    Checkpoint {
+        over_the_last: bool,
+    },
+    Rewind,
+    /// Loads the checkpoint, after a trip through a format if one is given.
+    LoadCheckpoint(Option<Format>),
     ExpireAfter(Pick, Ticks),
     /// Gives every live object a deadline.
     ExpireAll {

@@ -87,6 +87,12 @@ impl<const A: usize> From<Probe<A>> for u32 {
     }
 }
 
+impl<const A: usize> PartialEq for Probe<A> {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+}
+
 impl<const A: usize> Clone for Probe<A> {
     fn clone(&self) -> Self {
         Self::new(self.0, self.1)

@@ -23,7 +23,7 @@ fn ops(most: usize) -> impl Strategy<Value = Vec<Op>> {
 
 fn holds<S: Strategy>(cases: u32, inputs: S, property: impl Fn(S::Value)) {
     let config = Config {
-        cases: cases * std::env::var("MORE").map_or(1, |n| n.parse().unwrap()), //MORE
+        cases,
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
         max_shrink_iters: 200,

@@ -2,9 +2,10 @@
 
 use std::any::Any;
 
+use serde::de::DeserializeOwned;
 use serde::{Deserializer, Serialize};
 use serde_json::Value;
-use spawnpool::{Handle, MultiPool, Nested, Pool, Report};
+use spawnpool::{Checkpoint, Handle, MultiCheckpoint, MultiPool, Nested, Pool, Report};
 
 use super::ops::Format;
 use super::probe::Probe;
@@ -31,6 +32,24 @@ pub enum Subject<'a> {
     Multi(&'a mut MultiPool),
 }
 
+#[derive(Clone, Debug, PartialEq)]
+pub enum Taken {
+    Single(Checkpoint<Probe<0>>),
+    Multi(MultiCheckpoint<All>),
+}
+
+impl Taken {
+    /// It must come back equal.
+    pub fn through(&self, format: Format) -> Self {
+        let loaded = match self {
+            Self::Single(taken) => Save::of(taken, format).read().map(Self::Single),
+            Self::Multi(taken) => Save::of(taken, format).read().map(Self::Multi),
+        };
+        assert_eq!(loaded.as_ref(), Some(self));
+        loaded.unwrap()
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum Save {
     Json(Vec<u8>),
@@ -38,6 +57,13 @@ pub enum Save {
 }
 
 impl Save {
+    pub fn read<X: DeserializeOwned>(&self) -> Option<X> {
+        match self {
+            Self::Json(bytes) => serde_json::from_slice(bytes).ok(),
+            Self::Postcard(bytes) => postcard::from_bytes(bytes).ok(),
+        }
+    }
+
     pub fn json(value: &impl Serialize) -> Self {
         Self::Json(serde_json::to_vec(value).unwrap())
     }
@@ -92,6 +118,39 @@ impl Subject<'_> {
             (Self::Multi(pools), Subject::Multi(source)) => {
                 pools.try_clone_from::<All>(source).unwrap()
             }
+            _ => unreachable!("a run has one kind of container"),
+        }
+    }
+
+    pub fn checkpoint(&self) -> Taken {
+        match self {
+            Self::Single(pool) => Taken::Single(pool.checkpoint()),
+            Self::Multi(pools) => Taken::Multi(pools.checkpoint().unwrap()),
+        }
+    }
+
+    pub fn checkpoint_into(&self, taken: &mut Taken) {
+        match (self, taken) {
+            (Self::Single(pool), Taken::Single(taken)) => pool.checkpoint_into(taken),
+            (Self::Multi(pools), Taken::Multi(taken)) => pools.checkpoint_into(taken).unwrap(),
+            _ => unreachable!("a run has one kind of container"),
+        }
+    }
+
+    /// Returns whether the checkpoint was accepted.
+    pub fn rewind(&mut self, taken: &Taken) -> bool {
+        match (self, taken) {
+            (Self::Single(pool), Taken::Single(taken)) => pool.rewind(taken).is_ok(),
+            (Self::Multi(pools), Taken::Multi(taken)) => pools.rewind(taken).is_ok(),
+            _ => unreachable!("a run has one kind of container"),
+        }
+    }
+
+    /// Returns whether the checkpoint was accepted.
+    pub fn load_checkpoint(&mut self, taken: Taken) -> bool {
+        match (self, taken) {
+            (Self::Single(pool), Taken::Single(taken)) => pool.load(taken).is_ok(),
+            (Self::Multi(pools), Taken::Multi(taken)) => pools.load(taken).is_ok(),
             _ => unreachable!("a run has one kind of container"),
         }
     }

@@ -18,7 +18,7 @@ pub(super) struct Block {
     /// Each slot's deadline less `base`, or a marker. Signed, since baseline x86-64 has a vector
     /// minimum only for those.
     offsets: [i16; WORD],
-    /// No later than the clock, or than the block's bound.
+    /// No later than the block's bound.
     base: u64,
 }
 
@@ -37,7 +37,7 @@ impl Block {
 
     #[inline(always)]
     fn offset_of(&self, deadline: u64) -> Option<i16> {
-        let offset = deadline.wrapping_sub(self.base);
+        let offset = deadline.checked_sub(self.base)?;
         (offset < FAR as u64).then_some(offset as i16)
     }
 
@@ -50,7 +50,7 @@ impl Block {
         }
     }
 
-    /// Sets a deadline that is not before the base if it is near, and says whether it was.
+    /// Sets a deadline if it is a little after the base, and says whether it was.
     #[inline(always)]
     pub(super) fn set_near(&mut self, slot: usize, deadline: u64) -> bool {
         self.offset_of(deadline).map(|offset| self.mark(slot, offset)).is_some()

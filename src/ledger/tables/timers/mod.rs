@@ -15,7 +15,7 @@ use self::block::{Block, Exact, FAR, QUEUED, UNSET};
 use self::bounds::{Bounds, NEVER, bound_of};
 use super::Table;
 use crate::memory::{Room, copy_table, shrink_to};
-use crate::slots::{WORD, Word};
+use crate::slots::{Bitset, WORD, Word};
 
 #[derive(Default)]
 pub(crate) struct Timers {
@@ -35,7 +35,7 @@ impl Timers {
         self.blocks.get(slot / WORD)?.deadline(slot, &self.exact[slot / WORD])
     }
 
-    /// Sets a deadline that is not before `now`.
+    /// Sets any deadline.
     #[inline(always)]
     pub(super) fn set(&mut self, slot: usize, deadline: u64, now: u64) {
         self.bounds.include(slot / WORD, deadline);
@@ -44,9 +44,9 @@ impl Timers {
         }
     }
 
-    /// Sets a deadline that may also be far ahead, or past.
+    /// Sets a deadline that may be far from its block's base, or before it.
     #[inline(never)]
-    pub(super) fn set_any(&mut self, slot: usize, deadline: u64, now: u64) {
+    fn set_any(&mut self, slot: usize, deadline: u64, now: u64) {
         let number = slot / WORD;
         self.bounds.include(number, deadline);
         let (block, exact) = (&mut self.blocks[number], &mut self.exact[number]);
@@ -63,6 +63,15 @@ impl Timers {
         if let Some(block) = self.blocks.get_mut(slot / WORD) {
             block.mark(slot, UNSET);
         }
+    }
+
+    /// Cancels every timer, all of which are on `live` slots. The clock may then go back.
+    pub(super) fn clear(&mut self, live: &Bitset) {
+        if !self.blocks.is_empty() {
+            live.runs().flatten().for_each(|slot| self.cancel(slot));
+        }
+        self.queue.clear();
+        self.queue_start = 0;
     }
 
     /// Queues every slot whose deadline is `now` or before.
@@ -141,12 +150,11 @@ impl Timers {
         self.unqueue(now);
     }
 
-    pub(super) fn check(&self, now: u64) {
+    pub(super) fn check(&self) {
         self.bounds.check(self.blocks.len());
         assert!(self.queue.capacity() >= self.blocks.len() * WORD);
         for (number, block) in self.blocks.iter().enumerate() {
             block.check(self.bounds.of(number), &self.exact[number]);
-            assert!(block.base() <= now);
         }
         let queue = self.queue[self.queue_start..].iter().map(|&slot| slot as usize);
         let queue: Vec<_> = queue.filter(|&slot| self.is_queued(slot)).collect();

@@ -1,5 +1,6 @@
 //! What a pool should do, in lists and maps, with no thought for speed.
 
+mod mirror;
 mod saves;
 mod size;
 
@@ -48,6 +49,7 @@ impl Object {
 #[derive(Clone, Debug, Default)]
 struct PrefabModel {
     policy: Policy,
+    is_dormant: bool,
     /// The next to be used is at the front. Those that are set aside are not in it.
     parked: VecDeque<usize>,
     oldest_first: Vec<usize>,
@@ -61,7 +63,7 @@ pub struct Expected {
     /// In the order of registration.
     pub prefabs: Vec<usize>,
     states: BTreeMap<usize, PrefabModel>,
-    origin: u32,
+    pub origin: u32,
     /// The spawns and releases of each slot that ever existed.
     pub steps: Vec<u32>,
     pub objects: Vec<Object>,
@@ -119,7 +121,8 @@ impl Expected {
     }
 
     pub fn is_full(&self, prefab: usize) -> bool {
-        self.policy(prefab).limit == Some(self.states[&prefab].oldest_first.len())
+        !self.is_dormant(prefab)
+            && self.policy(prefab).limit == Some(self.states[&prefab].oldest_first.len())
     }
 
     pub fn reject(&mut self, prefab: usize) {
@@ -209,6 +212,23 @@ impl Expected {
         self.register_with(prefab, self.recipe(prefab).policy());
     }
 
+    pub fn is_dormant(&self, prefab: usize) -> bool {
+        self.states[&prefab].is_dormant
+    }
+
+    pub fn is_all_dormant(&self) -> bool {
+        self.states.values().all(|state| state.is_dormant)
+    }
+
+    pub fn wake(&mut self, prefab: usize) {
+        if self.is_all_dormant() {
+            self.now = 0;
+        }
+        if std::mem::take(&mut self.state(prefab).is_dormant) {
+            self.build(prefab, self.policy(prefab).prewarm);
+        }
+    }
+
     fn register_with(&mut self, prefab: usize, policy: Policy) {
         self.prefabs.push(prefab);
         self.states.insert(prefab, PrefabModel { policy, ..PrefabModel::default() });
@@ -217,6 +237,7 @@ impl Expected {
 
     /// Returns the handle that `init` sees and the value that it finds, or `None` if refused.
     pub fn spawn(&mut self, prefab: usize, value: u32, succeeds: bool) -> Option<(u64, u32)> {
+        self.wake(prefab);
         let policy = self.policy(prefab);
         if self.is_full(prefab) {
             if policy.when_full == WhenFull::Reject || policy.limit == Some(0) {

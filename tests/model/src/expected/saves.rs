@@ -11,19 +11,18 @@ use crate::probe::Hook;
 impl Expected {
     /// Whether this pool's prefabs and limits allow it to load `saved`.
     pub fn can_load(&self, saved: &Self) -> bool {
-        saved.states.iter().all(|(prefab, saved)| {
+        saved.states.iter().filter(|(_, saved)| !saved.is_dormant).all(|(prefab, saved)| {
             let limit = |own: &PrefabModel| own.policy.limit.unwrap_or(usize::MAX);
             self.states.get(prefab).is_some_and(|own| saved.oldest_first.len() <= limit(own))
         })
     }
 
-    /// This pool once it has loaded `saved`, or has started afresh for want of it.
-    pub fn restored(&self, saved: Option<&Self>) -> Self {
+    /// The part of `saved` that a save holds, or a pool with no prefab for want of it.
+    fn as_saved(&self, saved: Option<&Self>) -> Self {
+        let saved = saved.filter(|saved| !saved.is_all_dormant());
         let mut pool = saved.cloned().unwrap_or_else(|| Self::new(&self.setup, self.prefabs[0]));
-        let objects =
-            |prefab| pool.objects.iter().filter(|o| o.prefab == prefab && !o.is_unloaded).count();
-        let busiest = *self.prefabs.iter().max_by_key(|&&prefab| objects(prefab)).unwrap();
-        pool.has_default = self.has_default;
+        pool.states.retain(|_, state| !state.is_dormant);
+        pool.prefabs.retain(|prefab| pool.states.contains_key(prefab));
         // A save has the ages of only those prefabs that keep them.
         for prefab in pool.prefabs.clone() {
             if pool.oldest_first(prefab).is_none() {
@@ -31,8 +30,34 @@ impl Expected {
             }
             pool.state(prefab).policy = self.policy(prefab);
         }
+        pool.objects.iter_mut().for_each(|object| object.is_queued = false);
+        (pool.is_recording, pool.events) = (self.is_recording, VecDeque::new());
+        pool
+    }
+
+    /// This pool once it has rewound to `saved`. Which parked object lies where is not modelled.
+    pub fn rewound(&self, saved: Option<&Self>) -> Self {
+        let mut pool = self.as_saved(saved);
+        for &prefab in &self.prefabs {
+            let dormant = PrefabModel {
+                policy: self.policy(prefab),
+                is_dormant: true,
+                ..PrefabModel::default()
+            };
+            pool.states.entry(prefab).or_insert(dormant);
+        }
+        pool.prefabs.clone_from(&self.prefabs);
+        pool
+    }
+
+    /// This pool once it has loaded `saved`, or has started afresh for want of it.
+    pub fn restored(&self, saved: Option<&Self>) -> Self {
+        let mut pool = self.as_saved(saved);
+        let objects =
+            |prefab| pool.objects.iter().filter(|o| o.prefab == prefab && !o.is_unloaded).count();
+        let busiest = *self.prefabs.iter().max_by_key(|&&prefab| objects(prefab)).unwrap();
+        pool.has_default = self.has_default;
         for slot in 0..pool.objects.len() {
-            pool.objects[slot].is_queued = false;
             if pool.steps[slot] % 2 == 0 {
                 pool.objects[slot].value = 0;
                 if pool.objects[slot].is_unloaded {

@@ -4,7 +4,7 @@ use super::{Expected, Object, RETIRED, add};
 use crate::probe::Hook;
 
 impl Expected {
-    fn is_vacant(&self, slot: usize) -> bool {
+    pub(super) fn is_vacant(&self, slot: usize) -> bool {
         self.steps[slot] % 2 == 0 && self.steps[slot] != RETIRED
     }
 
@@ -76,6 +76,7 @@ impl Expected {
     }
 
     pub fn prewarm(&mut self, prefab: usize, count: usize) -> bool {
+        self.wake(prefab);
         let fits = count <= self.room(prefab);
         if fits {
             self.build(prefab, count);
@@ -85,6 +86,7 @@ impl Expected {
 
     pub fn refill(&mut self) {
         for prefab in self.prefabs.clone() {
+            self.wake(prefab);
             self.build(prefab, self.policy(prefab).prewarm.saturating_sub(self.usable(prefab)));
         }
     }

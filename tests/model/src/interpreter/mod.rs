@@ -12,8 +12,8 @@ use spawnpool::{Handle, MultiPool, PrefabError};
 
 use super::expected::{Expected, first_handle_of};
 use super::ops::{Action, NAMES, Op, Pick, Setup};
-use super::probe::{self, Probe};
-use super::subject::{Owned, Save, Subject};
+use super::probe::{self, Hook, Probe};
+use super::subject::{Owned, Save, Subject, Taken};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Container {
@@ -36,6 +36,10 @@ pub struct Run<'a> {
     world: World,
     copy: Option<(Owned, World)>,
     save: Option<(Save, World)>,
+    checkpoint: Option<(Taken, World)>,
+    /// After a rewind, the model does not know which parked objects exist, or what they hold. The
+    /// objects still check that they serve only their own prefab.
+    has_rewound: bool,
     /// By archetype, the handles that were live when its outermost visit began.
     visits: BTreeMap<usize, Rc<Vec<u64>>>,
     depth: usize,
@@ -76,6 +80,8 @@ impl<'a> Run<'a> {
             world,
             copy: None,
             save: None,
+            checkpoint: None,
+            has_rewound: false,
             visits,
             depth: 0,
             current: None,
@@ -153,6 +159,10 @@ impl<'a> Run<'a> {
                 subject.pool::<A>().stop_recording_events();
                 self.expected(A).is_recording = false;
             }
+            Action::SpawnAt(place) => self.spawn_at::<A>(subject, prefab, place),
+            Action::Checkpoint { over_the_last } => self.take_checkpoint(subject, over_the_last),
+            Action::Rewind => self.rewind(subject),
+            Action::LoadCheckpoint(format) => self.load_checkpoint(subject, format),
             Action::UseForeignId => Self::use_foreign_id::<A>(subject),
             Action::ExpireAfter(pick, ticks) => {
                 self.set_expiry::<A>(subject, pick, Some(ticks.get()))
@@ -225,6 +235,8 @@ impl<'a> Run<'a> {
         };
         if !self.world.prefabs.contains(&prefab) {
             self.expect_registered(prefab);
+        } else if self.expected(A).is_dormant(prefab) {
+            self.expected(A).wake(prefab);
         } else if !may_exist {
             return assert_eq!(
                 result,
@@ -270,7 +282,20 @@ impl<'a> Run<'a> {
         actual.sort_by_key(|&(_, prefab, _)| self.archetype_of(prefab));
         let expected: Vec<_> =
             self.world.pools.values_mut().flat_map(|pool| pool.calls.drain(..)).collect();
+        let known = |(hook, prefab, value)| match hook {
+            _ if !self.has_rewound => Some((hook, prefab, value)),
+            Hook::Factory | Hook::Destroy => None,
+            Hook::Spawn => Some((hook, prefab, 0)),
+            Hook::Release(_) => Some((hook, prefab, value)),
+        };
+        let [actual, expected] =
+            [actual, expected].map(|calls| Vec::from_iter(calls.into_iter().filter_map(known)));
         assert_eq!(actual, expected);
+    }
+
+    /// What `init` found in a parked object, if the model knows what it should.
+    fn known(&self, found: u32) -> u32 {
+        if self.has_rewound { 0 } else { found }
     }
 
     /// Compares everything that can be seen, and tries the last `handles` that were issued.
@@ -282,7 +307,9 @@ impl<'a> Run<'a> {
             .flatten()
             .flat_map(|world| world.pools.values())
             .map(|pool| pool.objects.len());
-        assert_eq!(probe::alive(), objects.sum::<usize>());
+        if self.checkpoint.is_none() {
+            assert_eq!(probe::alive(), objects.sum::<usize>());
+        }
 
         let rows = subject.report().rows;
         assert_eq!(rows.len(), self.world.prefabs.len());

@@ -1,9 +1,9 @@
 //! The operations on objects.
 
-use spawnpool::{Cause, Event, Handle, HandleError, Prefab, PrefabError, SpawnError};
+use spawnpool::{Cause, Event, Handle, HandleError, Prefab, PrefabError, SpawnAtError, SpawnError};
 
 use super::{Run, typed};
-use crate::ops::{NAMES, Naming, Pass, Pick, Scope, SpawnCall};
+use crate::ops::{MAX_GAP, NAMES, Naming, Pass, Pick, Place, Scope, SpawnCall};
 use crate::probe::Probe;
 use crate::subject::Subject;
 
@@ -70,8 +70,8 @@ impl Run<'_> {
         };
         assert_eq!(result, outcome.map(|()| typed(handle)).map_err(SpawnError::Init));
         assert_eq!(
-            (seen, found),
-            ((call != SpawnCall::Plain).then(|| typed(handle)), Some(old_value))
+            (seen, found.map(|found| self.known(found))),
+            ((call != SpawnCall::Plain).then(|| typed(handle)), Some(self.known(old_value)))
         );
     }
 
@@ -82,6 +82,7 @@ impl Run<'_> {
         count: usize,
         naming: Naming,
     ) {
+        self.expected(A).wake(prefab);
         // Keeps a run small enough for the model to follow.
         let count = if self.expected(A).objects.len() > 400 { count % 8 } else { count };
         let values: Vec<u32> = (0..count).map(|_| self.fresh_value()).collect();
@@ -98,7 +99,38 @@ impl Run<'_> {
 
         let expected: Vec<_> =
             values.iter().map_while(|&value| self.expected(A).spawn(prefab, value, true)).collect();
+        let known = |list: Vec<(u64, u32)>| {
+            Vec::from_iter(list.into_iter().map(|(bits, found)| (bits, self.known(found))))
+        };
+        let (seen, expected) = (known(seen), known(expected));
         assert_eq!((made, items.len(), &seen), (expected.len(), count - expected.len(), &expected));
+    }
+
+    pub(super) fn spawn_at<const A: usize>(
+        &mut self,
+        subject: &mut Subject<'_>,
+        prefab: usize,
+        place: Place,
+    ) {
+        let (value, model) = (self.fresh_value(), &self.world.pools[&A]);
+        let bits = match place
+            .made_up(model.objects.len(), |slot| model.steps.get(slot).copied().unwrap_or(0))
+        {
+            Ok((slot, steps)) => u64::from(model.origin.wrapping_add(steps)) << 32 | slot as u64,
+            Err(pick) => self.pick(A, pick),
+        };
+        let (pool, mut found) = (subject.pool::<A>(), 0);
+        pool.set_max_gap(MAX_GAP);
+        let result = pool.spawn_at(typed(bits), pool.prefab(NAMES[prefab]).unwrap(), |probe| {
+            (found, probe.0) = (probe.of(prefab), value);
+        });
+        match (result, self.expected(A).spawn_at(prefab, bits, value)) {
+            (Ok(()), Ok(expected)) => assert_eq!(self.known(found), self.known(expected)),
+            (Err(SpawnAtError::Occupied { holder }), expected) => {
+                assert_eq!(expected, Err(SpawnAtError::Occupied { holder: holder.to_bits() }));
+            }
+            (result, expected) => assert_eq!(format!("{result:?}"), format!("{expected:?}")),
+        }
     }
 
     pub(super) fn release<const A: usize>(

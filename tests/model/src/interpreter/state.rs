@@ -1,9 +1,9 @@
 //! The operations that replace a container's whole state.
 
 use super::{Run, World};
-use crate::expected::RETIRED;
-use crate::ops::NAMES;
-use crate::probe;
+use crate::expected::{Expected, RETIRED};
+use crate::ops::{Format, NAMES};
+use crate::probe::{self, Hook};
 use crate::subject::{Save, Subject};
 
 impl World {
@@ -53,16 +53,66 @@ impl Run<'_> {
     }
 
     fn restore(&mut self, subject: &mut Subject<'_>, save: &Save, saved: &World) {
-        let is_known = saved.pools.iter().all(|(archetype, saved)| {
-            self.world.pools.get(archetype).is_some_and(|pool| pool.can_load(saved))
-        });
-        assert_eq!(subject.load(save), is_known);
-        if is_known {
+        self.replace_state(subject.load(save), saved, Expected::restored);
+    }
+
+    /// Checks whether a state was accepted, and has each pool of the model `take` it on if so.
+    fn replace_state(
+        &mut self,
+        was_accepted: bool,
+        saved: &World,
+        take: fn(&Expected, Option<&Expected>) -> Expected,
+    ) {
+        let fits = |(archetype, saved): (&usize, &Expected)| {
+            saved.is_all_dormant()
+                || self.world.pools.get(archetype).is_some_and(|pool| pool.can_load(saved))
+        };
+        assert_eq!(was_accepted, saved.pools.iter().all(fits));
+        if was_accepted {
             for (archetype, pool) in &mut self.world.pools {
-                *pool = pool.restored(saved.pools.get(archetype));
+                *pool = take(pool, saved.pools.get(archetype));
             }
             self.visits.clear();
         }
+    }
+
+    pub(super) fn take_checkpoint(&mut self, subject: &Subject<'_>, reuse: bool) {
+        if let (Some((taken, world)), true) = (&mut self.checkpoint, reuse) {
+            subject.checkpoint_into(taken);
+            assert_eq!(*taken, subject.checkpoint());
+            world.clone_from(&self.world);
+        } else {
+            self.checkpoint = Some((subject.checkpoint(), self.world.clone()));
+        }
+    }
+
+    pub(super) fn rewind(&mut self, subject: &mut Subject<'_>) {
+        let Some((taken, saved)) = self.checkpoint.clone() else { return };
+        let was_accepted = subject.rewind(&taken);
+        assert!(probe::take_calls().iter().all(|call| call.0 == Hook::Factory), "a hook ran");
+        self.has_rewound = true;
+        self.replace_state(was_accepted, &saved, Expected::rewound);
+
+        // A checkpoint lists objects by age or by slot as their policy has it, and prefabs in order.
+        let layout = |world: &World| {
+            let awake = world
+                .prefabs
+                .iter()
+                .map(|&prefab| (prefab, &world.pools[&self.archetype_of(prefab)]));
+            let awake = awake.filter(|(prefab, pool)| !pool.is_dormant(*prefab));
+            Vec::from_iter(awake.map(|(prefab, pool)| {
+                (prefab, pool.prefabs[0], pool.oldest_first(prefab).is_some())
+            }))
+        };
+        if was_accepted && layout(&self.world) == layout(&saved) {
+            assert_eq!(subject.checkpoint(), taken);
+        }
+    }
+
+    pub(super) fn load_checkpoint(&mut self, subject: &mut Subject<'_>, format: Option<Format>) {
+        let Some((taken, saved)) = self.checkpoint.clone() else { return };
+        let taken = format.map_or_else(|| taken.clone(), |format| taken.through(format));
+        self.replace_state(subject.load_checkpoint(taken), &saved, Expected::restored);
     }
 
     pub(super) fn age(
@@ -72,6 +122,9 @@ impl Run<'_> {
         only: Option<u8>,
         uses: u8,
     ) {
+        if self.expected(archetype).is_all_dormant() {
+            return;
+        }
         let mut aged = self.world.clone();
         let pool = aged.pools.get_mut(&archetype).unwrap();
         let slots = pool.steps.len();

@@ -1,5 +1,8 @@
 //! Why a call was refused. Names are shared strings, so no spawn or release allocates to fail.
 
+mod load;
+mod mirror;
+
 use alloc::string::ToString;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
@@ -7,6 +10,8 @@ use core::convert::Infallible;
 use core::error::Error;
 use core::fmt;
 
+pub use self::load::LoadError;
+pub use self::mirror::{InsertAtError, SpawnAtError};
 use crate::slots::MAX_SLOTS;
 use crate::text::Quoted;
 

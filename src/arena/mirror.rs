@@ -1,0 +1,90 @@
+//! An arena that follows another's handles.
+
+use super::Arena;
+use crate::error::{InsertAtError, ReserveError, SpawnAtError};
+use crate::handle::{Handle, RawHandle};
+use crate::memory::Room;
+
+/// # Mirrors
+///
+/// The [page on networking](crate::manual::networking) shows how a client uses these.
+impl<T> Arena<T> {
+    /// Stores `value` under a handle that another arena of the same name issued. Handles may come in
+    /// any order, under the rules of [`Pool::spawn_at`](crate::Pool::spawn_at).
+    ///
+    /// Cost: amortized O(1), and O(gap) for a slot past the end. The first call allocates four
+    /// bytes for each slot of the capacity.
+    ///
+    /// # Errors
+    ///
+    /// An [`InsertAtError`], which has the value and a [`SpawnAtError`]. The arena is unchanged.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use spawnpool::Arena;
+    /// let (mut server, mut client) = (Arena::named("units"), Arena::named("units"));
+    /// let [hidden, seen] = ["spy", "scout"].map(|unit| server.insert(unit));
+    /// client.insert_at(seen, "scout")?;
+    /// assert_eq!((client.get(hidden), client[seen]), (None, "scout"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn insert_at(&mut self, handle: Handle<T>, value: T) -> Result<(), InsertAtError<T>> {
+        if let Err(reason) = self.make_next(handle.raw) {
+            return Err(InsertAtError { reason: reason.typed(), value });
+        }
+        self.insert(value);
+        Ok(())
+    }
+
+    /// Sets how many slots [`insert_at`](Self::insert_at) may add before the one that it is asked
+    /// for. The default is 65,536. A copy carries it, and a save does not.
+    ///
+    /// Cost: O(1).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use spawnpool::Arena;
+    /// let third = Arena::from_iter(0..3).handles().last().unwrap();
+    /// let mut client = Arena::new();
+    /// client.set_max_gap(1);
+    /// assert!(client.insert_at(third, 2).is_err());
+    /// ```
+    pub fn set_max_gap(&mut self, slots: usize) {
+        self.slots.set_max_gap(slots);
+    }
+
+    /// Makes `handle` the one that the next insert issues.
+    fn make_next(&mut self, handle: RawHandle) -> Result<(), SpawnAtError<RawHandle>> {
+        self.slots.admit(handle)?;
+        let slot = handle.index();
+        self.reserve_through(slot).map_err(SpawnAtError::NoRoom)?;
+        if self.slots.is_above_ceiling(slot) {
+            self.slots.spare(0).rev().for_each(|spare| self.free.recall(spare));
+            self.slots.set_ceiling(None);
+        }
+        while self.slots.count() <= slot {
+            self.cells.push(None);
+            if let Some(added) = self.slots.push() {
+                self.free.add(added);
+                self.reserved -= 1;
+            }
+        }
+        let depth = self.free.depth_of(slot, &mut self.positions);
+        let top = self.free.replace(0, slot, &mut self.positions);
+        self.free.replace(depth, top, &mut self.positions);
+        self.slots.skip_to(handle);
+        Ok(())
+    }
+
+    fn reserve_through(&mut self, slot: usize) -> Result<(), ReserveError> {
+        let usable = (self.slots.count()..=slot).filter(|&new| !self.slots.is_retired(new)).count();
+        self.try_reserve(self.free.usable() - self.len() + usable)?;
+        let slots = self.cells.capacity();
+        let refused = |_| ReserveError::OutOfMemory { requested: slots };
+        Room::exactly(slots).reserve(&mut self.positions).map_err(refused)?;
+        self.positions.resize(self.slots.count().max(slot + 1), 0);
+        Ok(())
+    }
+}

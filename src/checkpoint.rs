@@ -1,0 +1,192 @@
+//! A pool's state as plain data.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::fmt;
+
+use crate::error::LoadError;
+use crate::ledger::Ledger;
+use crate::ledger::record::Record;
+use crate::stats::Stats;
+
+/// The state of a [`Pool`](crate::Pool) as plain data: its live objects and its bookkeeping, with no
+/// closures and no parked objects. Taking, cloning or dropping one runs no hook.
+///
+/// With the `serde` feature its form is the [save format](crate::manual::saves), so any save of a
+/// pool deserializes into one. Equal states serialize to equal bytes on every platform, if `T`'s do.
+/// A save that contradicts itself still deserializes, and [`load`](crate::Pool::load) then says what
+/// is wrong.
+///
+/// # Examples
+///
+/// ```
+/// let mut pool = spawnpool::Pool::<u32>::with_capacity(8);
+/// let confirmed = pool.checkpoint();
+/// let predicted = pool.spawn(|_| {})?;
+///
+/// pool.rewind(&confirmed)?;
+/// assert_eq!(pool.checkpoint(), confirmed);
+/// assert_eq!(pool.spawn(|_| {})?, predicted);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Checkpoint<T> {
+    record: Record,
+    /// Those of `record.live()`, and then any that are kept only for their buffers.
+    objects: Vec<T>,
+    /// Only a record that was read from a save can be unsound.
+    damage: Option<String>,
+}
+
+impl<T> Checkpoint<T> {
+    /// Each prefab's name and counts, so that a game can register those that it lacks, or refuse a
+    /// save that would build too much.
+    ///
+    /// Cost: O(1) for each.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let checkpoint = spawnpool::Prefab::new("smoke", || 0).prewarm(9).build()?.checkpoint();
+    /// let parked = checkpoint.prefabs().map(|(name, stats)| (name, stats.parked));
+    /// assert!(parked.eq([("smoke", 9)]));
+    /// # Ok::<(), spawnpool::PrefabError>(())
+    /// ```
+    pub fn prefabs(&self) -> impl ExactSizeIterator<Item = (&str, Stats)> {
+        self.record.prefabs.iter().map(|prefab| (&*prefab.name, prefab.stats()))
+    }
+
+    /// The number of slots. Beside the prewarm of prefabs that the checkpoint lacks, a load builds at
+    /// most one object for each.
+    ///
+    /// Cost: O(1).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// assert_eq!(spawnpool::Pool::<u32>::with_capacity(9).checkpoint().slot_count(), 9);
+    /// ```
+    #[must_use]
+    pub fn slot_count(&self) -> usize {
+        self.record.slots.count as usize
+    }
+
+    /// The state of a pool that has no prefab yet.
+    pub(crate) fn empty() -> Self {
+        Self { record: Record::default(), objects: Vec::new(), damage: None }
+    }
+
+    /// Becomes the state of `ledger`, whose objects are `values`.
+    pub(crate) fn take(&mut self, ledger: &Ledger, values: &[T])
+    where
+        T: Clone,
+    {
+        // If a `Clone` panics, this is left empty and not half made.
+        let Self { mut record, mut objects, damage: _ } = core::mem::replace(self, Self::empty());
+        ledger.record_into(&mut record);
+        objects.reserve(ledger.most_live_yet().saturating_sub(objects.len()));
+        copy_objects(&mut objects, record.live().map(|slot| &values[slot as usize]));
+        *self = Self { record, objects, damage: None };
+    }
+
+    pub(crate) fn check_fit(&self, ledger: &Ledger) -> Result<(), LoadError> {
+        ledger.check_fit(&self.record)?;
+        self.record().map(drop)
+    }
+
+    /// The record, if it is sound.
+    pub(crate) fn record(&self) -> Result<&Record, LoadError> {
+        self.damage.clone().map_or(Ok(&self.record), |reason| Err(LoadError::Damaged { reason }))
+    }
+
+    pub(crate) fn objects(&self) -> &[T] {
+        &self.objects[..self.record.live_count()]
+    }
+
+    /// The record, and the live objects with their slots in slot order.
+    pub(crate) fn into_parts(self) -> (Record, Vec<(u32, T)>) {
+        let mut live: Vec<_> = self.record.live().zip(self.objects).collect();
+        live.sort_unstable_by_key(|&(slot, _)| slot);
+        (self.record, live)
+    }
+}
+
+/// Copies `source` over the front of `objects`, reusing their buffers.
+fn copy_objects<'a, T: Clone + 'a>(objects: &mut Vec<T>, mut source: impl Iterator<Item = &'a T>) {
+    objects.iter_mut().zip(&mut source).for_each(|(object, source)| object.clone_from(source));
+    objects.extend(source.cloned());
+}
+
+impl<T: Clone> Clone for Checkpoint<T> {
+    fn clone(&self) -> Self {
+        Self {
+            record: self.record.clone(),
+            objects: self.objects().to_vec(),
+            damage: self.damage.clone(),
+        }
+    }
+}
+
+impl<T: PartialEq> PartialEq for Checkpoint<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.record == other.record && self.objects() == other.objects()
+    }
+}
+
+impl<T: Eq> Eq for Checkpoint<T> {}
+
+impl<T: fmt::Debug> fmt::Debug for Checkpoint<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Checkpoint")
+            .field("record", &self.record)
+            .field("objects", &self.objects())
+            .finish()
+    }
+}
+
+#[cfg(feature = "serde")]
+mod save {
+    use core::marker::PhantomData;
+
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use super::Checkpoint;
+    use crate::snapshot::envelope::{self, Format, ReadState, Save};
+    use crate::snapshot::pool::SavedPool;
+
+    impl<T> Checkpoint<T> {
+        pub(crate) fn saved(&self, format: Format) -> SavedPool<&T> {
+            SavedPool::new(&self.record, format, self.objects.iter())
+        }
+
+        /// Reads the state of one pool inside a save.
+        pub(crate) fn read<'de, D: Deserializer<'de>>(
+            format: Option<Format>,
+            state: D,
+        ) -> Result<Self, D::Error>
+        where
+            T: Deserialize<'de>,
+        {
+            PhantomData.read(format, state).map(Self::of_saved)
+        }
+
+        fn of_saved(saved: SavedPool<T>) -> Self {
+            let (record, objects, damage) = saved.into_parts();
+            Self { record, objects, damage }
+        }
+    }
+
+    #[cfg_attr(docsrs, doc(cfg(feature = "serde")))]
+    impl<T: Serialize> Serialize for Checkpoint<T> {
+        fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            let format = Format::second_if(self.record.has_spare_slots());
+            Save::new(format, self.saved(format)).serialize(serializer)
+        }
+    }
+
+    #[cfg_attr(docsrs, doc(cfg(feature = "serde")))]
+    impl<'de, T: Deserialize<'de>> Deserialize<'de> for Checkpoint<T> {
+        fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+            envelope::open(deserializer, PhantomData).map(Self::of_saved)
+        }
+    }
+}

@@ -1,0 +1,4 @@
+//! Tests that no command at the root builds: `cargo test -p spawnpool-engines`.
+
+#[cfg(test)]
+mod rollback;

@@ -1,0 +1,272 @@
+//! Checkpoints, rewinds and loads.
+
+use std::cell::Cell;
+
+use spawnpool::{
+    ArchetypeError, Checkpoint, LoadError, MultiCheckpoint, MultiPool, Nested, Pool, Prefab,
+    PrefabError, Skip, WhenFull,
+};
+
+use crate::support::{Log, allocations, numbers, spawn, values};
+
+/// Checked by the compiler.
+const _: () = {
+    const fn plain_data<C: Clone + PartialEq + std::fmt::Debug + Send>() {}
+    plain_data::<(Checkpoint<Cell<u8>>, MultiCheckpoint<(u8, Skip<Cell<u8>>, Nested<(u16,)>)>)>();
+};
+
+#[test]
+fn taking_dropping_and_rewinding_run_no_hook_and_each_object_is_destroyed_once() {
+    let log = Log::default();
+    let made = log.clone();
+    let mut pool =
+        log.hooked(Prefab::new("a", move || (made.push("make".into()), 0).1)).build().unwrap();
+    let other = pool.register(log.hooked(numbers("b"))).unwrap();
+    let first = spawn(&mut pool, 1);
+    let confirmed = pool.checkpoint();
+    pool.spawn_from(other, |number| *number = 2).unwrap();
+    spawn(&mut pool, 3);
+    pool.release(first).unwrap();
+    log.take();
+
+    drop(pool.checkpoint().clone());
+    pool.rewind(&confirmed).unwrap();
+    assert_eq!((log.take().len(), values(&pool), pool.stats().built), (0, vec![1], 1));
+    // The replay takes another course, so the slot of one prefab goes to the other.
+    pool.spawn_batch(4..6, |_, number, value| *number = value);
+    drop(pool);
+    assert_eq!(
+        log.take(),
+        ["make", "destroy 2", "spawn", "spawn", "destroy 1", "destroy 4", "destroy 5"]
+    );
+}
+
+#[test]
+fn checkpoints_and_rewinds_allocate_nothing_within_the_sizes_reached() {
+    let path = |name| Prefab::new(name, || vec![0_u8; 16]).grow_by(7).lifetime(9);
+    let mut pool = path("a").limit(40, WhenFull::RecycleOldest).build().unwrap();
+    let other = pool.register(path("b")).unwrap();
+    pool.record_events(1_000).unwrap();
+    let play = |pool: &mut Pool<Vec<u8>>, count| {
+        pool.spawn_batch(0..count, |_, path, n| path[0] = n);
+        pool.spawn_batch_from(other, 0..count, |_, _, _| {}).unwrap();
+    };
+    play(&mut pool, 3);
+    let early = pool.checkpoint();
+    play(&mut pool, 50);
+    let (late, mut reused) = (pool.checkpoint(), pool.checkpoint());
+    let count = allocations(|| {
+        for _ in 0..3 {
+            pool.rewind(&early).unwrap();
+            pool.checkpoint_into(&mut reused);
+            assert!(reused == early);
+            play(&mut pool, 50);
+            pool.checkpoint_into(&mut reused);
+            assert!(reused == late);
+            pool.advance(9, |_, _| {});
+            pool.checkpoint_into(&mut reused);
+            pool.rewind(&late).unwrap();
+        }
+    });
+    assert_eq!(count, 0);
+}
+
+#[test]
+fn a_checkpoints_size_does_not_follow_the_prewarm() {
+    let bytes = |prewarm| {
+        let mut pool = numbers("a").prewarm(prewarm).lifetime(5).build().unwrap();
+        let other = pool.register(numbers("b").prewarm(prewarm)).unwrap();
+        pool.spawn_batch(0..10, |_, _, _| {});
+        pool.spawn_batch_from(other, 0..10, |_, _, _| {}).unwrap();
+        allocation_counter::measure(|| drop(pool.checkpoint())).bytes_total
+    };
+    assert_eq!(bytes(50_000), bytes(20));
+}
+
+#[test]
+fn a_rewind_undoes_shrinking_and_unloading_with_each_prefabs_own_objects() {
+    let mut pool = Prefab::new("a", || 1).prewarm(4).build().unwrap();
+    let other = pool.register(Prefab::new("b", || 2).prewarm(4)).unwrap();
+    let whole = pool.checkpoint();
+    pool.unload(pool.prefab("a").unwrap()).unwrap();
+    pool.shrink();
+    pool.rewind(&whole).unwrap();
+    pool.spawn_batch(0..4, |_, _, _| {});
+    pool.spawn_batch_from(other, 0..4, |_, _, _| {}).unwrap();
+    assert_eq!((values(&pool), pool.stats().grown), (vec![1, 1, 1, 1, 2, 2, 2, 2], 0));
+}
+
+#[test]
+fn timers_are_right_after_a_rewind_from_the_end_of_time() {
+    let mut pool = numbers("a").lifetime(5).build().unwrap();
+    let handle = spawn(&mut pool, 1);
+    let early = pool.checkpoint();
+    pool.advance(u64::MAX - 3, |_, _| {});
+    spawn(&mut pool, 2);
+    pool.rewind(&early).unwrap();
+    assert_eq!(pool.ticks_left(handle), Some(5));
+    pool.advance(5, |_, _| {});
+    assert!(pool.is_empty());
+}
+
+#[test]
+fn rewinding_to_before_record_events_leaves_recording_on() {
+    let mut pool = Pool::with_capacity(2);
+    let before = pool.checkpoint();
+    pool.record_events(4).unwrap();
+    spawn(&mut pool, 1);
+    pool.rewind(&before).unwrap();
+    spawn(&mut pool, 2);
+    assert_eq!(pool.drain_events().count(), 1);
+}
+
+#[test]
+fn a_prefab_that_was_registered_since_replays_exactly() {
+    type All = (u32, char);
+    let play = |pools: &mut MultiPool| {
+        pools.advance(3, |_, _| {});
+        pools.spawn(pools.prefab::<u32>("a").unwrap(), |_| {}).unwrap();
+        let smoke = pools.get_or_register("smoke", |name| numbers(name).prewarm(5)).unwrap();
+        let letter = pools.register(Prefab::new("letter", || 'a').prewarm(2).lifetime(4)).unwrap();
+        pools.advance(1, |_, _| {});
+        (pools.spawn(smoke, |_| {}), pools.spawn(letter, |_| {}), pools.checkpoint::<All>())
+    };
+    let mut pools = MultiPool::new();
+    pools.register(numbers("a")).unwrap();
+    let before = pools.checkpoint::<All>().unwrap();
+    let first = play(&mut pools);
+    pools.rewind(&before).unwrap();
+    assert_eq!(pools.checkpoint(), Ok(before));
+    assert_eq!(play(&mut pools), first);
+}
+
+#[test]
+fn a_refusal_says_why_and_leaves_every_pool_as_it_was() {
+    type All = (char, u32);
+    let game = |limit| {
+        let mut pools = MultiPool::new();
+        let letter = pools.register(Prefab::new("letter", || 'a')).unwrap();
+        let number = pools.register(numbers("number").limit(limit, WhenFull::Reject)).unwrap();
+        (0..limit).for_each(|_| _ = (pools.spawn(letter, |_| {}), pools.spawn(number, |_| {})));
+        pools
+    };
+    let (mut pools, large) = (game(1), game(2).checkpoint::<All>().unwrap());
+    let before = pools.checkpoint::<All>().unwrap();
+    let over = Err(LoadError::OverLimit { prefab: "number".into(), live: 2, limit: 1 });
+    assert_eq!([pools.rewind(&large), pools.load(large.clone())], [over.clone(), over]);
+
+    let left_out = LoadError::Archetype(ArchetypeError::LeftOut { archetype: "u32" });
+    assert_eq!(pools.rewind(&MultiPool::new().checkpoint::<(char,)>().unwrap()), Err(left_out));
+    assert_eq!(pools.checkpoint(), Ok(before));
+    assert!(matches!(
+        MultiPool::new().load(large),
+        Err(LoadError::Prefab(PrefabError::Unknown { .. }))
+    ));
+}
+
+#[test]
+fn nested_tuples_name_more_than_thirty_two_archetypes() {
+    macro_rules! game {
+        ([$($first:literal)+] [$($second:literal)+]) => {
+            type All = (Nested<($([u8; $first],)+)>, Nested<($([u16; $second],)+ Skip<char>)>);
+            let mut pools = MultiPool::new();
+            pools.register(Prefab::new("skipped", || 'a')).unwrap();
+            $(pools.register(Prefab::new(concat!("a", $first), || [1_u8; $first])).unwrap();)+
+            $(pools.register(Prefab::new(concat!("b", $second), || [1_u16; $second])).unwrap();)+
+            let last = pools.spawn(pools.prefab::<[u16; 17]>("b17").unwrap(), |_| {}).unwrap();
+            let (checkpoint, copy) = (pools.checkpoint::<All>().unwrap(), pools.try_clone::<All>().unwrap());
+            pools.release_all();
+            pools.rewind(&checkpoint).unwrap();
+            assert!(pools.contains(last) && copy.contains(last));
+            assert_eq!(checkpoint.prefabs().count(), 33);
+            assert!(matches!(pools.try_clone::<(Nested<All>, char)>(), Err(ArchetypeError::Repeated { .. })));
+        };
+    }
+    game!([1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16] [1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17]);
+}
+
+#[cfg(feature = "serde")]
+mod saved {
+    use serde::{Deserialize, Serialize};
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_pool_its_snapshot_and_its_checkpoint_write_the_same_bytes_whatever_led_there() {
+        let mut pool = numbers("a").prewarm(9).lifetime(5).build().unwrap();
+        let handle = spawn(&mut pool, 7);
+        let bytes = postcard::to_stdvec(&pool).unwrap();
+        assert_eq!(postcard::to_stdvec(&pool.snapshot()).unwrap(), bytes);
+
+        let checkpoint = pool.checkpoint();
+        pool.expire_after(handle, 1 << 40).unwrap();
+        pool.spawn_batch(0..99, |_, _, _| {});
+        pool.rewind(&checkpoint).unwrap();
+        assert_eq!(
+            [&checkpoint, &pool.checkpoint()].map(|c| postcard::to_stdvec(c).unwrap()),
+            [bytes.clone(), bytes]
+        );
+    }
+
+    #[test]
+    fn a_game_registers_what_its_save_lists_or_refuses_what_would_build_too_much() {
+        let mut played = MultiPool::new();
+        played.get_or_register("smoke", |name| numbers(name).prewarm(10_000)).unwrap();
+        let bytes = postcard::to_stdvec(&played.checkpoint::<(char, u32)>().unwrap()).unwrap();
+        let saved: MultiCheckpoint<(char, u32)> = postcard::from_bytes(&bytes).unwrap();
+
+        let mut pools = MultiPool::new();
+        assert!(
+            pools
+                .load(saved.clone())
+                .unwrap_err()
+                .to_string()
+                .contains(r#"no prefab is named "smoke""#)
+        );
+        for (name, stats) in saved.prefabs() {
+            assert_eq!((stats.live, stats.parked, saved.slot_count()), (0, 10_000, 10_000));
+            pools.get_or_register(name, numbers).unwrap();
+        }
+        pools.load(saved).unwrap();
+        assert_eq!(pools.pool::<u32>().unwrap().slot_count(), 10_000);
+    }
+
+    #[test]
+    fn the_reason_for_a_refusal_survives_postcard() {
+        let mut save = json!(Pool::<u32>::with_capacity(2));
+        save["state"]["prefabs"][0]["free"] = json!([0, 0]);
+        let bytes = postcard::to_stdvec(&Checkpoint::<u32>::deserialize(save).unwrap()).unwrap();
+        let damaged: Checkpoint<u32> = postcard::from_bytes(&bytes).unwrap();
+        let (mut pool, refused) =
+            (Pool::default(), Err(LoadError::Damaged { reason: "slot 0 is listed twice".into() }));
+        assert_eq!([pool.rewind(&damaged), pool.load(damaged)], [refused.clone(), refused]);
+    }
+
+    #[test]
+    fn a_pool_in_the_wrong_place_of_the_tuple_is_refused() {
+        let mut pools = MultiPool::new();
+        pools.register(Prefab::new("wide", || 0_u32)).unwrap();
+        pools.register(Prefab::new("narrow", || 0_u8)).unwrap();
+        let save = json!(pools.checkpoint::<(u32, u8)>().unwrap());
+        let swapped = MultiCheckpoint::<(u8, u32)>::deserialize(&save).unwrap();
+        assert!(matches!(
+            pools.load(swapped),
+            Err(LoadError::Prefab(PrefabError::WrongArchetype { .. }))
+        ));
+        let short = MultiCheckpoint::<(u32, Skip<u8>)>::deserialize(&save).unwrap_err();
+        assert!(short.to_string().contains(r#"no place for the pool of prefab "narrow""#));
+        pools.restore::<(u8, u32), _>(&save).unwrap();
+    }
+
+    #[test]
+    fn objects_that_are_not_clone_load() {
+        #[derive(Default, Serialize, Deserialize)]
+        struct Unique(u8);
+        let mut pool = Pool::<Unique>::default();
+        let handle = pool.spawn(|unique| unique.0 = 7).unwrap();
+        let mut loaded = Pool::<Unique>::default();
+        loaded.load(Checkpoint::deserialize(json!(pool)).unwrap()).unwrap();
+        assert_eq!(loaded[handle].0, 7);
+    }
+}

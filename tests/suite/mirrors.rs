@@ -1,0 +1,107 @@
+//! Containers that take another's handles.
+
+use spawnpool::{Arena, Handle, Pool, Prefab, SpawnAtError, WhenFull};
+
+use crate::support::{Log, allocations, numbers, spawn};
+
+fn nudged(handle: Handle<u32>, slots: u64, uses: i32) -> Handle<u32> {
+    let generation = handle.generation().wrapping_add_signed(uses.wrapping_mul(2));
+    Handle::from_bits(u64::from(generation) << 32 | (handle.index() as u64 + slots)).unwrap()
+}
+
+#[test]
+fn handles_are_taken_in_any_order_with_no_allocation_and_each_prefabs_own_objects() {
+    const COUNT: usize = 3_000;
+    let kind = |name: &str, prewarm| {
+        let value = name.len() as u32;
+        Prefab::new(name, move || value).prewarm(prewarm)
+    };
+    let mut server = kind("a", 0).build().unwrap();
+    for name in ["bb", "ccc"] {
+        server.register(kind(name, 0)).unwrap();
+    }
+    let mut rng = fastrand::Rng::with_seed(1);
+    let mut spawns: Vec<_> = (0..COUNT)
+        .map(|_| {
+            let name = ["a", "bb", "ccc"][rng.usize(..3)];
+            (server.spawn_from(server.prefab(name).unwrap(), |_| {}).unwrap(), name)
+        })
+        .collect();
+    rng.shuffle(&mut spawns);
+
+    let (mut client, mut arena) = (kind("a", COUNT / 2).build().unwrap(), Arena::named("a"));
+    for name in ["ccc", "bb"] {
+        client.register(kind(name, COUNT / 2)).unwrap();
+    }
+    arena.reserve(COUNT);
+    let mut take = |&(handle, name): &(Handle<u32>, &str)| {
+        client.spawn_at(handle, client.prefab(name).unwrap(), |_| {}).unwrap();
+        arena.insert_at(handle, server[handle]).unwrap();
+    };
+    take(&spawns[0]);
+    assert_eq!(allocations(|| spawns[1..].iter().for_each(take)), 0);
+    assert!(client.iter().eq(&server) && arena.iter().eq(&server));
+}
+
+#[test]
+fn late_repeated_and_damaged_handles_are_refused_and_change_nothing() {
+    let log = Log::default();
+    let mut client = log.hooked(numbers("a")).limit(2, WhenFull::Reject).build().unwrap();
+    let (id, first) = (client.prefab("a").unwrap(), spawn(&mut numbers("a").build().unwrap(), 0));
+    let [released, held, last_use] =
+        [nudged(first, 0, 5), nudged(first, 1, 5), nudged(first, 2, (1 << 30) - 1)];
+    for handle in [released, last_use] {
+        client.spawn_at(handle, id, |_| {}).unwrap();
+        client.release(handle).unwrap();
+    }
+    client.spawn_at(held, id, |_| {}).unwrap();
+    client.spawn_at(nudged(first, 3, 0), id, |_| {}).unwrap();
+
+    let (before, _) = (client.checkpoint(), log.take());
+    for (handle, expected) in [
+        (Handle::NULL, SpawnAtError::Null),
+        (released, SpawnAtError::Stale),
+        (nudged(released, 0, -1), SpawnAtError::Stale),
+        (nudged(held, 0, -1), SpawnAtError::Stale),
+        (held, SpawnAtError::Occupied { holder: held }),
+        (nudged(held, 0, 1), SpawnAtError::Occupied { holder: held }),
+        (last_use, SpawnAtError::Retired),
+        (nudged(first, 0, -1), SpawnAtError::Foreign),
+        (nudged(first, 65_541, 0), SpawnAtError::TooFar { gap: 65_537, max_gap: 65_536 }),
+        (nudged(first, 900, 0), SpawnAtError::Full { prefab: "a".into(), limit: 2 }),
+    ] {
+        assert!(!expected.to_string().is_empty());
+        assert_eq!(
+            allocations(|| assert_eq!(client.spawn_at(handle, id, |_| panic!()), Err(expected))),
+            0
+        );
+    }
+    assert_eq!((client.checkpoint(), log.take().len()), (before, 0));
+}
+
+#[test]
+fn the_gap_can_be_raised_and_the_slots_in_it_are_used_in_order() {
+    let first = Arena::named("default").insert(0);
+    let far = nudged(first, 70_000, 0);
+    let (mut pool, mut arena) = (Pool::default(), Arena::named("default"));
+    let id = pool.prefab("default").unwrap();
+    assert!(arena.insert_at(far, 1).unwrap_err().to_string().contains("70000 slots past the end"));
+    pool.set_max_gap(70_000);
+    arena.set_max_gap(70_000);
+    pool.clone().spawn_at(far, id, |_| {}).unwrap();
+    pool.load(pool.checkpoint()).unwrap();
+    pool.spawn_at(far, id, |_| {}).unwrap();
+    arena.insert_at(far, 1).unwrap();
+    assert_eq!([spawn(&mut pool, 0), arena.insert(0)], [nudged(first, 1, 0); 2]);
+}
+
+#[test]
+fn a_ring_that_is_full_recycles_its_oldest() {
+    let first = spawn(&mut numbers("a").build().unwrap(), 0);
+    let mut ring = numbers("a").limit(2, WhenFull::RecycleOldest).build().unwrap();
+    let handles = [4, 0, 2].map(|slot| nudged(first, slot, 0));
+    handles
+        .into_iter()
+        .for_each(|own| ring.spawn_at(own, ring.prefab("a").unwrap(), |_| {}).unwrap());
+    assert_eq!(handles.map(|handle| ring.contains(handle)), [false, true, true]);
+}
