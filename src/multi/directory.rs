@@ -25,7 +25,6 @@ impl Entry {
         Self { archetype: TypeId::of::<T>(), pool: Box::new(pool) }
     }
 
-    #[inline]
     pub(super) fn empty<T: Send + Sync + 'static>(name: &str) -> Self {
         Self::new(Pool::<T>::without_prefabs(name))
     }

@@ -154,7 +154,6 @@ macro_rules! for_tuples {
 }
 pub(crate) use for_tuples;
 
-#[inline]
 fn check_distinct(members: &[Member]) -> Result<(), ArchetypeError> {
     for (position, member) in members.iter().enumerate() {
         if members[..position].iter().any(|earlier| earlier.archetype == member.archetype) {

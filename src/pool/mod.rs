@@ -111,6 +111,7 @@ impl<T> Pool<T> {
     }
 
     /// A pool that waits for its first prefab, whose name this is.
+    #[inline]
     pub(crate) fn without_prefabs(name: &str) -> Self {
         Self { ledger: Ledger::new(name), objects: Objects::new() }
     }

@@ -151,15 +151,15 @@ impl<T> UntypedObjects for Objects<T> {
         maker: Option<PrefabIndex>,
         commit: &mut dyn FnMut() -> Swap,
     ) {
-        let mut object = self.recipes[prefab.get()].build();
-        let Some(old) = self.values.get_mut(slot) else {
+        let object = self.recipes[prefab.get()].build();
+        let Some(place) = self.values.get_mut(slot) else {
             self.values.push(object);
             return self.swap(commit());
         };
-        mem::swap(old, &mut object);
+        let mut old = mem::replace(place, object);
         self.swap(commit());
         if let Some(maker) = maker {
-            self.recipes[maker.get()].destroy(&mut object);
+            self.recipes[maker.get()].destroy(&mut old);
         }
     }
 

@@ -196,14 +196,12 @@ impl Bitset {
     }
 
     /// The first word with members, or an empty one after which there is none.
-    #[inline]
     pub(crate) fn first_word(&self) -> Word {
         self.next_word(0).unwrap_or(Word::EMPTY)
     }
 
     /// The slots in the unbroken run of full words from `word` on. It looks only so far ahead, to
     /// keep each step of a pass O(1).
-    #[inline]
     pub(crate) fn run_len(&self, word: Word) -> usize {
         let ahead = self.words[word.base / WORD..].iter().take(WORD);
         WORD * ahead.take_while(|&&bits| bits == u64::MAX).count()

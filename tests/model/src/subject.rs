@@ -33,6 +33,7 @@ pub enum Subject<'a> {
 }
 
 #[derive(Clone, Debug, PartialEq)]
+#[expect(clippy::large_enum_variant, reason = "a run has one")]
 pub enum Taken {
     Single(Checkpoint<Probe<0>>),
     Multi(MultiCheckpoint<All>),
