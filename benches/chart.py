@@ -5,7 +5,7 @@ import math
 import sys
 
 PEERS = {"SlotMap": "#2563eb", "DenseSlotMap": "#0d9488", "hand-written": "#d97706", "Vec": "#94a3b8"}
-WORKLOADS = ["frame", "burst", "churn", "get", "for 50%"]
+WORKLOADS = ["game frame", "frame", "burst", "churn", "get", "for 50%"]
 WIDTH, TOP, ROW, BAR = 760, 92, 50, 10
 PAR, DOUBLING = 320, 84  # pixels: where a ratio of 1 is, and how far each doubling goes
 

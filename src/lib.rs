@@ -41,8 +41,9 @@
 //! | update every object | [`values_mut`](Pool::values_mut), [`iter_mut`](Pool::iter_mut) |
 //! | update, and release some | [`retain`](Pool::retain) |
 //! | read others, release any and spawn more on the way | [`visit`](Pool::visit) |
-//! | release objects whose time is up | [`advance`](Pool::advance) |
+//! | release objects whose time is up | [`advance`](Pool::advance), [`advance_with`](Pool::advance_with) |
 //! | tell a renderer what came and went | [`drain_events`](Pool::drain_events) |
+//! | give memory back after a spike | [`shrink`](Pool::shrink) |
 //!
 //! Time is counted in *ticks*, which mean what you like. The crate reads no clock.
 //!
@@ -100,8 +101,9 @@
 //! For values with no buffers to keep, an [`Arena`] has the same handles and moves values in and
 //! out. Components of your own go in a [`SideTable`], keyed by handle.
 //!
-//! The same calls give the same handles on every run and platform, and go on doing so in a copy or a
-//! loaded save. That is what replays and rollback need.
+//! The same calls give the same handles on every run and platform, and go on doing so from a
+//! [`Checkpoint`]. That is what replays, saves and rollback need. A client takes a server's handles
+//! with [`spawn_at`](Pool::spawn_at).
 //!
 //! # Features
 //!
