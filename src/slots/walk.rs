@@ -200,7 +200,12 @@ impl<S: Cells> Iterator for Walk<'_, S> {
                 let Some(item) = self.skip_to(slot) else { return total };
                 total = step(total, item);
             }
-            if self.refill().is_none() {
+            // Unlike `next`, this has room to step over empty words inline.
+            let without_runs =
+                || self.live.next_word(self.word.end()).filter(|w| !w.has_long_runs());
+            if let Some(word) = self.live.scattered_after(self.word).or_else(without_runs) {
+                self.word = word;
+            } else if self.refill().is_none() {
                 return total;
             }
         }
