@@ -23,6 +23,14 @@ macro_rules! forward_iterator {
             }
         }
 
+        impl<$($generic),+> DoubleEndedIterator for $name<$($generic),+> {
+            #[inline]
+            fn next_back(&mut self) -> Option<$item> {
+                let $from = self.inner.next_back()?;
+                Some($map)
+            }
+        }
+
         impl<$($generic),+> ExactSizeIterator for $name<$($generic),+> {}
 
         impl<$($generic),+> core::iter::FusedIterator for $name<$($generic),+> {}

@@ -135,6 +135,7 @@ mod multi;
 mod parallel;
 pub mod pool;
 mod prefab;
+mod queue;
 mod report;
 pub mod side_table;
 mod sizing;
@@ -166,8 +167,8 @@ pub use slotmap::SparseSecondaryMap;
 pub use crate::arena::Arena;
 pub use crate::checkpoint::Checkpoint;
 pub use crate::error::{
-    ArchetypeError, HandleError, InsertAtError, LoadError, PrefabError, ReserveError, SpawnAtError,
-    SpawnError,
+    ArchetypeError, HandleError, InsertAtError, LoadError, PrefabError, QueueError, ReserveError,
+    SpawnAtError, SpawnError, SpawnNamedError,
 };
 pub use crate::handle::Handle;
 pub use crate::multi::checkpoint::MultiCheckpoint;
@@ -181,6 +182,7 @@ pub use crate::pool::Pool;
 pub use crate::pool::events::Event;
 pub use crate::pool::prefabs::PrefabId;
 pub use crate::prefab::{Cause, Policy, Prefab, WhenFull};
+pub use crate::queue::Queue;
 pub use crate::report::{Report, ReportRow};
 #[doc(inline)]
 pub use crate::side_table::SideTable;

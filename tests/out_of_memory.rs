@@ -2,8 +2,9 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
+use std::iter;
 
-use spawnpool::{Arena, Pool, Prefab, WhenFull};
+use spawnpool::{Arena, Pool, Prefab, PrefabError, Queue, WhenFull};
 
 thread_local! {
     /// The allocations that this thread may still make.
@@ -88,5 +89,22 @@ fn a_registration_that_is_refused_at_any_table_keeps_no_memory() {
             return assert!(refused > 8, "only {refused} tables were tried");
         }
         assert_eq!((HELD.get(), pool.report()), (held, report), "{refused}");
+    }
+}
+
+#[test]
+fn queues_that_cannot_all_be_opened_still_apply_and_lose_no_slot() {
+    for allocations in 0.. {
+        let mut pool = Prefab::new("a", || 0_u64).prewarm(5).build().unwrap();
+        let mut queues = [(); 2].map(|()| Queue::new(pool.prefab("a").unwrap(), 100, 0));
+        let opened = allowing(allocations, || pool.open_queues(&mut queues));
+        let spawns = queues.iter_mut().flat_map(|queue| iter::from_fn(|| queue.spawn(()).ok()));
+        let handles = Vec::from_iter(spawns);
+        assert_eq!(allowing(0, || pool.apply_queues(&mut queues, |_, _, ()| {})), Ok(0));
+        assert!(pool.handles().eq(handles.iter().copied()) && format!("{pool:?}").starts_with('{'));
+        if opened.is_ok() {
+            return assert!(allocations > 8 && handles.len() == 200);
+        }
+        assert!(matches!(opened, Err(PrefabError::NoRoom { .. })));
     }
 }

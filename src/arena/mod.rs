@@ -16,6 +16,9 @@ use core::convert::Infallible;
 
 pub use self::drain::{Drain, IntoIter};
 pub use self::iter::{Handles, Iter, IterMut, Values, ValuesMut};
+#[cfg(feature = "rayon")]
+#[cfg_attr(docsrs, doc(cfg(feature = "rayon")))]
+pub use self::parallel::{ParIter, ParIterMut};
 use crate::cell::{self, Cell, Filled};
 use crate::handle::{Handle, RawHandle};
 use crate::slots::generation::Origin;

@@ -1,15 +1,16 @@
 //! Parallel passes. `Pool` has the same, by the same names.
 
-use rayon::iter::ParallelIterator;
+use rayon::iter::{IndexedParallelIterator, IntoParallelIterator, ParallelIterator};
 
 use super::Arena;
-use crate::cell;
+use crate::cell::{self, Cell};
 use crate::handle::Handle;
-use crate::parallel::in_parallel;
+use crate::parallel::{ParallelWalk, forward_parallel};
 
 /// # Parallel passes
 ///
-/// Each costs a [pass](Self::iter), shared among rayon's threads. Collecting one keeps slot order.
+/// Each costs a [pass](Self::iter), shared among rayon's threads. It is indexed by place in that pass,
+/// so it can be zipped with a buffer of [`len`](Self::len) items.
 #[cfg_attr(docsrs, doc(cfg(feature = "rayon")))]
 impl<T> Arena<T> {
     /// [`iter`](Self::iter) in parallel.
@@ -23,11 +24,11 @@ impl<T> Arena<T> {
     /// let even = arena.par_iter().find_any(|(_, number)| *number % 2 == 0);
     /// assert_eq!(even, Some((b, &2)));
     /// ```
-    pub fn par_iter(&self) -> impl ParallelIterator<Item = (Handle<T>, &T)>
+    pub fn par_iter(&self) -> ParIter<'_, T>
     where
         T: Sync,
     {
-        in_parallel(self.walk()).map(|(handle, cell)| (handle.typed(), cell::value(cell)))
+        ParIter { inner: ParallelWalk(self.walk()) }
     }
 
     /// [`iter_mut`](Self::iter_mut) in parallel.
@@ -41,11 +42,11 @@ impl<T> Arena<T> {
     /// arena.par_iter_mut().for_each(|(handle, number)| *number = handle.index());
     /// assert_eq!(arena[b], 1);
     /// ```
-    pub fn par_iter_mut(&mut self) -> impl ParallelIterator<Item = (Handle<T>, &mut T)>
+    pub fn par_iter_mut(&mut self) -> ParIterMut<'_, T>
     where
         T: Send,
     {
-        in_parallel(self.walk_mut()).map(|(handle, cell)| (handle.typed(), cell::value_mut(cell)))
+        ParIterMut { inner: ParallelWalk(self.walk_mut()) }
     }
 
     /// [`values`](Self::values) in parallel.
@@ -58,7 +59,7 @@ impl<T> Arena<T> {
     /// use rayon::prelude::*;
     /// assert_eq!(arena.par_values().sum::<usize>(), 3);
     /// ```
-    pub fn par_values(&self) -> impl ParallelIterator<Item = &T>
+    pub fn par_values(&self) -> impl IndexedParallelIterator<Item = &T>
     where
         T: Sync,
     {
@@ -76,10 +77,48 @@ impl<T> Arena<T> {
     /// arena.par_values_mut().for_each(|number| *number *= 10);
     /// assert_eq!(arena[b], 20);
     /// ```
-    pub fn par_values_mut(&mut self) -> impl ParallelIterator<Item = &mut T>
+    pub fn par_values_mut(&mut self) -> impl IndexedParallelIterator<Item = &mut T>
     where
         T: Send,
     {
         self.par_iter_mut().map(|(_, object)| object)
+    }
+}
+
+/// Handles and objects, from [`Arena::par_iter`].
+#[must_use = "iterators are lazy"]
+pub struct ParIter<'a, T> {
+    inner: ParallelWalk<'a, &'a [Cell<T>]>,
+}
+
+forward_parallel!(ParIter<'a, T: Sync> => (Handle<T>, &'a T), |(handle, object)| {
+    (handle.typed(), cell::value(object))
+});
+
+impl<'a, T: Sync> IntoParallelIterator for &'a Arena<T> {
+    type Item = (Handle<T>, &'a T);
+    type Iter = ParIter<'a, T>;
+
+    fn into_par_iter(self) -> ParIter<'a, T> {
+        self.par_iter()
+    }
+}
+
+/// Handles and mutable objects, from [`Arena::par_iter_mut`].
+#[must_use = "iterators are lazy"]
+pub struct ParIterMut<'a, T> {
+    inner: ParallelWalk<'a, &'a mut [Cell<T>]>,
+}
+
+forward_parallel!(ParIterMut<'a, T: Send> => (Handle<T>, &'a mut T), |(handle, object)| {
+    (handle.typed(), cell::value_mut(object))
+});
+
+impl<'a, T: Send> IntoParallelIterator for &'a mut Arena<T> {
+    type Item = (Handle<T>, &'a mut T);
+    type Iter = ParIterMut<'a, T>;
+
+    fn into_par_iter(self) -> ParIterMut<'a, T> {
+        self.par_iter_mut()
     }
 }

@@ -2,6 +2,8 @@
 
 mod load;
 mod mirror;
+mod named;
+mod queue;
 
 use alloc::string::ToString;
 use alloc::sync::Arc;
@@ -12,6 +14,8 @@ use core::fmt;
 
 pub use self::load::LoadError;
 pub use self::mirror::{InsertAtError, SpawnAtError};
+pub use self::named::SpawnNamedError;
+pub use self::queue::QueueError;
 use crate::slots::MAX_SLOTS;
 use crate::text::Quoted;
 

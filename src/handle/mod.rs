@@ -187,6 +187,27 @@ impl<T> Handle<T> {
         self.raw.generation()
     }
 
+    /// The same slot and generation as a handle of a `U`, for containers of one name that share
+    /// their keys. Any other container [refuses](crate::HandleError::Foreign) it.
+    ///
+    /// Cost: none.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use spawnpool::Arena;
+    /// let (mut nodes, mut parents) = (Arena::named("node"), Arena::named("node"));
+    /// let node = nodes.insert("root");
+    /// parents.insert_at(node.cast(), None::<u32>)?;
+    /// assert_eq!(parents[node.cast()], None);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[inline]
+    #[must_use]
+    pub const fn cast<U>(self) -> Handle<U> {
+        self.raw.typed()
+    }
+
     /// Packs the handle for a user-data field: the generation in the high half, the index in the
     /// low half. The result is never 0.
     ///

@@ -2,6 +2,7 @@
 //! and every call leaves it sound.
 
 mod capacity;
+mod loans;
 mod mirror;
 mod policy;
 mod prefabs;
@@ -16,6 +17,8 @@ use alloc::vec::Vec;
 use core::mem;
 
 pub(crate) use self::capacity::Growth;
+use self::loans::Loan;
+pub(crate) use self::loans::{Borrower, LoanIndex};
 pub(crate) use self::prefabs::PrefabIndex;
 use self::prefabs::PrefabState;
 pub(crate) use self::shrink::Swap;
@@ -29,14 +32,15 @@ use crate::slots::generation::Origin;
 use crate::slots::{SlotTable, unused_end};
 use crate::stats::Stats;
 
-/// Each slot is unloaded, or belongs to one prefab. Then it is live, on that prefab's free list, set
-/// aside above the ceiling, or retired. `check` spells out the rest.
+/// Each slot is unloaded, or belongs to one prefab. Then it is live, on that prefab's free list, lent
+/// to a queue, set aside above the ceiling, or retired. `check` spells out the rest.
 pub(crate) struct Ledger {
     slots: SlotTable,
     prefabs: Vec<PrefabState>,
     /// Kept only while there are several prefabs, so that a lone one counts each spawn once.
     totals: Totals,
     tables: SideTables,
+    loans: Vec<Loan>,
     /// The objects that the pool stores: one for each slot, and then any that are left over.
     stored: usize,
     now: u64,
@@ -76,6 +80,7 @@ impl Ledger {
             prefabs: Vec::new(),
             totals: Totals::NONE,
             tables: SideTables::new(),
+            loans: Vec::new(),
             stored: 0,
             now: 0,
         }
@@ -83,11 +88,13 @@ impl Ledger {
 
     /// Objects that are left over past the last slot are not copied.
     pub(crate) fn copy_from(&mut self, source: &Self) {
-        let Self { slots, prefabs, totals, tables, stored, now } = self;
+        let Self { slots, prefabs, totals, tables, loans: _, stored, now } = self;
         slots.copy_from(&source.slots);
         prefabs.clone_from(&source.prefabs);
         tables.copy_from(&source.tables, source.now);
         (*totals, *stored, *now) = (source.totals, source.slots.count(), source.now);
+        self.void_loans();
+        self.recall_loans_of(source);
     }
 
     #[inline(always)]
@@ -177,8 +184,10 @@ impl Ledger {
 
     /// Panics unless every invariant holds. It takes O(slots × prefabs) time, and allocates.
     pub(crate) fn check(&self) {
-        let Self { slots, prefabs, totals: _, tables, stored, now: _ } = self;
-        let free = prefabs.iter().flat_map(|state| state.free.free()).map(|&slot| slot as usize);
+        let Self { slots, prefabs, totals: _, tables, loans: _, stored, now: _ } = self;
+        let free = prefabs.iter().flat_map(|state| state.free.free()).copied();
+        let lent = self.prefabs().flat_map(|prefab| self.lent(prefab));
+        let free = free.chain(lent).map(|slot| slot as usize);
         slots.check(
             free.chain(tables.unloaded().iter().filter(|&slot| !slots.is_above_ceiling(slot))),
         );
@@ -201,6 +210,10 @@ impl Ledger {
             let live = own().filter(|&slot| slots.live().contains(slot)).count();
             assert_eq!((state.objects, state.free.taken()), (own().count(), live));
             assert!(state.free.free().iter().all(|&slot| self.owner(slot as usize) == prefab));
+            assert_eq!(
+                self.lent(prefab).filter(|&slot| is_own(&(slot as usize))).count(),
+                state.lent
+            );
             assert!(live <= state.policy().most_live() && live <= state.counters.peak);
             assert!(state.counters.peak <= self.totals().peak);
         }

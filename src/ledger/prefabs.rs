@@ -64,6 +64,8 @@ pub(super) struct PrefabState {
     /// The last spawn to raise the peak, which may yet be aborted.
     peak_raised_by: RawHandle,
     pub(super) free: FreeList,
+    /// Its parked objects that queues hold. They are not among the list's usable slots.
+    pub(super) lent: usize,
     /// None of its objects that were set aside is in a lower slot. It only saves searching.
     pub(super) spare_from: usize,
     /// Those of these slots that are still unused are the bottom of `free`. It only saves searching.
@@ -86,6 +88,7 @@ impl PrefabState {
             safe_count: 0,
             peak_raised_by: RawHandle::NULL,
             free,
+            lent: 0,
             spare_from: 0,
             unused: 0..0,
             is_dormant: false,
@@ -162,7 +165,7 @@ impl PrefabState {
     }
 
     pub(super) fn stats(&self) -> Stats {
-        let (live, usable) = (self.free.taken(), self.free.usable());
+        let (live, usable) = (self.free.taken(), self.free.usable() + self.lent);
         self.counters.stats(live, usable - live, self.objects - usable)
     }
 
@@ -173,6 +176,37 @@ impl PrefabState {
         let (is_unused, slot) = (slots.is_unused(slot), slot as u32);
         let start = if self.unused.end == slot { self.unused.start } else { slot };
         self.unused = if is_unused { start..slot + 1 } else { 0..0 };
+    }
+
+    /// Takes the next free slot off the list, and skips its next handle, which it returns. A slot
+    /// with only that use left retires instead.
+    pub(super) fn lend(&mut self, slots: &mut SlotTable) -> Option<RawHandle> {
+        loop {
+            let slot = self.free.pop()?;
+            let handle = slots.skip_next(slot);
+            self.free.retire();
+            if self.unused.contains(&(slot as u32)) {
+                self.unused = self.unused(slots);
+            }
+            if !slots.is_retired(slot) {
+                self.lent += 1;
+                return Some(handle);
+            }
+        }
+    }
+
+    /// Puts lent slots back on top of the list, in their order.
+    pub(super) fn take_back(&mut self, lent: &[u32]) {
+        self.lent -= lent.len();
+        lent.iter().rev().for_each(|&slot| self.free.reinstate(slot as usize));
+    }
+
+    /// The same, at the bottom.
+    pub(super) fn take_back_last(&mut self, lent: &[u32], slots: &SlotTable) {
+        if !lent.is_empty() {
+            self.take_back(lent);
+            self.rearrange_free(slots, |free| free.sink(lent.len()));
+        }
     }
 
     /// [`FreeList::replace`].
@@ -210,7 +244,7 @@ impl PrefabState {
         (self.objects, self.counters, self.unused) =
             (record.objects(), *counters, unused.end - kept as u32..unused.end);
         (self.safe_count, self.peak_raised_by, self.spare_from) = (0, RawHandle::NULL, 0);
-        self.tables = self.tables.emptied();
+        (self.tables, self.lent) = (self.tables.emptied(), 0);
     }
 
     /// Takes back the generations of the unused slots that `restore` did not keep.
@@ -235,6 +269,7 @@ impl Clone for PrefabState {
             safe_count,
             peak_raised_by,
             free,
+            lent,
             spare_from,
             unused,
             is_dormant,
@@ -245,6 +280,7 @@ impl Clone for PrefabState {
         name.clone_from(&source.name);
         (*unused, *is_dormant) = (source.unused.clone(), source.is_dormant);
         free.copy_from(&source.free);
+        *lent = source.lent;
         (*tag, *policy, *safe_count) = (source.tag, source.policy, source.safe_count);
         (*peak_raised_by, *spare_from) = (source.peak_raised_by, source.spare_from);
         (*objects, *counters, *tables) = (source.objects, source.counters, source.tables);

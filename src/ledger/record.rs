@@ -146,12 +146,15 @@ impl Ledger {
         let PrefabRecord { name, live, free, unused, set_aside, retired, counters } = record;
         let state = &self.prefabs[index.get()];
         name.clone_from(&state.name);
-        (*unused, *counters) = (state.unused(&self.slots), state.counters);
-        let used = state.free.usable() - unused.len();
+        // Lent slots are recorded at the bottom of the list, where a recall puts them.
+        *unused = if state.lent == 0 { state.unused(&self.slots) } else { 0..0 };
+        *counters = state.counters;
+        let used = state.free.usable() + state.lent - unused.len();
         let by_age = self.oldest_first(index).into_iter().flatten();
         refill(live, state.counters.peak.min(state.objects), by_age.map(|slot| slot as u32));
         let listed = state.free.free();
         refill(free, used, listed[..listed.len() - unused.len()].iter().copied());
+        free.extend(self.lent(index));
         set_aside.clear();
         retired.clear();
     }

@@ -22,6 +22,7 @@ impl Ledger {
             prefabs: self.prefabs.iter().map(emptied).collect(),
             totals: Totals::NONE,
             tables: self.tables.emptied(),
+            loans: alloc::vec::Vec::new(),
             stored: 0,
             now: 0,
         }
@@ -124,6 +125,7 @@ impl Ledger {
     /// prefabs that the record lacks become dormant.
     pub(crate) fn restore(&mut self, record: &Record, swap: &mut dyn FnMut(Swap)) {
         let Record { slots, prefabs, now, timers, peak, unloaded } = record;
+        self.void_loans();
         self.tables.clear(self.slots.live());
         self.prefabs.iter_mut().for_each(|state| state.is_dormant = true);
         for place in 0..prefabs.len() {

@@ -151,6 +151,7 @@ impl Ledger {
     /// stay stored until they are [replaced](Self::note_placeholder).
     pub(crate) fn unload(&mut self, prefab: PrefabIndex) -> Result<(), ReserveError> {
         self.use_tables(Options::UNLOADED)?;
+        self.recall_loans();
         for slot in 0..self.slots.count() {
             if self.is_parked(slot) && self.owner(slot) == prefab {
                 self.tables.unloaded_mut().set(slot, true);

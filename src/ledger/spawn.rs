@@ -30,6 +30,8 @@ pub(crate) enum Need {
     Recycle(usize),
     /// The prewarm that a dormant prefab has yet to get.
     Wake,
+    /// The return of what dropped queues held.
+    Reclaim,
     /// The return of an object that was set aside.
     Recall,
     /// This many more objects.
@@ -124,12 +126,23 @@ impl Ledger {
                     state.tables.oldest().map_or(Need::Refusal, Need::Recycle)
                 }
             }
-        } else if state.free.peek().is_some() {
+        } else {
+            self.need_slot(prefab)
+        }
+    }
+
+    /// What it takes to have a slot on the prefab's free list, whatever its limit.
+    #[inline]
+    pub(crate) fn need_slot(&self, prefab: PrefabIndex) -> Need {
+        let state = &self.prefabs[prefab.get()];
+        if state.free.peek().is_some() {
             Need::Nothing
+        } else if self.has_abandoned_loans() {
+            Need::Reclaim
         } else if state.free.set_aside() > 0 {
             Need::Recall
         } else {
-            Need::Grow(state.policy().grow_by.min(state.headroom()))
+            Need::Grow(state.policy().grow_by.min(state.headroom()).max(1))
         }
     }
 

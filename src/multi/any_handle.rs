@@ -7,7 +7,7 @@ use crate::handle::{Handle, RawHandle};
 
 /// A [`Handle`] of any type, which it remembers at run time.
 ///
-/// It is 24 bytes, and cannot be saved, since a type has no identity across builds.
+/// It is 24 bytes. A type has no identity across builds, so save its [bits](Self::to_bits) instead.
 ///
 /// # Examples
 ///
@@ -57,6 +57,22 @@ impl AnyHandle {
     #[must_use]
     pub fn downcast<T: 'static>(self) -> Option<Handle<T>> {
         self.is::<T>().then_some(self.raw.typed())
+    }
+
+    /// [`Handle::to_bits`] of the typed handle. The bits hold nothing of the type, so they last
+    /// through a save and a later build. [`resolve`](crate::MultiPool::resolve) takes them back.
+    ///
+    /// Cost: O(1).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let handle = spawnpool::Arena::new().insert('a');
+    /// assert_eq!(spawnpool::AnyHandle::from(handle).to_bits(), handle.to_bits());
+    /// ```
+    #[must_use]
+    pub const fn to_bits(self) -> u64 {
+        self.raw.typed::<()>().to_bits()
     }
 }
 

@@ -13,6 +13,7 @@ pub(super) trait ErasedPool: Any + Send + Sync {
     fn ledger(&self) -> &Ledger;
     fn untyped(&mut self) -> UntypedPool<'_>;
     /// The object of a live handle.
+    fn object(&self, handle: RawHandle) -> &dyn Any;
     fn object_mut(&mut self, handle: RawHandle) -> &mut dyn Any;
 }
 
@@ -29,7 +30,11 @@ impl<T: Send + Sync + 'static> ErasedPool for Pool<T> {
         self.untyped()
     }
 
+    fn object(&self, handle: RawHandle) -> &dyn Any {
+        self.object_at(handle.index())
+    }
+
     fn object_mut(&mut self, handle: RawHandle) -> &mut dyn Any {
-        &mut self[handle.typed()]
+        self.object_at_mut(handle.index())
     }
 }

@@ -4,6 +4,7 @@ mod any_handle;
 pub(crate) mod checkpoint;
 pub(crate) mod copy;
 mod directory;
+mod dynamic;
 mod erased;
 mod parts;
 mod registry;

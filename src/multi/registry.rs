@@ -183,6 +183,11 @@ impl MultiPool {
         owners.min_by_key(|&(position, _)| position).map(|(_, entry)| entry)
     }
 
+    pub(super) fn find_named(&self, name: &str) -> Option<(TypeId, PrefabIndex)> {
+        let owner = self.owner_of(name)?;
+        Some((owner.archetype(), owner.pool.ledger().position(name)?))
+    }
+
     pub(super) fn unknown(&self, name: &str) -> PrefabError {
         let known = self.report().rows.into_iter().map(|row| row.prefab).collect();
         PrefabError::Unknown { prefab: name.into(), known }

@@ -1,11 +1,11 @@
 //! A pool that follows another's handles.
 
-use core::convert::Infallible;
-
 use super::Pool;
 use super::prefabs::PrefabId;
+use super::spawn::infallible;
 use crate::error::SpawnAtError;
 use crate::handle::Handle;
+use crate::ledger::Abort;
 
 /// # Mirrors
 ///
@@ -50,10 +50,8 @@ impl<T> Pool<T> {
     ) -> Result<(), SpawnAtError<Handle<T>>> {
         let index = self.find_index(prefab).ok_or(SpawnAtError::ForeignId)?;
         let spawned = self.untyped().spawn_at(index, handle.raw).map_err(SpawnAtError::typed)?;
-        let Ok(_) = self.finish_spawn(index, spawned, |_, object| {
-            init(object);
-            Ok::<(), Infallible>(())
-        });
+        let init = infallible(|_, object| init(object));
+        let Ok(_) = self.finish_spawn(index, spawned, Abort::Unseen, init);
         Ok(())
     }
 

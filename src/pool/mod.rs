@@ -12,6 +12,7 @@ mod objects;
 mod parallel;
 mod policy;
 pub(crate) mod prefabs;
+mod queues;
 mod recycle;
 mod release;
 #[cfg(feature = "serde")]
@@ -25,6 +26,9 @@ mod visit;
 
 pub use self::iter::{Handles, Iter, IterMut, Values, ValuesMut};
 use self::objects::Objects;
+#[cfg(feature = "rayon")]
+#[cfg_attr(docsrs, doc(cfg(feature = "rayon")))]
+pub use self::parallel::{ParIter, ParIterMut};
 use self::untyped::UntypedPool;
 use crate::error::PrefabError;
 use crate::ledger::Ledger;
@@ -119,6 +123,17 @@ impl<T> Pool<T> {
     #[inline(always)]
     pub(crate) fn ledger(&self) -> &Ledger {
         &self.ledger
+    }
+
+    /// The object in a slot, live or not.
+    #[inline(always)]
+    pub(crate) fn object_at(&self, slot: usize) -> &T {
+        &self.objects.values()[slot]
+    }
+
+    #[inline(always)]
+    pub(crate) fn object_at_mut(&mut self, slot: usize) -> &mut T {
+        &mut self.objects.values_mut()[slot]
     }
 
     /// Never inlined, so that each archetype has one copy of the table of methods.

@@ -34,6 +34,7 @@ pub(super) trait UntypedObjects {
         commit: &mut dyn FnMut() -> Swap,
     );
     fn swap(&mut self, swap: Swap);
+    fn run_on_spawn(&mut self, prefab: PrefabIndex, slot: usize);
     /// Moves an object that was just released, and runs `on_release`.
     fn release(&mut self, swap: Swap, prefab: PrefabIndex, cause: Cause);
     /// Runs `on_destroy`.
@@ -107,11 +108,6 @@ impl<T> Objects<T> {
         self.recipes[prefab.get()].destroy(&mut object);
     }
 
-    #[inline]
-    pub(super) fn run_on_spawn(&mut self, prefab: PrefabIndex, slot: usize) {
-        self.recipes[prefab.get()].spawn(&mut self.values[slot]);
-    }
-
     #[inline(always)]
     pub(super) fn with_recipe(&mut self, prefab: PrefabIndex) -> (&Recipe<T>, &mut [T]) {
         (&self.recipes[prefab.get()], &mut self.values)
@@ -168,6 +164,11 @@ impl<T> UntypedObjects for Objects<T> {
         if from != to {
             self.values.swap(from, to);
         }
+    }
+
+    #[inline]
+    fn run_on_spawn(&mut self, prefab: PrefabIndex, slot: usize) {
+        self.recipes[prefab.get()].spawn(&mut self.values[slot]);
     }
 
     #[inline(never)]

@@ -1,14 +1,15 @@
 //! Parallel passes. `Arena` has the same, by the same names.
 
-use rayon::iter::ParallelIterator;
+use rayon::iter::{IndexedParallelIterator, IntoParallelIterator, ParallelIterator};
 
 use super::Pool;
 use crate::handle::Handle;
-use crate::parallel::in_parallel;
+use crate::parallel::{ParallelWalk, forward_parallel};
 
 /// # Parallel passes
 ///
-/// Each costs a [pass](Self::iter), shared among rayon's threads. Collecting one keeps slot order.
+/// Each costs a [pass](Self::iter), shared among rayon's threads. It is indexed by place in that pass,
+/// so it can be zipped with a buffer of [`len`](Self::len) items.
 #[cfg_attr(docsrs, doc(cfg(feature = "rayon")))]
 impl<T> Pool<T> {
     /// [`iter`](Self::iter) in parallel.
@@ -22,11 +23,11 @@ impl<T> Pool<T> {
     /// let even = pool.par_iter().find_any(|(_, number)| *number % 2 == 0);
     /// assert_eq!(even, Some((b, &2)));
     /// ```
-    pub fn par_iter(&self) -> impl ParallelIterator<Item = (Handle<T>, &T)>
+    pub fn par_iter(&self) -> ParIter<'_, T>
     where
         T: Sync,
     {
-        in_parallel(self.walk()).map(|(handle, object)| (handle.typed(), object))
+        ParIter { inner: ParallelWalk(self.walk()) }
     }
 
     /// [`iter_mut`](Self::iter_mut) in parallel.
@@ -40,11 +41,11 @@ impl<T> Pool<T> {
     /// pool.par_iter_mut().for_each(|(handle, number)| *number = handle.index());
     /// assert_eq!(pool[b], 1);
     /// ```
-    pub fn par_iter_mut(&mut self) -> impl ParallelIterator<Item = (Handle<T>, &mut T)>
+    pub fn par_iter_mut(&mut self) -> ParIterMut<'_, T>
     where
         T: Send,
     {
-        in_parallel(self.walk_mut()).map(|(handle, object)| (handle.typed(), object))
+        ParIterMut { inner: ParallelWalk(self.walk_mut()) }
     }
 
     /// [`values`](Self::values) in parallel.
@@ -57,7 +58,7 @@ impl<T> Pool<T> {
     /// use rayon::prelude::*;
     /// assert_eq!(pool.par_values().sum::<usize>(), 3);
     /// ```
-    pub fn par_values(&self) -> impl ParallelIterator<Item = &T>
+    pub fn par_values(&self) -> impl IndexedParallelIterator<Item = &T>
     where
         T: Sync,
     {
@@ -75,10 +76,48 @@ impl<T> Pool<T> {
     /// pool.par_values_mut().for_each(|number| *number *= 10);
     /// assert_eq!(pool[b], 20);
     /// ```
-    pub fn par_values_mut(&mut self) -> impl ParallelIterator<Item = &mut T>
+    pub fn par_values_mut(&mut self) -> impl IndexedParallelIterator<Item = &mut T>
     where
         T: Send,
     {
         self.par_iter_mut().map(|(_, object)| object)
+    }
+}
+
+/// Handles and objects, from [`Pool::par_iter`].
+#[must_use = "iterators are lazy"]
+pub struct ParIter<'a, T> {
+    inner: ParallelWalk<'a, &'a [T]>,
+}
+
+forward_parallel!(ParIter<'a, T: Sync> => (Handle<T>, &'a T), |(handle, object)| {
+    (handle.typed(), object)
+});
+
+impl<'a, T: Sync> IntoParallelIterator for &'a Pool<T> {
+    type Item = (Handle<T>, &'a T);
+    type Iter = ParIter<'a, T>;
+
+    fn into_par_iter(self) -> ParIter<'a, T> {
+        self.par_iter()
+    }
+}
+
+/// Handles and mutable objects, from [`Pool::par_iter_mut`].
+#[must_use = "iterators are lazy"]
+pub struct ParIterMut<'a, T> {
+    inner: ParallelWalk<'a, &'a mut [T]>,
+}
+
+forward_parallel!(ParIterMut<'a, T: Send> => (Handle<T>, &'a mut T), |(handle, object)| {
+    (handle.typed(), object)
+});
+
+impl<'a, T: Send> IntoParallelIterator for &'a mut Pool<T> {
+    type Item = (Handle<T>, &'a mut T);
+    type Iter = ParIterMut<'a, T>;
+
+    fn into_par_iter(self) -> ParIterMut<'a, T> {
+        self.par_iter_mut()
     }
 }

@@ -124,6 +124,23 @@ impl<T> Pool<T> {
         self.ledger.find_prefab(name).map(|index| self.id_of(index))
     }
 
+    /// Each prefab's id and name, in the order of registration.
+    ///
+    /// Cost: O(1) for each, and no allocation.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use spawnpool::Prefab;
+    /// let mut enemies = Prefab::new("orc", || 50).build()?;
+    /// let bat = enemies.register(Prefab::new("bat", || 5))?;
+    /// assert_eq!(enemies.prefabs().last(), Some((bat, "bat")));
+    /// # Ok::<(), spawnpool::PrefabError>(())
+    /// ```
+    pub fn prefabs(&self) -> impl ExactSizeIterator<Item = (PrefabId<T>, &str)> + Clone {
+        self.ledger.prefabs().map(|index| (self.id_of(index), &**self.ledger.name(index)))
+    }
+
     /// The prefab of a live object.
     ///
     /// Cost: O(1).
@@ -181,7 +198,7 @@ impl<T> Pool<T> {
     pub fn iter_of(
         &self,
         prefab: PrefabId<T>,
-    ) -> Result<impl Iterator<Item = (Handle<T>, &T)>, PrefabError> {
+    ) -> Result<impl DoubleEndedIterator<Item = (Handle<T>, &T)>, PrefabError> {
         Ok(self.iter().filter(only(&self.ledger, self.index_of(prefab)?)))
     }
 
@@ -206,7 +223,7 @@ impl<T> Pool<T> {
     pub fn iter_mut_of(
         &mut self,
         prefab: PrefabId<T>,
-    ) -> Result<impl Iterator<Item = (Handle<T>, &mut T)>, PrefabError> {
+    ) -> Result<impl DoubleEndedIterator<Item = (Handle<T>, &mut T)>, PrefabError> {
         let (only, live) = (only(&self.ledger, self.index_of(prefab)?), self.len());
         let walk = Walk::new(self.ledger.slots(), self.objects.values_mut(), live);
         Ok(walk.map(|(handle, object)| (handle.typed(), object)).filter(only))

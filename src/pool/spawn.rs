@@ -3,7 +3,7 @@
 use core::convert::Infallible;
 
 use super::Pool;
-use super::objects::park;
+use super::objects::{UntypedObjects, park};
 use super::prefabs::PrefabId;
 use crate::error::SpawnError;
 use crate::handle::Handle;
@@ -14,7 +14,7 @@ use crate::unwind::undo_on_panic;
 
 /// Makes an `init` that cannot fail into one that can.
 #[inline]
-fn infallible<T>(
+pub(super) fn infallible<T>(
     init: impl FnOnce(Handle<T>, &mut T),
 ) -> impl FnOnce(Handle<T>, &mut T) -> Result<(), Infallible> {
     |handle, object| {
@@ -315,7 +315,7 @@ impl<T> Pool<T> {
                 Err(refusal) => return Err(refusal.explain(&self.ledger, prefab)),
             },
         };
-        self.finish_spawn(prefab, spawned, init).map_err(SpawnError::Init)
+        self.finish_spawn(prefab, spawned, Abort::Unseen, init).map_err(SpawnError::Init)
     }
 
     /// Runs the caller's code on an object that the ledger has made live, and aborts if it fails.
@@ -324,13 +324,14 @@ impl<T> Pool<T> {
         &mut self,
         prefab: PrefabIndex,
         Spawned { handle, runs_hook }: Spawned,
+        before_init: Abort,
         init: impl FnOnce(Handle<T>, &mut T) -> Result<(), E>,
     ) -> Result<Handle<T>, E> {
         let Self { ledger, objects } = self;
         let abort = |how| move |ledger: &mut Ledger| _ = ledger.abort_spawn(handle, how);
         if runs_hook {
             let hook = |_: &mut _| objects.run_on_spawn(prefab, handle.index());
-            undo_on_panic(ledger, hook, abort(Abort::Unseen));
+            undo_on_panic(ledger, hook, abort(before_init));
         }
         let init = |_: &mut _| init(handle.typed(), &mut objects.values_mut()[handle.index()]);
         if let Err(error) = undo_on_panic(ledger, init, abort(Abort::Seen)) {

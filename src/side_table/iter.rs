@@ -48,7 +48,9 @@ impl<T, V> SideTable<T, V> {
     /// # let orc = spawnpool::Arena::new().insert("orc");
     /// assert!(spawnpool::SideTable::from_iter([(orc, 50)]).handles().eq([orc]));
     /// ```
-    pub fn handles(&self) -> impl ExactSizeIterator<Item = Handle<T>> + Clone {
+    pub fn handles(
+        &self,
+    ) -> impl DoubleEndedIterator<Item = Handle<T>> + ExactSizeIterator + Clone {
         self.iter().map(|(handle, _)| handle)
     }
 
@@ -60,7 +62,7 @@ impl<T, V> SideTable<T, V> {
     /// # let orc = spawnpool::Arena::new().insert("orc");
     /// assert!(spawnpool::SideTable::from_iter([(orc, 50)]).values().eq(&[50]));
     /// ```
-    pub fn values(&self) -> impl ExactSizeIterator<Item = &V> + Clone {
+    pub fn values(&self) -> impl DoubleEndedIterator<Item = &V> + ExactSizeIterator + Clone {
         self.iter().map(|(_, value)| value)
     }
 
@@ -74,7 +76,7 @@ impl<T, V> SideTable<T, V> {
     /// health.values_mut().for_each(|points| *points += 1);
     /// assert_eq!(health[orc], 51);
     /// ```
-    pub fn values_mut(&mut self) -> impl ExactSizeIterator<Item = &mut V> {
+    pub fn values_mut(&mut self) -> impl DoubleEndedIterator<Item = &mut V> + ExactSizeIterator {
         self.iter_mut().map(|(_, value)| value)
     }
 
@@ -88,7 +90,7 @@ impl<T, V> SideTable<T, V> {
     /// assert!(health.drain().eq([(orc, 50)]));
     /// assert!(health.is_empty());
     /// ```
-    pub fn drain(&mut self) -> impl ExactSizeIterator<Item = (Handle<T>, V)> {
+    pub fn drain(&mut self) -> impl DoubleEndedIterator<Item = (Handle<T>, V)> + ExactSizeIterator {
         let entries = Entries::<_, T>::new(self.cells.drain(..), mem::take(&mut self.len));
         entries.map(|(index, entry)| (entry.handle(index).typed(), entry.value))
     }
@@ -117,6 +119,16 @@ impl<I: Iterator<Item: IntoIterator>, T> Iterator for Entries<I, T> {
 
     fn size_hint(&self) -> (usize, Option<usize>) {
         (self.remaining, Some(self.remaining))
+    }
+}
+
+impl<I, T> DoubleEndedIterator for Entries<I, T>
+where
+    I: DoubleEndedIterator<Item: IntoIterator> + ExactSizeIterator,
+{
+    fn next_back(&mut self) -> Option<Self::Item> {
+        self.remaining = self.remaining.checked_sub(1)?;
+        self.cells.by_ref().rev().find_map(|(index, cell)| Some((index, cell.into_iter().next()?)))
     }
 }
 

@@ -242,8 +242,16 @@ impl Bitset {
 
     /// The last member before `end`.
     pub(crate) fn previous(&self, end: usize) -> Option<usize> {
-        let word = self.previous_word(end)?;
-        word.rev().find(|&index| index < end).or_else(|| self.previous(word.base))
+        let mut word = self.previous_word(end)?;
+        word.bits &= u64::MAX >> word.end().saturating_sub(end);
+        word.next_back().or_else(|| self.previous(word.base))
+    }
+
+    /// The last member in `slots`, which may reach past the set.
+    #[inline]
+    pub(crate) fn last_in(&self, slots: Range<usize>) -> Option<usize> {
+        let end = slots.end.min(self.words.len() * WORD);
+        (slots.start < end).then(|| self.previous(end))?.filter(|&last| last >= slots.start)
     }
 
     /// The word after a whole one, if it has members and does not begin with a long run. That is

@@ -11,7 +11,7 @@ use crate::memory::{Room, shrink_to};
 ///
 /// ```text
 ///            0                      idle             top              entries.len()
-/// entries:   | retired or set aside | one per taken  | next ... last  |
+/// entries:   | retired, lent, aside | one per taken  | next ... last  |
 /// ```
 ///
 /// A push therefore always has room, a new slot joins the bottom of the stack in O(1), and the
@@ -148,7 +148,7 @@ impl FreeList {
         }
     }
 
-    /// Notes that a slot that was popped will never come back.
+    /// Notes that a slot that was popped is not in use, and will not be pushed.
     #[inline]
     pub(crate) fn retire(&mut self) {
         self.idle += 1;
@@ -175,8 +175,19 @@ impl FreeList {
 
     /// Pushes `slot` in place of one that was set aside.
     pub(crate) fn recall(&mut self, slot: usize) {
-        (self.idle, self.set_aside) = (self.idle - 1, self.set_aside - 1);
+        self.set_aside -= 1;
+        self.reinstate(slot);
+    }
+
+    /// Undoes a `pop` and a `retire`.
+    pub(crate) fn reinstate(&mut self, slot: usize) {
+        self.idle -= 1;
         self.push(slot);
+    }
+
+    /// Moves the top `count` slots to the bottom.
+    pub(crate) fn sink(&mut self, count: usize) {
+        self.entries[self.top..].rotate_left(count);
     }
 
     /// Gives up `count` of the slots that were set aside.

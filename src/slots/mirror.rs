@@ -1,4 +1,4 @@
-//! Taking a handle that another container issued.
+//! Taking a handle that was issued beforehand: by another container, or to a queue.
 
 use super::generation::LIFESPAN;
 use super::{MAX_SLOTS, SlotTable};
@@ -34,7 +34,19 @@ impl SlotTable {
         })
     }
 
-    /// Makes `handle`, which was admitted, the next that its slot issues.
+    /// Moves a vacant slot on by one use, and returns the handle that this leaves out.
+    pub(crate) fn skip_next(&mut self, slot: usize) -> RawHandle {
+        let handle = self.handle(slot);
+        self.generations[slot] = handle.generation().wrapping_add(1);
+        handle
+    }
+
+    /// Whether the slot of a skipped handle has not been used since.
+    pub(crate) fn was_last_skipped(&self, handle: RawHandle) -> bool {
+        self.generations[handle.index()] == handle.generation().wrapping_add(1)
+    }
+
+    /// Makes `handle`, which was admitted or last skipped, the next that its slot issues.
     pub(crate) fn skip_to(&mut self, handle: RawHandle) {
         self.generations[handle.index()] = handle.generation() - 1;
     }

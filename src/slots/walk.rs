@@ -20,6 +20,8 @@ pub(crate) trait Cells:
 
     /// Splits off the cell after the first `skip`, and gives those up.
     fn take_nth(&mut self, skip: usize) -> Option<Self::Item>;
+
+    fn count(&self) -> usize;
 }
 
 impl<C> Cells for &[C] {
@@ -36,6 +38,11 @@ impl<C> Cells for &[C] {
         let cell = cells.get(skip)?;
         *self = &cells[skip + 1..];
         Some(cell)
+    }
+
+    #[inline]
+    fn count(&self) -> usize {
+        self.len()
     }
 }
 
@@ -57,6 +64,11 @@ impl<C> Cells for &mut [C] {
         let (cell, rest) = cells[skip..].split_first_mut()?;
         *self = rest;
         Some(cell)
+    }
+
+    #[inline]
+    fn count(&self) -> usize {
+        self.len()
     }
 }
 
@@ -209,6 +221,26 @@ impl<S: Cells> Iterator for Walk<'_, S> {
                 return total;
             }
         }
+    }
+}
+
+/// It keeps no state of its own: it cuts cells off the end of `rest`, which stops `next` there.
+impl<S: Cells> DoubleEndedIterator for Walk<'_, S> {
+    #[inline]
+    fn next_back(&mut self) -> Option<Self::Item> {
+        let mut rest = mem::take(&mut self.rest);
+        let last = self.live.last_in(self.rest_start..self.rest_start + rest.count());
+        let (slot, cell) = match last {
+            Some(slot) => {
+                self.rest = rest.take_front(slot - self.rest_start);
+                (slot, rest.take_nth(0)?)
+            }
+            None => {
+                let cell = self.run.next_back()?;
+                (self.run_start + self.run.len(), cell)
+            }
+        };
+        Some(self.item(slot, cell))
     }
 }
 

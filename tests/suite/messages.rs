@@ -5,7 +5,7 @@ use std::sync::Mutex;
 
 use spawnpool::{
     AnyHandle, ArchetypeError, Arena, Cause, Event, Handle, HandleError, MultiPool, Pool, Prefab,
-    PrefabError, ReserveError, SpawnError, WhenFull,
+    PrefabError, Queue, QueueError, ReserveError, SpawnError, SpawnNamedError, WhenFull,
 };
 
 use crate::support::{numbers, panic_message, spawn};
@@ -15,7 +15,7 @@ fn errors_name_their_cause() {
     let (prefab, archetype) = (std::sync::Arc::<str>::from("orc\n"), "Enemy");
     let reason = ReserveError::OutOfMemory { requested: 77 };
     let name = || prefab.clone();
-    let cases: [(&dyn std::error::Error, &str); 25] = [
+    let cases: [(&dyn std::error::Error, &str); 30] = [
         (&HandleError::Null, "null"),
         (&HandleError::Stale, "stale"),
         (&HandleError::Foreign, "not issued here"),
@@ -54,6 +54,11 @@ fn errors_name_their_cause() {
         (&SpawnError::<u8>::NoRoom { prefab: name(), reason }, "cannot grow: no room for 77"),
         (&SpawnError::<u8>::ForeignId, "another pool"),
         (&SpawnError::Init("no path"), "init failed: no path"),
+        (&SpawnNamedError::Refused(SpawnError::ForeignId), "another pool"),
+        (&QueueError::Closed, "call `open_queues`"),
+        (&QueueError::ShareUsedUp { spawns: 8 }, "share of 8 spawns"),
+        (&QueueError::TooManyReleases { releases: 8 }, "room for 8 releases"),
+        (&QueueError::Foreign, "another pool, or before a rewind"),
         (&ArchetypeError::Unregistered { archetype }, "no pool holds `Enemy`"),
         (&ArchetypeError::Repeated { archetype }, "`Enemy` is in the tuple twice"),
         (&ArchetypeError::LeftOut { archetype }, "`Skip<Enemy>`"),
@@ -124,6 +129,10 @@ fn debug_output_is_readable() {
     let orc = pools.register(numbers("orc").prewarm(2)).unwrap();
     let handle = pools.spawn(orc, |number| *number = 7).unwrap();
     assert!(format!("{orc:?}").starts_with("PrefabId(0, 0x"));
+    assert_eq!(
+        format!("{:?}", Queue::<_, ()>::new(orc, 1, 1)),
+        "Queue { is_open: false, recorded: 0, spawns_left: 0, .. }"
+    );
     assert_eq!(
         format!("{pools:?} {:?}", pools.pool::<u32>().unwrap()),
         format!(r#"{{"u32": 1}} {{{handle:?}: 7}}"#)

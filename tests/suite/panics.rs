@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use serde::{Deserialize, Deserializer, Serialize};
-use spawnpool::{Arena, Handle, MultiPool, Policy, Pool, Prefab, SideTable, WhenFull};
+use spawnpool::{Arena, Handle, MultiPool, Policy, Pool, Prefab, Queue, SideTable, WhenFull};
 
 thread_local! {
     /// The times that the caller's code may yet run before it panics.
@@ -260,6 +260,38 @@ fn a_batch_that_takes_whole_words_survives_a_panic_at_every_point() {
     });
 }
 
+#[test]
+fn queues_survive_a_panic_at_every_point_and_their_handles_name_nothing_else() {
+    let (promised, finished) = (RefCell::new(Vec::new()), RefCell::new(Vec::new()));
+    let init = |handle, _: &mut Bomb, _: Bomb| (trip(), finished.borrow_mut().push(handle)).1;
+    for (bare, is_resumed) in [(true, true), (true, false), (false, true), (false, false)] {
+        let set_up = || {
+            let pool = pool(bare);
+            let queues = [(); 2].map(|()| Queue::new(pool.prefab("a").unwrap(), 4, 1));
+            (pool, Vec::from(queues))
+        };
+        let frame = |(pool, queues): &mut (Pool<Bomb>, Vec<Queue<Bomb, Bomb>>)| {
+            pool.open_queues(queues).unwrap();
+            for queue in &mut *queues {
+                (0..3).for_each(|_| promised.borrow_mut().push(queue.spawn(Bomb::new()).unwrap()));
+                queue.release(pool.handles().next().unwrap()).unwrap();
+            }
+            pool.apply_queues(queues, init).unwrap();
+        };
+        at_every_point("queues", set_up, frame, |(pool, queues)| {
+            if is_resumed {
+                pool.apply_queues(queues, init).unwrap();
+            }
+            queues.clear();
+            let (promised, finished) = (promised.take(), finished.take());
+            assert!(!is_resumed || finished.len() + 1 >= promised.len());
+            assert!(promised.iter().all(|&one| finished.contains(&one) || !pool.contains(one)));
+            check_pool(pool, 6);
+            assert!(promised.iter().all(|&one| !pool.contains(one)));
+        });
+    }
+}
+
 /// These run none of the caller's code unless the pool has hooks.
 #[test]
 fn a_pool_survives_a_panic_in_any_hook() {
@@ -328,7 +360,8 @@ fn a_multi_pool_survives_a_panic_at_every_point() {
         assert_eq!(pools.try_clone::<All>().unwrap().report(), pools.report());
         check_pool(pools.pool_mut().unwrap(), 4);
     };
-    let calls: [Call<MultiPool>; 10] = [
+    let calls: [Call<MultiPool>; 11] = [
+        ("spawn_named", |pools| (0..8).for_each(|_| _ = pools.spawn_named("a", |_| trip()))),
         ("get_or_register", |pools| {
             _ = pools.get_or_register("c", |name| (trip(), hooked(name).prewarm(2)).1)
         }),
@@ -408,7 +441,10 @@ fn an_arena_survives_a_panic_at_every_point() {
         assert_eq!(arena.drain().count(), len + 12);
     };
     type Pair = (Arena<Bomb>, [Arena<Bomb>; 2]);
-    let calls: [Call<Pair>; 12] = [
+    let calls: [Call<Pair>; 13] = [
+        ("extract_if", |(arena, _)| {
+            arena.extract_if(|handle, _| (trip(), handle.index() != 2).1).for_each(drop)
+        }),
         ("insert_with", |(arena, _)| _ = arena.insert_with(|_| Bomb::new())),
         ("extend", |(arena, _)| arena.extend(items(5).map(|()| Bomb::new()))),
         ("retain", |(arena, _)| arena.retain(|handle, _| (trip(), handle.index() == 2).1)),

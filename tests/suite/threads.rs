@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use spawnpool::{Arena, Handle, MultiPool, Pool, Prefab};
+use spawnpool::{Arena, Handle, MultiPool, Pool, Prefab, Queue};
 
 use crate::support::panic_message;
 
@@ -12,6 +12,7 @@ const _: () = {
     const fn send<T: Send>() {}
     const fn send_and_sync<T: Send + Sync>() {}
     send_and_sync::<(Arena<String>, Pool<String>, MultiPool, Prefab<Rc<u8>>)>();
+    send_and_sync::<Queue<Rc<u8>, String>>();
     send::<(Arena<Cell<u8>>, Pool<Cell<u8>>, spawnpool::pool::IterMut<'_, Cell<u8>>)>();
 };
 
@@ -93,4 +94,23 @@ fn a_parallel_pass_is_divided() {
     let pieces: Vec<usize> =
         threads.install(|| arena.par_values().fold(|| 0, |count, _| count + 1).collect());
     assert!(pieces.iter().all(|&piece| piece <= 500), "{pieces:?}");
+}
+
+#[cfg(feature = "rayon")]
+#[test]
+fn parallel_passes_zip_with_a_buffer_and_take_a_plain_reference() {
+    use rayon::prelude::*;
+
+    let (mut pool, handles) = lopsided();
+    let mut arena = Arena::from_iter(0..handles.len());
+    (&mut pool, &mut arena).into_par_iter().for_each(|((_, to), (_, from))| *to = *from);
+    let mut buffer = vec![(Handle::NULL, 0, 0); pool.len()];
+    let both = (&pool).into_par_iter().zip(&arena).with_max_len(7);
+    both.zip(&mut buffer).for_each(|(((handle, a), (_, b)), to)| *to = (handle, *a, *b));
+    assert!(buffer.into_iter().eq(handles.iter().zip(0..).map(|(&handle, n)| (handle, n, n))));
+
+    let backward: Vec<_> = pool.par_values().rev().skip(3).step_by(5).collect();
+    assert_eq!(backward, Vec::from_iter(pool.values().rev().skip(3).step_by(5)));
+    assert_eq!(pool.par_iter().opt_len(), Some(handles.len()));
+    assert_eq!(format!("{:?}", pool.par_iter_mut()), "ParIterMut { remaining: 1099 }");
 }

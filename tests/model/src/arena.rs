@@ -8,7 +8,7 @@ use spawnpool::{Arena, Handle, HandleError, SpawnAtError};
 
 use super::damage::Damage;
 use super::expected::RETIRED;
-use super::ops::{Count, Format, MAX_GAP, Pass, Place};
+use super::ops::{Count, Format, MAX_GAP, Pass, Place, from_both_ends};
 use super::probe;
 use super::subject::Save;
 
@@ -27,8 +27,13 @@ pub enum Op {
     WriteAll(Pass),
     Swap(u8, u8),
     Retain(u8),
+    ExtractIf {
+        one_in: u8,
+        take: Count,
+    },
     Drain {
         take: Count,
+        from_back: bool,
         forget: bool,
     },
     Clear,
@@ -196,6 +201,9 @@ impl Run {
                     Pass::ForEach | Pass::OnePrefab => {
                         arena.iter_mut().for_each(|(_, probe)| bump(probe))
                     }
+                    Pass::BothEnds { from_back } => {
+                        from_both_ends(arena.values_mut(), from_back).into_iter().for_each(bump)
+                    }
                     Pass::HandlesAndValues | Pass::Slices => arena.values_mut().for_each(bump),
                     Pass::ChunksByForEach { parts } | Pass::ChunksByNext { parts } => arena
                         .split_mut(1 + usize::from(parts % 8))
@@ -226,11 +234,27 @@ impl Run {
                 self.both(|arena| arena.retain(|_, probe| keep(&mut probe.0)));
                 self.oracle.retain(|_, value| keep(value));
             }
-            Op::Drain { take, forget } => {
+            Op::ExtractIf { one_in, take } => {
+                let is_taken = |value: u32| value % (u32::from(one_in % 4) + 1) == 0;
+                let values = self.arena.iter().map(|(handle, probe)| (handle, probe.0));
+                let expected =
+                    Vec::from_iter(values.filter(|one| is_taken(one.1)).take(take.get()));
+                let taken = self.both(|arena| {
+                    let taken = arena.extract_if(|_, probe| is_taken(probe.0)).take(take.get());
+                    Vec::from_iter(taken.map(|(handle, probe)| (handle, probe.0)))
+                });
+                assert_eq!(taken, expected);
+                taken.iter().for_each(|(handle, _)| _ = self.oracle.remove(self.issued[handle]));
+            }
+            Op::Drain { take, from_back, forget } => {
+                let mut order = Vec::from_iter(self.arena.handles());
+                if from_back {
+                    order.reverse();
+                }
                 let taken = self.both(|arena| {
                     let mut drain = arena.drain();
-                    let taken: Vec<_> = drain
-                        .by_ref()
+                    let next = || if from_back { drain.next_back() } else { drain.next() };
+                    let taken: Vec<_> = std::iter::from_fn(next)
                         .take(take.get())
                         .map(|(handle, probe)| (handle, probe.0))
                         .collect();
@@ -239,7 +263,7 @@ impl Run {
                     }
                     taken
                 });
-                assert_eq!(taken.len(), take.get().min(self.oracle.len()));
+                assert!(taken.iter().map(|one| one.0).eq(order.into_iter().take(take.get())));
                 for (handle, value) in taken {
                     assert_eq!(self.oracle.remove(self.issued[&handle]), Some(value));
                 }

@@ -165,6 +165,22 @@ pub enum SpawnCall {
     WithHandle,
     Succeeds,
     Fails,
+    /// By name, if the run has a multi-pool.
+    Named,
+}
+
+#[derive(Arbitrary, Clone, Copy, Debug)]
+pub enum QueueCall {
+    Open,
+    Spawn,
+    Release(Pick),
+    Apply,
+    /// Applies the queue, opens it again, and records a frame's work.
+    Fill {
+        spawns: u8,
+        pick: Pick,
+    },
+    Drop,
 }
 
 /// An action on one of the registered prefabs, or on its pool.
@@ -239,8 +255,35 @@ pub enum Pass {
     HandlesAndValues,
     OnePrefab,
     Slices,
-    ChunksByForEach { parts: u8 },
-    ChunksByNext { parts: u8 },
+    /// Each bit says from which end the next object comes.
+    BothEnds {
+        from_back: u8,
+    },
+    ChunksByForEach {
+        parts: u8,
+    },
+    ChunksByNext {
+        parts: u8,
+    },
+}
+
+/// Takes items from either end as the bits of `from_back` say, and returns them in order.
+pub fn from_both_ends<I: DoubleEndedIterator + ExactSizeIterator>(
+    mut items: I,
+    mut from_back: u8,
+) -> Vec<I::Item> {
+    let (mut front, mut back) = (Vec::new(), Vec::new());
+    for left in (0..items.len()).rev() {
+        from_back = from_back.rotate_right(1);
+        if from_back % 2 == 1 {
+            back.extend(items.next_back())
+        } else {
+            front.extend(items.next())
+        }
+        assert_eq!(items.len(), left);
+    }
+    assert!(items.next_back().is_none() && items.next().is_none());
+    front.into_iter().chain(back.into_iter().rev()).collect()
 }
 
 #[derive(Arbitrary, Clone, Copy, Debug)]
@@ -292,6 +335,16 @@ pub enum Action {
     StopEvents,
     /// At a handle that is picked, or made up near the slots and generations in use.
     SpawnAt(Place),
+    /// On one of the prefab's two queues.
+    Queue {
+        is_second: bool,
+        call: QueueCall,
+    },
+    /// A frame's work in the first, which is what makes open queues common.
+    FillQueue {
+        spawns: u8,
+        pick: Pick,
+    },
     Checkpoint {
         over_the_last: bool,
     },

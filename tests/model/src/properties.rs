@@ -6,8 +6,10 @@ use std::fmt::Debug;
 use arbitrary::{Arbitrary, Unstructured};
 use proptest::collection::vec;
 use proptest::prelude::{Strategy, any};
+use proptest::strategy::Union;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
+use crate::ops::Action;
 use crate::{self as model, Container, Op, Setup};
 
 /// Decodes a value as the fuzzer does, so that both drivers share one definition of operations.
@@ -59,6 +61,18 @@ fn a_pool_agrees_with_the_model() {
 fn a_pool_with_no_options_agrees_with_the_model() {
     holds(100, (decoded::<Setup>(64), ops(120)), |(setup, ops)| {
         model::play(Container::Pool, &Setup { no_options: true, ..setup }, &ops)
+    });
+}
+
+#[test]
+fn queues_agree_with_the_model_whatever_happens_while_they_are_open() {
+    let on_a_queue = decoded(16).prop_map(|(prefab, is_second, call)| Op {
+        prefab,
+        action: Action::Queue { is_second, call },
+    });
+    let ops = vec(Union::new([on_a_queue.boxed(), decoded(40).boxed()]), 0..100);
+    holds(200, (decoded::<Setup>(64), ops), |(setup, ops)| {
+        model::play(Container::Pool, &setup, &ops)
     });
 }
 

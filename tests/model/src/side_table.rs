@@ -98,6 +98,11 @@ pub fn play(first: u32, ops: &[Op]) {
                 table = postcard::from_bytes(&postcard::to_stdvec(&table).unwrap()).unwrap();
             }
         }
+        assert_eq!(
+            crate::ops::from_both_ends(table.values(), value as u8),
+            Vec::from_iter(table.values())
+        );
+        assert!(table.handles().rev().eq(entries(&map).into_iter().rev().map(|one| one.0)));
         assert_eq!((table.len(), table.iter().len()), (map.len(), map.len()));
         assert_eq!(table.is_empty(), map.is_empty());
         assert!(table.handles().zip(table.values().copied()).eq(entries(&map)));

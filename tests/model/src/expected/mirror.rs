@@ -1,6 +1,6 @@
 //! What a spawn at a given handle should do.
 
-use spawnpool::{SpawnAtError, WhenFull};
+use spawnpool::SpawnAtError;
 
 use super::{Expected, RETIRED, add};
 use crate::ops::{MAX_GAP, NAMES};
@@ -28,14 +28,17 @@ impl Expected {
             _ if gap > MAX_GAP => return Err(SpawnAtError::TooFar { gap, max_gap: MAX_GAP }),
             _ => self.wake(prefab),
         }
-        let policy = self.policy(prefab);
-        if self.is_full(prefab) && (policy.when_full == WhenFull::Reject || policy.limit == Some(0))
-        {
-            return Err(SpawnAtError::Full {
-                prefab: NAMES[prefab].into(),
-                limit: policy.limit.unwrap(),
-            });
+        if self.refuses(prefab) {
+            let limit = self.policy(prefab).limit.unwrap();
+            return Err(SpawnAtError::Full { prefab: NAMES[prefab].into(), limit });
         }
+        self.recall_loans();
+        Ok(self.place(prefab, handle, value))
+    }
+
+    /// Spawns at a handle that will not be refused.
+    pub(super) fn place(&mut self, prefab: usize, handle: u64, value: u32) -> u32 {
+        let slot = handle as u32 as usize;
         for new in self.objects.len()..=slot {
             self.build_at(prefab, new);
             add(&mut self.state(prefab).counts.grown, 1);
@@ -66,9 +69,9 @@ impl Expected {
         if self.objects[slot].is_unloaded || self.objects[slot].prefab != prefab {
             self.objects.swap(slot, top);
         }
-        self.steps[slot] = steps - 1;
+        self.steps[slot] = ((handle >> 32) as u32).wrapping_sub(self.origin) - 1;
         let (issued, found) = self.spawn(prefab, value, true).unwrap();
         assert_eq!(issued, handle);
-        Ok(found)
+        found
     }
 }

@@ -1,6 +1,7 @@
 //! What a pool should do, in lists and maps, with no thought for speed.
 
 mod mirror;
+mod queues;
 mod saves;
 mod size;
 
@@ -69,6 +70,7 @@ pub struct Expected {
     pub objects: Vec<Object>,
     /// The vacant slots from here on are set aside.
     ceiling: Option<usize>,
+    loans: Vec<Option<queues::Loan>>,
     has_default: bool,
     peak: usize,
     pub now: u64,
@@ -94,6 +96,7 @@ impl Expected {
             steps: Vec::new(),
             objects: Vec::new(),
             ceiling: None,
+            loans: Vec::new(),
             has_default: false,
             peak: 0,
             now: 0,
@@ -239,11 +242,11 @@ impl Expected {
     pub fn spawn(&mut self, prefab: usize, value: u32, succeeds: bool) -> Option<(u64, u32)> {
         self.wake(prefab);
         let policy = self.policy(prefab);
+        if self.refuses(prefab) {
+            self.reject(prefab);
+            return None;
+        }
         if self.is_full(prefab) {
-            if policy.when_full == WhenFull::Reject || policy.limit == Some(0) {
-                self.reject(prefab);
-                return None;
-            }
             self.recycle(self.states[&prefab].oldest_first[0]);
         }
         self.ensure_parked(prefab);
@@ -270,9 +273,18 @@ impl Expected {
 
     pub fn issue(&mut self, slot: usize) -> u64 {
         let handle = self.handle(slot);
+        self.note_issued(handle);
+        handle
+    }
+
+    pub fn note_issued(&mut self, handle: u64) {
         assert!(self.ever_issued.insert(handle), "a handle was issued twice");
         self.issued.push(handle);
-        handle
+    }
+
+    fn refuses(&self, prefab: usize) -> bool {
+        let policy = self.policy(prefab);
+        self.is_full(prefab) && (policy.when_full == WhenFull::Reject || policy.limit == Some(0))
     }
 
     pub fn release(&mut self, slot: usize, cause: Cause) {

@@ -21,6 +21,7 @@ impl Expected {
     fn as_saved(&self, saved: Option<&Self>) -> Self {
         let saved = saved.filter(|saved| !saved.is_all_dormant());
         let mut pool = saved.cloned().unwrap_or_else(|| Self::new(&self.setup, self.prefabs[0]));
+        pool.void_loans();
         pool.states.retain(|_, state| !state.is_dormant);
         pool.prefabs.retain(|prefab| pool.states.contains_key(prefab));
         // A save has the ages of only those prefabs that keep them.

@@ -11,7 +11,10 @@ impl Expected {
     fn parked_slots(&self, prefab: Option<usize>) -> Vec<usize> {
         let is_parked = |&slot: &usize| {
             let Object { prefab: own, is_unloaded, .. } = self.objects[slot];
-            self.is_vacant(slot) && !is_unloaded && prefab.is_none_or(|prefab| prefab == own)
+            self.is_vacant(slot)
+                && !is_unloaded
+                && !self.is_lent(slot)
+                && prefab.is_none_or(|prefab| prefab == own)
         };
         (0..self.objects.len()).filter(is_parked).collect()
     }
@@ -55,6 +58,9 @@ impl Expected {
 
     /// Has a prefab that is below its limit recall an object or grow, if it needs to.
     pub(super) fn ensure_parked(&mut self, prefab: usize) {
+        if self.state(prefab).parked.is_empty() {
+            self.end_abandoned_loans();
+        }
         if !self.state(prefab).parked.is_empty() {
             return;
         }
@@ -62,11 +68,11 @@ impl Expected {
             let slot = self.lower(set_aside);
             return self.state(prefab).parked.push_front(slot);
         }
-        let built = self.build(prefab, self.policy(prefab).grow_by.min(self.room(prefab)));
+        let built = self.build(prefab, self.policy(prefab).grow_by.min(self.room(prefab)).max(1));
         add(&mut self.state(prefab).counts.grown, built);
     }
 
-    fn usable(&self, prefab: usize) -> usize {
+    pub(super) fn usable(&self, prefab: usize) -> usize {
         self.parked_slots(Some(prefab)).len() + self.states[&prefab].oldest_first.len()
     }
 
@@ -77,6 +83,7 @@ impl Expected {
 
     pub fn prewarm(&mut self, prefab: usize, count: usize) -> bool {
         self.wake(prefab);
+        self.end_abandoned_loans();
         let fits = count <= self.room(prefab);
         if fits {
             self.build(prefab, count);
@@ -86,12 +93,18 @@ impl Expected {
 
     pub fn refill(&mut self) {
         for prefab in self.prefabs.clone() {
-            self.wake(prefab);
-            self.build(prefab, self.policy(prefab).prewarm.saturating_sub(self.usable(prefab)));
+            let stats = self.stats(Some(prefab));
+            let missing = self.policy(prefab).prewarm.saturating_sub(stats.live + stats.parked);
+            if self.is_dormant(prefab) {
+                self.prewarm(prefab, 0);
+            } else if missing > 0 {
+                self.prewarm(prefab, missing);
+            }
         }
     }
 
     pub fn unload(&mut self, prefab: usize) {
+        self.recall_loans();
         for slot in self.parked_slots(Some(prefab)) {
             self.objects[slot].is_unloaded = true;
             add(&mut self.state(prefab).counts.destroyed, 1);
@@ -107,6 +120,7 @@ impl Expected {
     }
 
     pub fn trim(&mut self, keep: usize) {
+        self.recall_loans();
         let (mut end, parked) = (self.objects.len(), self.parked_slots(None));
         while end > 0
             && self.steps[end - 1] % 2 == 0
@@ -121,6 +135,7 @@ impl Expected {
     }
 
     pub fn shrink(&mut self) {
+        self.recall_loans();
         let to_keep = |pool: &Self, prefab: usize| {
             pool.policy(prefab).prewarm.saturating_sub(pool.states[&prefab].oldest_first.len())
         };

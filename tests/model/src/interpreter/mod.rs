@@ -1,6 +1,7 @@
 //! Plays operations on a real container and on the model, and compares them after each.
 
 mod objects;
+mod queues;
 mod state;
 mod time;
 mod tuning;
@@ -11,7 +12,7 @@ use std::rc::Rc;
 use spawnpool::{Handle, MultiPool, PrefabError};
 
 use super::expected::{Expected, first_handle_of};
-use super::ops::{Action, NAMES, Op, Pick, Setup};
+use super::ops::{Action, NAMES, Op, Pick, QueueCall, Setup};
 use super::probe::{self, Hook, Probe};
 use super::subject::{Owned, Save, Subject, Taken};
 
@@ -42,6 +43,8 @@ pub struct Run<'a> {
     has_rewound: bool,
     /// By archetype, the handles that were live when its outermost visit began.
     visits: BTreeMap<usize, Rc<Vec<u64>>>,
+    /// By prefab, and by whether it is that prefab's second.
+    jobs: BTreeMap<(usize, bool), queues::Job>,
     depth: usize,
     current: Option<u64>,
     next_value: u32,
@@ -83,6 +86,7 @@ impl<'a> Run<'a> {
             checkpoint: None,
             has_rewound: false,
             visits,
+            jobs: BTreeMap::new(),
             depth: 0,
             current: None,
             next_value: 0,
@@ -160,6 +164,12 @@ impl<'a> Run<'a> {
                 self.expected(A).is_recording = false;
             }
             Action::SpawnAt(place) => self.spawn_at::<A>(subject, prefab, place),
+            Action::Queue { is_second, call } => {
+                self.use_queue::<A>(subject, prefab, is_second, call)
+            }
+            Action::FillQueue { spawns, pick } => {
+                self.use_queue::<A>(subject, prefab, false, QueueCall::Fill { spawns, pick })
+            }
             Action::Checkpoint { over_the_last } => self.take_checkpoint(subject, over_the_last),
             Action::Rewind => self.rewind(subject),
             Action::LoadCheckpoint(format) => self.load_checkpoint(subject, format),
@@ -356,6 +366,7 @@ fn check_pool<const A: usize>(subject: &mut Subject<'_>, expected: &Expected, ha
     }
     assert!(actual.next().is_none());
 
+    assert!(pool.prefabs().map(|(_, name)| name).eq(expected.prefabs.iter().map(|&n| NAMES[n])));
     for &prefab in &expected.prefabs {
         let id = pool.prefab(NAMES[prefab]).unwrap();
         assert_eq!(pool.policy_of(id), Ok(expected.policy(prefab)));

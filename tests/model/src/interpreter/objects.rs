@@ -1,9 +1,12 @@
 //! The operations on objects.
 
-use spawnpool::{Cause, Event, Handle, HandleError, Prefab, PrefabError, SpawnAtError, SpawnError};
+use spawnpool::{
+    Cause, Event, Handle, HandleError, Prefab, PrefabError, SpawnAtError, SpawnError,
+    SpawnNamedError,
+};
 
 use super::{Run, typed};
-use crate::ops::{MAX_GAP, NAMES, Naming, Pass, Pick, Place, Scope, SpawnCall};
+use crate::ops::{MAX_GAP, NAMES, Naming, Pass, Pick, Place, Scope, SpawnCall, from_both_ends};
 use crate::probe::Probe;
 use crate::subject::Subject;
 
@@ -37,7 +40,14 @@ impl Run<'_> {
             (SpawnCall::Plain, false, Subject::Multi(pools)) => {
                 pools.spawn(id, |p| init(None, p)).map_err(widen)
             }
-            (SpawnCall::Plain, false, _) => {
+            (SpawnCall::Named, _, Subject::Multi(pools)) => {
+                match pools.spawn_named(NAMES[prefab], |p| init(None, p.downcast_mut().unwrap())) {
+                    Ok(any) => Ok(any.downcast().unwrap()),
+                    Err(SpawnNamedError::Refused(error)) => Err(widen(error)),
+                    Err(other) => panic!("{other}"),
+                }
+            }
+            (SpawnCall::Plain, false, _) | (SpawnCall::Named, ..) => {
                 subject.pool().spawn_from(id, |p| init(None, p)).map_err(widen)
             }
             (SpawnCall::Plain, true, _) => subject.pool().spawn(|p| init(None, p)).map_err(widen),
@@ -71,7 +81,10 @@ impl Run<'_> {
         assert_eq!(result, outcome.map(|()| typed(handle)).map_err(SpawnError::Init));
         assert_eq!(
             (seen, found.map(|found| self.known(found))),
-            ((call != SpawnCall::Plain).then(|| typed(handle)), Some(self.known(old_value)))
+            (
+                (!matches!(call, SpawnCall::Plain | SpawnCall::Named)).then(|| typed(handle)),
+                Some(self.known(old_value))
+            )
         );
     }
 
@@ -178,8 +191,13 @@ impl Run<'_> {
                     [pools.contains(handle), pools.contains_any(handle.into())],
                     [slot.is_some(); 2]
                 );
+                let read = pools.get_any(handle.into()).map(|any| any.downcast_ref().unwrap());
+                assert_eq!(read, pools.get(handle));
                 if by_index && slot.is_some() {
+                    assert_eq!(pools.resolve(bits).unwrap_or(handle.into()), handle.into());
                     Some(&mut pools[handle])
+                } else if value % 2 == 0 {
+                    pools.get_any_mut(handle.into()).map(|any| any.downcast_mut().unwrap())
                 } else {
                     pools.get_mut(handle)
                 }
@@ -249,6 +267,10 @@ impl Run<'_> {
                 }
                 assert_eq!((runs.next(), handles.iter().flatten().count()), (None, pool.len()));
             }
+            Pass::BothEnds { from_back } => pool
+                .split_mut(1 + usize::from(from_back % 3))
+                .flat_map(|chunk| from_both_ends(chunk, from_back))
+                .for_each(bump),
             Pass::OnePrefab => pool.iter_mut_of(id).unwrap().for_each(bump),
             Pass::ChunksByForEach { parts } => pool
                 .split_mut(1 + usize::from(parts % 64))

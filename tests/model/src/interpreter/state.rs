@@ -7,9 +7,10 @@ use crate::probe::{self, Hook};
 use crate::subject::{Save, Subject};
 
 impl World {
-    /// A copy is not in the middle of an `advance`.
+    /// A copy is not in the middle of an `advance`, and has no queues.
     fn copy(&self) -> Self {
         let mut copy = self.clone();
+        copy.pools.values_mut().for_each(Expected::void_loans);
         copy.pools
             .values_mut()
             .flat_map(|pool| &mut pool.objects)

@@ -89,6 +89,7 @@ impl Run<'_> {
             };
             expected.recycle(lowest);
         }
-        assert_eq!(result, Ok(typed(expected.spawn(prefab, value, true).unwrap().0)));
+        // A dormant prefab may wake to a limit of 0.
+        assert_eq!(result.ok(), expected.spawn(prefab, value, true).map(|new| typed(new.0)));
     }
 }

@@ -1,11 +1,13 @@
 //! The calls that need nothing of `T` but its recipes, compiled once for all archetypes.
 
+mod placed;
+
 use core::ops::Range;
 
 use super::objects::{UntypedObjects, park};
-use crate::error::{HandleError, PrefabError, ReserveError, SpawnAtError, SpawnError};
+use crate::error::{HandleError, PrefabError, ReserveError, SpawnError};
 use crate::handle::RawHandle;
-use crate::ledger::{Growth, Ledger, Need, PrefabIndex, Spawned};
+use crate::ledger::{Abort, Growth, Ledger, Need, PrefabIndex, Spawned};
 use crate::prefab::{Cause, Policy, Settings};
 use crate::stats::Stats;
 use crate::unwind::undo_on_panic;
@@ -66,6 +68,7 @@ impl<'a> UntypedPool<'a> {
         let name = self.ledger.name(prefab).clone();
         let no_room = |reason| PrefabError::NoRoom { prefab: name.clone(), reason };
         self.wake(prefab).map_err(no_room)?;
+        self.ledger.end_abandoned_loans();
         self.ledger.check_prewarm(prefab, count)?;
         self.grow(prefab, count, growth).map_err(no_room)
     }
@@ -141,6 +144,7 @@ impl<'a> UntypedPool<'a> {
                 Need::Nothing => return Ok(()),
                 Need::Recycle(slot) => self.release_slot(slot, Cause::Recycled),
                 Need::Wake => self.wake(prefab).map_err(Refusal::NoRoom)?,
+                Need::Reclaim => self.ledger.end_abandoned_loans(),
                 Need::Recall => self.objects.swap(self.ledger.recall(prefab)),
                 Need::Grow(batch) => {
                     self.grow(prefab, batch, Growth::OnDemand).map_err(Refusal::NoRoom)?
@@ -150,40 +154,14 @@ impl<'a> UntypedPool<'a> {
         }
     }
 
-    pub(super) fn spawn_at(
-        &mut self,
-        prefab: PrefabIndex,
-        handle: RawHandle,
-    ) -> Result<Spawned, SpawnAtError<RawHandle>> {
-        self.ledger.slots().admit(handle)?;
-        let spawned = self.make_room_at(prefab, handle.index()).and_then(|()| {
-            self.objects.swap(self.ledger.make_next(prefab, handle));
-            self.ledger.spawn(prefab).ok_or(Refusal::Full)
-        });
-        spawned.map_err(|refusal| match refusal {
-            Refusal::Full => {
-                let limit = self.ledger.policy(prefab).most_live();
-                SpawnAtError::Full { prefab: self.ledger.name(prefab).clone(), limit }
-            }
-            Refusal::NoRoom(reason) => SpawnAtError::NoRoom(reason),
-        })
-    }
-
-    fn make_room_at(&mut self, prefab: PrefabIndex, slot: usize) -> Result<(), Refusal> {
-        self.wake(prefab).map_err(Refusal::NoRoom)?;
-        if matches!(self.ledger.need(prefab), Need::Refusal) {
-            return Err(Refusal::Full);
-        }
-        self.ledger.reserve_positions().map_err(Refusal::NoRoom)?;
-        let missing = self.ledger.slots().count()..slot + 1;
-        if !missing.is_empty() {
-            let reserved = self
-                .ledger
-                .reserve_through(prefab, slot, &mut |room| self.objects.try_reserve(room));
-            reserved.inspect_err(|_| self.shrink_to_fit()).map_err(Refusal::NoRoom)?;
-            missing.for_each(|new| self.build_at(prefab, new, Growth::OnDemand));
-        }
-        self.make_room(prefab)
+    /// A spawn as far as `init`, after a panic in which the caller must abort it.
+    pub(crate) fn spawn(&mut self, prefab: PrefabIndex) -> Result<RawHandle, SpawnError> {
+        let Spawned { handle, .. } = UntypedPool::new(self.ledger, self.objects)
+            .make_room_and_spawn(prefab)
+            .map_err(|refusal| refusal.explain(self.ledger, prefab))?;
+        let hook = |_: &mut _| self.objects.run_on_spawn(prefab, handle.index());
+        undo_on_panic(self.ledger, hook, |ledger| _ = ledger.abort_spawn(handle, Abort::Unseen));
+        Ok(handle)
     }
 
     /// Prewarms a prefab if it is dormant, as its registration once did.
@@ -232,6 +210,7 @@ impl<'a> UntypedPool<'a> {
     }
 
     pub(crate) fn trim(&mut self, keep: usize) {
+        self.ledger.recall_loans();
         let end = self.ledger.trimmed_count(keep);
         if end < self.ledger.slots().count() {
             self.ledger.truncate(end);
@@ -240,6 +219,7 @@ impl<'a> UntypedPool<'a> {
     }
 
     pub(crate) fn shrink(&mut self) {
+        self.ledger.recall_loans();
         if self.ledger.can_compact() {
             let end = self.ledger.compact(&mut |swap| self.objects.swap(swap));
             self.ledger.truncate(end);

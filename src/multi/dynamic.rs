@@ -1,0 +1,117 @@
+//! Objects by name and by number, for level files, editors and scripts.
+
+use core::any::Any;
+
+use super::{AnyHandle, MultiPool};
+use crate::error::{HandleError, SpawnNamedError};
+use crate::handle::Handle;
+use crate::ledger::Abort;
+use crate::unwind::undo_on_panic;
+
+/// # Code that does not know the type
+impl MultiPool {
+    /// [`spawn`](Self::spawn) by the prefab's name.
+    ///
+    /// Cost: O(prefabs), and a spawn.
+    ///
+    /// # Errors
+    ///
+    /// No prefab has the name, or the spawn was refused.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let mut pools = spawnpool::MultiPool::new();
+    /// pools.register(spawnpool::Prefab::new("coin", || 0_u32))?;
+    /// let any = pools.spawn_named("coin", |object| {
+    ///     if let Some(value) = object.downcast_mut::<u32>() {
+    ///         *value = 5;
+    ///     }
+    /// })?;
+    /// assert!(any.is::<u32>());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn spawn_named(
+        &mut self,
+        name: &str,
+        init: impl FnOnce(&mut dyn Any),
+    ) -> Result<AnyHandle, SpawnNamedError> {
+        let Some((archetype, prefab)) = self.find_named(name) else {
+            return Err(SpawnNamedError::Unknown(self.unknown(name)));
+        };
+        let pool = &mut self.directory.get_mut(archetype).expect("it was just found").pool;
+        let raw = pool.untyped().spawn(prefab).map_err(SpawnNamedError::Refused)?;
+        undo_on_panic(
+            pool,
+            |pool| init(pool.object_mut(raw)),
+            |pool| _ = pool.untyped().into_ledger().abort_spawn(raw, Abort::Seen),
+        );
+        Ok(AnyHandle { raw, archetype })
+    }
+
+    /// [`get`](Self::get), at the same cost, for a handle of any type.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let mut pools = spawnpool::MultiPool::new();
+    /// pools.register(spawnpool::Prefab::new("coin", || 5_u32))?;
+    /// let any = pools.spawn_named("coin", |_| {})?;
+    /// assert_eq!(pools.get_any(any).and_then(|object| object.downcast_ref()), Some(&5_u32));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[must_use]
+    pub fn get_any(&self, handle: AnyHandle) -> Option<&dyn Any> {
+        let pool = &self.directory.get(handle.archetype)?.pool;
+        pool.ledger().slots().contains(handle.raw).then(|| pool.object(handle.raw))
+    }
+
+    /// [`get_mut`](Self::get_mut), at the same cost, for a handle of any type.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let mut pools = spawnpool::MultiPool::new();
+    /// pools.register(spawnpool::Prefab::new("coin", || 5_u32))?;
+    /// let any = pools.spawn_named("coin", |_| {})?;
+    /// if let Some(value) = pools.get_any_mut(any).and_then(|object| object.downcast_mut::<u32>()) {
+    ///     *value *= 2;
+    /// }
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[must_use]
+    pub fn get_any_mut(&mut self, handle: AnyHandle) -> Option<&mut dyn Any> {
+        let pool = &mut self.directory.get_mut(handle.archetype)?.pool;
+        pool.ledger().slots().contains(handle.raw).then(|| pool.object_mut(handle.raw))
+    }
+
+    /// The live object that [`AnyHandle::to_bits`] or [`Handle::to_bits`] gave these bits for.
+    ///
+    /// Pools tell their handles apart by generation, which starts at a hash of the pool's name. So
+    /// two pools can issue the same bits, once a slot has been reused as many times as their hashes
+    /// are apart: about one pair of pools in 2,000 meets within a million reuses. Such bits are
+    /// ambiguous and resolve to nothing, even if only one of the objects is still live.
+    ///
+    /// Cost: O(archetypes).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let mut pools = spawnpool::MultiPool::new();
+    /// pools.register(spawnpool::Prefab::new("coin", || 5_u32))?;
+    /// let any = pools.spawn_named("coin", |_| {})?;
+    /// assert_eq!(pools.resolve(any.to_bits()), Some(any));
+    /// pools.release_any(any)?;
+    /// assert_eq!(pools.resolve(any.to_bits()), None);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[must_use]
+    pub fn resolve(&self, bits: u64) -> Option<AnyHandle> {
+        let raw = Handle::<()>::from_bits(bits)?.raw;
+        let mut issuers = self.directory.entries().iter().filter(|entry| {
+            matches!(entry.pool.ledger().slots().find(raw), Ok(_) | Err(HandleError::Stale))
+        });
+        let handle = AnyHandle { raw, archetype: issuers.next()?.archetype() };
+        (issuers.next().is_none() && self.contains_any(handle)).then_some(handle)
+    }
+}

@@ -1,0 +1,158 @@
+//! Jobs that spawn and release through queues.
+
+use spawnpool::{Handle, Pool, PrefabError, Queue, QueueError, WhenFull};
+
+use crate::support::{allocations, numbers, spawn, values};
+
+type Job = Queue<u32, u32>;
+
+fn jobs<const N: usize>(pool: &Pool<u32>, spawns: usize, releases: usize) -> [Job; N] {
+    [(); N].map(|()| Queue::new(pool.prefabs().next().unwrap().0, spawns, releases))
+}
+
+fn apply(pool: &mut Pool<u32>, queues: &mut [Job]) -> Result<usize, QueueError> {
+    pool.apply_queues(queues, |_, number, message| *number = message)
+}
+
+fn colony() -> Pool<u32> {
+    let cell = numbers("cell").prewarm(300).limit(300, WhenFull::RecycleOldest).lifetime(12);
+    let mut pool = cell.build().unwrap();
+    pool.spawn_batch(0..40, |_, number, n| *number = n);
+    pool
+}
+
+/// Each number lives on, splits or dies, and depends on every handle that it was given.
+fn update(queue: &mut Job, (handle, number): (Handle<u32>, &mut u32)) {
+    *number = number.wrapping_mul(747_796_405).wrapping_add(handle.generation());
+    match *number >> 29 {
+        0 => _ = queue.release(handle),
+        1..=3 => *number ^= queue.spawn(!*number).unwrap_or_default().index() as u32,
+        _ => {}
+    }
+}
+
+/// Plays 30 frames of eight jobs, which `pass` runs as it likes.
+fn colony_after(pass: impl Fn(&mut Pool<u32>, &mut [Job])) -> spawnpool::Checkpoint<u32> {
+    let mut pool = colony();
+    let mut queues = jobs::<8>(&pool, 12, 12);
+    for _ in 0..30 {
+        pool.open_queues(&mut queues).unwrap();
+        pass(&mut pool, &mut queues);
+        assert_eq!(apply(&mut pool, &mut queues), Ok(0));
+        pool.advance(1, |_, _| {});
+    }
+    assert!(pool.stats().recycled > 0 && pool.stats().grown == 0);
+    pool.checkpoint()
+}
+
+fn in_turn(pool: &mut Pool<u32>, queues: &mut [Job]) {
+    for (chunk, queue) in pool.split_mut(8).zip(queues) {
+        chunk.for_each(|entry| update(queue, entry));
+    }
+}
+
+#[test]
+fn queues_give_the_same_state_on_any_number_of_threads() {
+    for threads in [1, 2, 8] {
+        let state = colony_after(|pool, queues| {
+            let mut work = Vec::from_iter(pool.split_mut(8).zip(queues));
+            work.reverse();
+            std::thread::scope(|scope| {
+                for part in work.chunks_mut(8 / threads) {
+                    scope.spawn(|| {
+                        for (chunk, queue) in part {
+                            chunk.for_each(|entry| update(queue, entry));
+                        }
+                    });
+                }
+            });
+        });
+        assert_eq!(state, colony_after(in_turn));
+    }
+}
+
+#[cfg(feature = "rayon")]
+#[test]
+fn queues_work_in_a_rayon_pass() {
+    use rayon::prelude::*;
+
+    let state = colony_after(|pool, queues| {
+        let jobs = pool.split_mut(8).zip(queues).par_bridge();
+        jobs.for_each(|(chunk, queue)| chunk.for_each(|entry| update(queue, entry)));
+    });
+    assert_eq!(state, colony_after(in_turn));
+}
+
+#[test]
+fn queues_allocate_nothing_after_the_first_opening() {
+    let mut pool = colony();
+    let mut queues = jobs::<8>(&pool, 12, 12);
+    pool.open_queues(&mut queues).unwrap();
+    let play = || {
+        for _ in 0..50 {
+            in_turn(&mut pool, &mut queues);
+            apply(&mut pool, &mut queues).unwrap();
+            pool.open_queues(&mut queues).unwrap();
+        }
+    };
+    assert_eq!((allocations(play), pool.stats().peak), (0, 300));
+}
+
+#[test]
+fn a_queue_refuses_what_it_has_no_room_for() {
+    let mut pool = numbers("a").build().unwrap();
+    let (old, mut queues) = (spawn(&mut pool, 1), jobs::<1>(&pool, 1, 1));
+    assert_eq!(queues[0].spawn(2), Err(QueueError::Closed));
+    assert_eq!(queues[0].release(old), Err(QueueError::Closed));
+
+    pool.open_queues(&mut queues).unwrap();
+    let new = queues[0].spawn(3).unwrap();
+    queues[0].release(old).unwrap();
+    assert_eq!(queues[0].spawn(4), Err(QueueError::ShareUsedUp { spawns: 1 }));
+    assert_eq!(queues[0].release(new), Err(QueueError::TooManyReleases { releases: 1 }));
+    assert!(!pool.contains(new) && pool.contains(old));
+    assert_eq!((apply(&mut pool, &mut queues), values(&pool), pool[new]), (Ok(0), vec![3], 3));
+}
+
+#[test]
+fn a_second_release_spares_the_object_that_took_the_slot() {
+    let mut pool = numbers("a").prewarm(1).limit(1, WhenFull::Reject).build().unwrap();
+    let (old, mut queues) = (spawn(&mut pool, 1), jobs::<2>(&pool, 2, 1));
+    pool.open_queues(&mut queues).unwrap();
+    let handles = [0, 1].map(|job| {
+        queues[job].release(old).unwrap();
+        queues[job].spawn(2 + job as u32).unwrap()
+    });
+    assert_eq!(apply(&mut pool, &mut queues), Ok(1));
+    assert_eq!(handles.map(|handle| pool.get(handle)), [Some(&2), None]);
+    assert_eq!(pool.stats().rejected, 1);
+}
+
+#[test]
+fn dropped_queues_lose_no_slot_and_their_handles_never_become_live() {
+    let mut pool = numbers("a").build().unwrap();
+    let mut promised = Vec::new();
+    for _ in 0..100 {
+        let mut queues = jobs::<2>(&pool, 3, 0);
+        pool.open_queues(&mut queues).unwrap();
+        promised.push(queues[1].spawn(7).unwrap());
+    }
+    pool.spawn_batch(0..6, |handle, _, _| assert!(!promised.contains(&handle)));
+    assert_eq!((pool.len(), pool.stats().built), (6, 6));
+}
+
+#[test]
+fn a_queue_belongs_to_the_pool_that_opened_it() {
+    let mut pool = numbers("a").prewarm(2).build().unwrap();
+    let (before, mut queues) = (pool.checkpoint(), jobs::<1>(&pool, 1, 0));
+    let mut other = numbers("b").build().unwrap();
+    assert_eq!(other.open_queues(&mut queues), Err(PrefabError::ForeignId));
+
+    pool.open_queues(&mut queues).unwrap();
+    queues[0].spawn(7).unwrap();
+    assert_eq!(apply(&mut other, &mut queues), Err(QueueError::Foreign));
+    assert_eq!(apply(&mut pool.clone(), &mut queues), Err(QueueError::Foreign));
+    pool.rewind(&before).unwrap();
+    assert_eq!(apply(&mut pool, &mut queues), Err(QueueError::Foreign));
+    assert_eq!(pool.checkpoint(), before);
+}
