@@ -3,6 +3,7 @@
 //! A word after `--` picks a section: `cargo bench --all-features --bench features -- expiry`.
 
 mod floors;
+mod jobs;
 
 use std::hint::black_box;
 use std::time::{Duration, Instant};
@@ -328,13 +329,14 @@ fn scaling(results: &mut Results) {
 }
 
 fn main() {
-    let sections: [(&str, fn(&mut Results)); 10] = [
+    let sections: [(&str, fn(&mut Results)); 11] = [
         ("options", options),
         ("multi_pool", multi_pool),
         ("expiry", expiry),
         ("copies", copies),
         ("sparse_pass", sparse_pass),
         ("threads", threads),
+        ("jobs", jobs::jobs),
         ("worst_spawn", worst_spawn),
         ("checkpoints", checkpoints),
         ("scaling", scaling),
