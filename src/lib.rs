@@ -41,6 +41,7 @@
 //! | update every object | [`values_mut`](Pool::values_mut), [`iter_mut`](Pool::iter_mut) |
 //! | update, and release some | [`retain`](Pool::retain) |
 //! | read others, release any and spawn more on the way | [`visit`](Pool::visit) |
+//! | spawn and release from worker threads | [`split_mut`](Pool::split_mut), and a [`Queue`] for each job |
 //! | release objects whose time is up | [`advance`](Pool::advance), [`advance_with`](Pool::advance_with) |
 //! | tell a renderer what came and went | [`drain_events`](Pool::drain_events) |
 //! | give memory back after a spike | [`shrink`](Pool::shrink) |
@@ -99,7 +100,8 @@
 //! ```
 //!
 //! For values with no buffers to keep, an [`Arena`] has the same handles and moves values in and
-//! out. Components of your own go in a [`SideTable`], keyed by handle.
+//! out. Components of your own go in a [`SideTable`], keyed by handle. Level files and scripts, which
+//! know no types, have [`spawn_named`](MultiPool::spawn_named) and [`resolve`](MultiPool::resolve).
 //!
 //! The same calls give the same handles on every run and platform, and go on doing so from a
 //! [`Checkpoint`]. That is what replays, saves and rollback need. A client takes a server's handles
@@ -113,7 +115,8 @@
 //! | `serde` | Saves, and a [`Policy`] that can be read from a file. It works without `std`. |
 //! | `rayon` | Parallel passes. It turns `std` on. |
 //!
-//! The [manual] has pages for look-up.
+//! Read [choosing](manual::choosing) next, and then the [recipes](manual::recipes). The rest of the
+//! [manual] is for look-up.
 
 #![no_std]
 #![deny(unsafe_code)]
@@ -194,6 +197,8 @@ pub use crate::stats::Stats;
 pub mod manual {
     #[doc = include_str!("../docs/choosing.md")]
     pub mod choosing {}
+    #[doc = include_str!("../docs/recipes.md")]
+    pub mod recipes {}
     #[doc = include_str!("../docs/migrating.md")]
     pub mod migrating {}
     #[cfg(any(feature = "serde", not(doctest)))]
