@@ -120,7 +120,7 @@ impl<T, M> Queue<T, M> {
     ///
     /// # Errors
     ///
-    /// The queue is not open, or its share is used up.
+    /// The queue is not open, or its share is used up. The message is dropped.
     ///
     /// # Examples
     ///

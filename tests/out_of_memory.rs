@@ -4,7 +4,7 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::iter;
 
-use spawnpool::{Arena, Pool, Prefab, PrefabError, Queue, WhenFull};
+use spawnpool::{Arena, Pool, Prefab, PrefabError, Queue, SideTable, WhenFull};
 
 thread_local! {
     /// The allocations that this thread may still make.
@@ -107,4 +107,30 @@ fn queues_that_cannot_all_be_opened_still_apply_and_lose_no_slot() {
         }
         assert!(matches!(opened, Err(PrefabError::NoRoom { .. })));
     }
+}
+
+#[test]
+fn a_rewind_that_is_refused_at_any_table_changes_nothing() {
+    let game = |size| {
+        let mut pool = Prefab::new("a", || 0_u64).prewarm(size).build().unwrap();
+        pool.register(Prefab::new("b", || 0).prewarm(size).lifetime(1)).unwrap();
+        pool
+    };
+    let mut large = game(500);
+    large.unload(large.prefab("a").unwrap()).unwrap();
+    let large = large.checkpoint();
+    for allocations in 0.. {
+        let mut pool = game(1);
+        let before = pool.checkpoint();
+        if allowing(allocations, || pool.rewind(&large)).is_ok() {
+            return assert!(allocations > 8 && pool.checkpoint() == large);
+        }
+        assert_eq!(pool.checkpoint(), before);
+    }
+}
+
+#[test]
+fn a_side_table_that_cannot_grow_hands_the_value_back() {
+    let (first, mut table) = (Arena::new().insert(()), SideTable::new());
+    assert_eq!(allowing(0, || table.insert(first, 7)), Err(7));
 }

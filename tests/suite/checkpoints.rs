@@ -3,8 +3,8 @@
 use std::cell::Cell;
 
 use spawnpool::{
-    ArchetypeError, Checkpoint, LoadError, MultiCheckpoint, MultiPool, Nested, Pool, Prefab,
-    PrefabError, Skip, WhenFull,
+    ArchetypeError, Checkpoint, Handle, LoadError, MultiCheckpoint, MultiPool, Nested, Pool,
+    Prefab, PrefabError, Skip, WhenFull,
 };
 
 use crate::support::{Log, allocations, numbers, spawn, values};
@@ -72,6 +72,90 @@ fn checkpoints_and_rewinds_allocate_nothing_within_the_sizes_reached() {
 }
 
 #[test]
+fn a_checkpoint_taken_in_a_lull_has_room_for_the_peak() {
+    let mut pool = numbers("a").lifetime(5).build().unwrap();
+    pool.spawn_batch(0..50, |_, _, _| {});
+    pool.release_all();
+    let mut checkpoint = pool.checkpoint();
+    pool.spawn_batch(0..50, |_, _, _| {});
+    assert_eq!(allocations(|| pool.checkpoint_into(&mut checkpoint)), 0);
+}
+
+#[test]
+fn checkpoints_differ_by_their_objects_or_by_their_bookkeeping() {
+    let mut pools = MultiPool::new();
+    let id = pools.register(numbers("a")).unwrap();
+    let handle = pools.spawn(id, |number| *number = 7).unwrap();
+    let take = |pools: &MultiPool| pools.checkpoint::<(u32,)>().unwrap();
+    let first = take(&pools);
+    pools[handle] = 8;
+    let second = take(&pools);
+    pools.advance(1, |_, _| {});
+    assert!(first != second && second != take(&pools));
+    let text = format!("{first:?}");
+    assert!(text.starts_with("MultiCheckpoint(") && text.contains("objects: [7]"), "{text}");
+}
+
+#[test]
+fn a_rewind_builds_only_the_objects_that_are_missing_and_a_needless_trim_keeps_them() {
+    let log = Log::default();
+    let made = log.clone();
+    let mut pool =
+        log.hooked(Prefab::new("a", move || (made.push("make".into()), 0).1)).build().unwrap();
+    let empty = pool.checkpoint();
+    pool.prewarm(5).unwrap();
+    let full = pool.checkpoint();
+    pool.trim(3);
+    log.take();
+    pool.rewind(&empty).unwrap();
+    pool.trim(0);
+    pool.rewind(&full).unwrap();
+    assert_eq!(log.take(), ["make"; 2]);
+}
+
+#[test]
+fn a_rewind_to_a_larger_state_reserves_only_for_that_state() {
+    let large = Pool::<u64>::with_capacity(200).checkpoint();
+    let mut pool = Pool::with_capacity(100);
+    let bytes = allocation_counter::measure(|| pool.rewind(&large).unwrap()).bytes_current;
+    assert!(bytes < 100 * 20, "{bytes}");
+}
+
+#[test]
+fn a_rewind_brings_back_a_slot_that_has_retired_since() {
+    let first = spawn(&mut numbers("a").build().unwrap(), 0).to_bits();
+    let last_use = Handle::from_bits(first.wrapping_add(((1 << 31) - 2) << 32)).unwrap();
+    let mut server = numbers("a").prewarm(4).build().unwrap();
+    server.spawn_at(last_use, server.prefab("a").unwrap(), |_| {}).unwrap();
+    let before = server.checkpoint();
+    server.release(last_use).unwrap();
+
+    let mut late = numbers("a").build().unwrap();
+    late.load(server.checkpoint()).unwrap();
+    late.rewind(&before).unwrap();
+    assert_eq!((late.checkpoint(), spawn(&mut late, 0).index()), (before, 1));
+}
+
+#[test]
+fn unloaded_slots_are_filled_from_the_largest_prefab_if_there_is_no_default() {
+    let log = Log::default();
+    let game = |sizes: [usize; 3]| {
+        let [a, b, c] = [0, 1, 2].map(|n| {
+            let (log, name) = (log.clone(), ["a", "b", "c"][n]);
+            Prefab::new(name, move || (log.push(name.into()), 0_u32).1).prewarm(sizes[n])
+        });
+        let mut pool = a.build().unwrap();
+        pool.register(b).and(pool.register(c)).unwrap();
+        pool
+    };
+    let (mut played, mut fresh) = (game([2, 3, 1]), game([0, 3, 1]));
+    played.unload(played.prefab("a").unwrap()).unwrap();
+    log.take();
+    fresh.rewind(&played.checkpoint()).unwrap();
+    assert_eq!(log.take(), ["b"; 2]);
+}
+
+#[test]
 fn a_checkpoints_size_does_not_follow_the_prewarm() {
     let bytes = |prewarm| {
         let mut pool = numbers("a").prewarm(prewarm).lifetime(5).build().unwrap();
@@ -97,16 +181,21 @@ fn a_rewind_undoes_shrinking_and_unloading_with_each_prefabs_own_objects() {
 }
 
 #[test]
-fn timers_are_right_after_a_rewind_from_the_end_of_time() {
-    let mut pool = numbers("a").lifetime(5).build().unwrap();
-    let handle = spawn(&mut pool, 1);
-    let early = pool.checkpoint();
-    pool.advance(u64::MAX - 3, |_, _| {});
-    spawn(&mut pool, 2);
-    pool.rewind(&early).unwrap();
-    assert_eq!(pool.ticks_left(handle), Some(5));
-    pool.advance(5, |_, _| {});
-    assert!(pool.is_empty());
+fn timers_are_right_after_a_rewind_from_any_future() {
+    for (lifetime, future) in [(5, u64::MAX - 3), (5, 1 << 20), (100_000, 1 << 20)] {
+        let mut pool = numbers("a").lifetime(lifetime).build().unwrap();
+        let handle = spawn(&mut pool, 1);
+        let early = pool.checkpoint();
+        pool.advance(future, |_, _| {});
+        let later = spawn(&mut pool, 2);
+        pool.expire_after(later, 1).unwrap();
+        pool.rewind(&early).unwrap();
+        // In a debug build, formatting checks every invariant.
+        assert_eq!(format!("{pool:?}"), format!("{{{handle:?}: 1}}"));
+        assert_eq!(pool.ticks_left(handle), Some(lifetime));
+        pool.advance(lifetime, |_, _| {});
+        assert!(pool.is_empty());
+    }
 }
 
 #[test]
@@ -137,6 +226,8 @@ fn a_prefab_that_was_registered_since_replays_exactly() {
     let first = play(&mut pools);
     pools.rewind(&before).unwrap();
     assert_eq!(pools.checkpoint(), Ok(before));
+    let taken = PrefabError::Duplicate { prefab: "smoke".into() };
+    assert_eq!(pools.register(Prefab::new("smoke", || 'a')), Err(taken));
     assert_eq!(play(&mut pools), first);
 }
 
@@ -257,6 +348,22 @@ mod saved {
         let short = MultiCheckpoint::<(u32, Skip<u8>)>::deserialize(&save).unwrap_err();
         assert!(short.to_string().contains(r#"no place for the pool of prefab "narrow""#));
         pools.restore::<(u8, u32), _>(&save).unwrap();
+    }
+
+    #[test]
+    fn a_place_that_holds_no_pool_says_what_it_expects() {
+        let save = json!({"format_version": 2, "state": [5]});
+        let error = MultiCheckpoint::<(u32,)>::deserialize(save).unwrap_err().to_string();
+        assert!(error.contains("a pool's name and state"), "{error}");
+    }
+
+    #[test]
+    fn a_ceiling_with_no_slot_above_it_is_none() {
+        let pool = Pool::<u32>::with_capacity(2);
+        let mut save = json!(pool);
+        save["format_version"] = json!(2);
+        save["state"]["spare"] = json!({"ceiling": 2, "unloaded": []});
+        assert_eq!(Checkpoint::deserialize(save).unwrap(), pool.checkpoint());
     }
 
     #[test]

@@ -158,3 +158,19 @@ fn an_erased_handle_keeps_its_type() {
     assert_eq!((any.downcast(), any.downcast::<i32>()), (Some(handle), None));
     assert_ne!(any, Arena::new().insert(1_i32).into());
 }
+
+#[test]
+fn handles_and_ids_compare_clone_and_hash_by_what_they_name() {
+    fn check<K: Clone + Ord + std::hash::Hash + std::fmt::Debug>([a, b]: [K; 2]) {
+        let hasher = RandomState::new();
+        assert!(a != b && a.clone() == a && a.partial_cmp(&b) == Some(b.cmp(&a).reverse()));
+        assert_ne!(hasher.hash_one(a), hasher.hash_one(b));
+    }
+    let mut pool = numbers("a").build().unwrap();
+    let handles = [0, 1].map(|value| spawn(&mut pool, value));
+    check(handles);
+    let hasher = RandomState::new();
+    let [a, b] = handles.map(|handle| hasher.hash_one(AnyHandle::from(handle)));
+    assert_ne!(a, b);
+    check([pool.prefab("a").unwrap(), pool.register(numbers("b")).unwrap()]);
+}

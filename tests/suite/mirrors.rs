@@ -85,7 +85,9 @@ fn the_gap_can_be_raised_and_the_slots_in_it_are_used_in_order() {
     let far = nudged(first, 70_000, 0);
     let (mut pool, mut arena) = (Pool::default(), Arena::named("default"));
     let id = pool.prefab("default").unwrap();
-    assert!(arena.insert_at(far, 1).unwrap_err().to_string().contains("70000 slots past the end"));
+    let error = arena.insert_at(far, 1).unwrap_err();
+    assert!(error.to_string().contains("70000 slots past the end"));
+    assert!(format!("{error:?}").starts_with("InsertAtError { reason: TooFar"));
     pool.set_max_gap(70_000);
     arena.set_max_gap(70_000);
     pool.clone().spawn_at(far, id, |_| {}).unwrap();

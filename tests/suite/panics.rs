@@ -341,6 +341,14 @@ fn a_handle_that_a_panicking_init_saw_is_stale_for_good() {
 }
 
 #[test]
+fn a_handle_that_no_one_saw_before_on_spawn_panicked_is_issued_after_all() {
+    let [mut pool, mut untroubled] = [(); 2].map(|()| hooked("a").prewarm(1).build().unwrap());
+    FUSE.set(Some(0));
+    assert!(catch_unwind(AssertUnwindSafe(|| pool.spawn(|_| {}))).is_err());
+    assert_eq!(pool.spawn(|_| {}), untroubled.spawn(|_| {}));
+}
+
+#[test]
 fn a_multi_pool_survives_a_panic_at_every_point() {
     type All = (Bomb, [Bomb; 1]);
     let set_up = || {

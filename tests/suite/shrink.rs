@@ -135,3 +135,53 @@ fn the_event_queue_shrinks_and_can_be_stopped() {
     pool.release_all();
     assert_eq!(pool.drain_events().count(), 1);
 }
+
+#[test]
+fn an_arena_with_no_holes_gives_back_what_it_reserved() {
+    let mut arena = Arena::with_capacity(100);
+    arena.insert(0);
+    arena.shrink();
+    assert_eq!(arena.capacity(), 1);
+}
+
+#[cfg(feature = "serde")]
+#[test]
+fn a_shrink_that_leaves_no_slot_spare_is_saved_in_format_1() {
+    let (mut pool, mut arena) = (Pool::<u32>::default(), Arena::from_iter(0..5));
+    pool.spawn_batch(0..5, |_, _, _| {});
+    pool.retain(|handle, _| handle.index() < 3);
+    arena.retain(|handle, _| handle.index() < 3);
+    pool.shrink();
+    arena.shrink();
+    for save in [serde_json::json!(pool), serde_json::json!(arena)] {
+        assert_eq!(save["format_version"], 1);
+    }
+}
+
+#[test]
+fn a_spawn_after_a_shrink_takes_the_lowest_slot_and_moves_no_other_prefab() {
+    let mut pool = Prefab::new("a", || 1).build().unwrap();
+    let other = pool.register(Prefab::new("b", || 2)).unwrap();
+    pool.spawn_batch(0..3, |_, _, _| {});
+    pool.spawn_batch_from(other, 0..3, |_, _, _| {}).unwrap();
+    pool.retain(|handle, _| handle.index() == 5);
+    pool.shrink();
+    let handle = pool.spawn_from(other, |_| {}).unwrap();
+    assert_eq!((handle.index(), pool[handle], pool.stats().built), (0, 2, 6));
+}
+
+#[test]
+fn what_an_unload_keeps_for_each_slot_is_given_back_too() {
+    let bytes = |is_unloaded: bool| {
+        held(|| {
+            let mut pool = numbers("a").build().unwrap();
+            pool.prewarm(100_000).unwrap();
+            if is_unloaded {
+                pool.unload(pool.prefab("a").unwrap()).unwrap();
+            }
+            pool.shrink();
+            pool
+        })
+    };
+    assert!(bytes(true).0 < bytes(false).0 + 1_000);
+}

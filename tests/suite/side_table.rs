@@ -82,3 +82,16 @@ fn no_number_in_a_saved_table_costs_memory() {
     });
     assert!(used.bytes_total < 1000, "{used:?}");
 }
+
+#[test]
+fn the_null_handle_is_refused_before_it_costs_memory() {
+    let mut table = SideTable::<(), ()>::new();
+    assert_eq!(allocations(|| assert_eq!(table.insert(Handle::NULL, ()), Err(()))), 0);
+}
+
+#[cfg(feature = "serde")]
+#[test]
+fn a_save_that_is_no_table_says_what_one_is() {
+    let error = serde_json::from_str::<SideTable<(), u8>>("5").unwrap_err();
+    assert!(error.to_string().contains("a side table: a list"), "{error}");
+}

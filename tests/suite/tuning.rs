@@ -126,3 +126,15 @@ fn expiry_that_spawns_ends_even_at_the_end_of_time() {
     });
     assert_eq!((count, pools.len()), (0, 2));
 }
+
+#[test]
+fn a_policy_may_ask_for_every_slot_and_no_more() {
+    let mut pool = numbers("a").build().unwrap();
+    let id = pool.prefab("a").unwrap();
+    let mut policy = pool.policy_of(id).unwrap();
+    let accepted = [1, 0].map(|fewer| {
+        policy.prewarm = u32::MAX as usize - fewer;
+        pool.set_policy(id, policy).is_ok()
+    });
+    assert_eq!(accepted, [true, false]);
+}
