@@ -122,6 +122,16 @@ fn a_rewind_to_a_larger_state_reserves_only_for_that_state() {
 }
 
 #[test]
+fn a_rewind_takes_on_the_generations_of_a_pool_with_another_first_prefab() {
+    let (mut source, mut target) =
+        (numbers("a").build().unwrap(), numbers("b").prewarm(5).build().unwrap());
+    let id = source.register(numbers("b").prewarm(5)).unwrap();
+    target.register(numbers("a")).unwrap();
+    target.rewind(&source.checkpoint()).unwrap();
+    assert_eq!(target.spawn(|_| {}), source.spawn_from(id, |_| {}));
+}
+
+#[test]
 fn a_rewind_brings_back_a_slot_that_has_retired_since() {
     let first = spawn(&mut numbers("a").build().unwrap(), 0).to_bits();
     let last_use = Handle::from_bits(first.wrapping_add(((1 << 31) - 2) << 32)).unwrap();
@@ -184,6 +194,7 @@ fn a_rewind_undoes_shrinking_and_unloading_with_each_prefabs_own_objects() {
 fn timers_are_right_after_a_rewind_from_any_future() {
     for (lifetime, future) in [(5, u64::MAX - 3), (5, 1 << 20), (100_000, 1 << 20)] {
         let mut pool = numbers("a").lifetime(lifetime).build().unwrap();
+        pool.advance(2, |_, _| {});
         let handle = spawn(&mut pool, 1);
         let early = pool.checkpoint();
         pool.advance(future, |_, _| {});

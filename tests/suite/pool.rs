@@ -322,3 +322,13 @@ fn a_copy_takes_on_the_prefabs_of_its_source_and_runs_no_hook() {
     assert_eq!((copy[handle], copy.report(), log.take().len()), (7, source.report(), 0));
     assert_eq!(copy.spawn(|number| assert_eq!(*number, 50)), source.spawn(|_| {}));
 }
+
+#[test]
+fn a_batch_follows_a_free_list_that_only_starts_like_a_word() {
+    let mut pool = Pool::<u32>::with_capacity(64 * 64);
+    pool.spawn_batch(0..64 * 64, |_, _, _| {});
+    let strided = Vec::from_iter(pool.handles().step_by(64));
+    strided.iter().rev().for_each(|&handle| pool.release(handle).unwrap());
+    let spawned = pool.spawn_batch(strided, |new, _, old| assert_eq!(new.index(), old.index()));
+    assert_eq!(spawned, 64);
+}
