@@ -1,6 +1,8 @@
 //! Jobs that spawn and release through queues.
 
-use spawnpool::{Handle, Pool, PrefabError, Queue, QueueError, WhenFull};
+use std::sync::{Arc, Mutex};
+
+use spawnpool::{Handle, Pool, Prefab, PrefabError, Queue, QueueError, WhenFull};
 
 use crate::support::{allocations, numbers, spawn, values};
 
@@ -139,6 +141,21 @@ fn dropped_queues_lose_no_slot_and_their_handles_never_become_live() {
     }
     pool.spawn_batch(0..6, |handle, _, _| assert!(!promised.contains(&handle)));
     assert_eq!((pool.len(), pool.stats().built), (6, 6));
+}
+
+/// The factory stands in for another thread, which could drop it at any moment.
+#[test]
+fn a_queue_that_is_dropped_while_another_opens_gives_that_one_its_slots() {
+    let doomed = Arc::new(Mutex::new(None::<[Job; 1]>));
+    let shared = Arc::clone(&doomed);
+    let mut pool = Prefab::new("a", move || (shared.lock().unwrap().take(), 0).1).build().unwrap();
+    pool.spawn_batch(0..2, |_, _, _| {});
+    let (mut first, mut second) = (jobs::<1>(&pool, 1, 0), jobs::<1>(&pool, 2, 0));
+    pool.open_queues(&mut first).unwrap();
+    *doomed.lock().unwrap() = Some(first);
+    pool.open_queues(&mut second).unwrap();
+    assert_eq!([7, 8].map(|number| second[0].spawn(number).unwrap().index()), [3, 2]);
+    assert_eq!((apply(&mut pool, &mut second), pool.stats().built), (Ok(0), 4));
 }
 
 #[test]
