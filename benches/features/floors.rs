@@ -79,6 +79,7 @@ pub fn floors(results: &mut Results) {
     );
 
     churn(results);
+    plain_burst(results);
     timed_frames(results);
     new_arena(results);
 }
@@ -95,6 +96,15 @@ fn churn(results: &mut Results) {
         ("three prefabs and a hook", on::<ThreePrefabs<Plain, false>>(Workload::Churn)),
     ];
     table(results, "Plain churn, beside a pool's arrays alone", "an object", rows);
+}
+
+fn plain_burst(results: &mut Results) {
+    let rows = [
+        ("`SlotMap`", on::<SlotMap<DefaultKey, Plain>>(Workload::Burst)),
+        ("the arrays alone", on::<Stripped>(Workload::Burst)),
+        ("`Pool`", on::<Pool<Plain>>(Workload::Burst)),
+    ];
+    table(results, "Plain burst, beside a pool's arrays alone", "an object", rows);
 }
 
 fn timed_frames(results: &mut Results) {

@@ -18,7 +18,7 @@ impl Stripped {
     }
 }
 
-/// Only spawn and release are tuned, since only churn is measured.
+/// Only spawns and releases are tuned, since only churn and bursts are measured.
 impl Store for Stripped {
     const NAME: &str = "stripped";
     type Key = (u32, u32);
@@ -50,7 +50,10 @@ impl Store for Stripped {
         }
     }
     fn release_all(&mut self) {
-        self.retain(|_| false);
+        self.generations.iter_mut().for_each(|own| *own = own.wrapping_add(1) & !1);
+        self.live.fill(0);
+        self.free.clear();
+        self.free.extend((0..self.objects.len() as u32).rev());
     }
     fn retain(&mut self, mut keep: impl FnMut(&mut Plain) -> bool) {
         for slot in self.live_slots() {
