@@ -22,7 +22,7 @@ pub use self::parallel::{ParIter, ParIterMut};
 use crate::cell::{self, Cell, Filled};
 use crate::handle::{Handle, RawHandle};
 use crate::slots::generation::Origin;
-use crate::slots::{FreeList, SlotTable, Sweep};
+use crate::slots::{FreeList, SlotTable};
 use crate::unwind::undo_on_panic;
 
 /// Values that move in and out, behind handles that are checked: the container for things with no
@@ -239,12 +239,7 @@ impl<T> Arena<T> {
     /// ```
     #[inline]
     pub fn retain(&mut self, mut keep: impl FnMut(Handle<T>, &mut T) -> bool) {
-        let mut sweep = Sweep::new(&self.slots);
-        let mut keep =
-            |handle: RawHandle, cell: &mut _| keep(handle.typed(), cell::value_mut(cell));
-        while let Some(slot) = sweep.next_rejected(&self.slots, &mut self.cells, &mut keep) {
-            self.remove_slot(slot);
-        }
+        self.extract_if(|handle, value| !keep(handle, value)).for_each(drop);
     }
 
     /// Drops every value, and keeps the memory. Every handle goes stale.
