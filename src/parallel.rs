@@ -44,9 +44,23 @@ impl<'a, S: Cells<IntoIter: Send> + Send> Producer for ParallelWalk<'a, S> {
     }
 }
 
-/// The boilerplate of a public parallel iterator whose `inner` is a `ParallelWalk`.
+/// The boilerplate of a public parallel iterator whose `inner` is a `ParallelWalk`, and which
+/// `$method` makes from a `$source`.
 macro_rules! forward_parallel {
-    ($name:ident<$life:lifetime, T: $bound:ident> => $item:ty, $map:expr) => {
+    (
+        $name:ident<$life:lifetime, T: $bound:ident> => $item:ty,
+        $method:ident($source:ty),
+        $map:expr
+    ) => {
+        impl<$life, T: $bound> rayon::iter::IntoParallelIterator for $source {
+            type Item = $item;
+            type Iter = $name<$life, T>;
+
+            fn into_par_iter(self) -> Self::Iter {
+                self.$method()
+            }
+        }
+
         impl<$life, T: $bound> rayon::iter::ParallelIterator for $name<$life, T> {
             type Item = $item;
 

@@ -1,6 +1,6 @@
 //! Parallel passes. `Pool` has the same, by the same names.
 
-use rayon::iter::{IndexedParallelIterator, IntoParallelIterator, ParallelIterator};
+use rayon::iter::{IndexedParallelIterator, ParallelIterator};
 
 use super::Arena;
 use crate::cell::{self, Cell};
@@ -91,18 +91,11 @@ pub struct ParIter<'a, T> {
     inner: ParallelWalk<'a, &'a [Cell<T>]>,
 }
 
-forward_parallel!(ParIter<'a, T: Sync> => (Handle<T>, &'a T), |(handle, object)| {
-    (handle.typed(), cell::value(object))
-});
-
-impl<'a, T: Sync> IntoParallelIterator for &'a Arena<T> {
-    type Item = (Handle<T>, &'a T);
-    type Iter = ParIter<'a, T>;
-
-    fn into_par_iter(self) -> ParIter<'a, T> {
-        self.par_iter()
-    }
-}
+forward_parallel!(
+    ParIter<'a, T: Sync> => (Handle<T>, &'a T),
+    par_iter(&'a Arena<T>),
+    |(handle, object)| (handle.typed(), cell::value(object))
+);
 
 /// Handles and mutable objects, from [`Arena::par_iter_mut`].
 #[must_use = "iterators are lazy"]
@@ -110,15 +103,8 @@ pub struct ParIterMut<'a, T> {
     inner: ParallelWalk<'a, &'a mut [Cell<T>]>,
 }
 
-forward_parallel!(ParIterMut<'a, T: Send> => (Handle<T>, &'a mut T), |(handle, object)| {
-    (handle.typed(), cell::value_mut(object))
-});
-
-impl<'a, T: Send> IntoParallelIterator for &'a mut Arena<T> {
-    type Item = (Handle<T>, &'a mut T);
-    type Iter = ParIterMut<'a, T>;
-
-    fn into_par_iter(self) -> ParIterMut<'a, T> {
-        self.par_iter_mut()
-    }
-}
+forward_parallel!(
+    ParIterMut<'a, T: Send> => (Handle<T>, &'a mut T),
+    par_iter_mut(&'a mut Arena<T>),
+    |(handle, object)| (handle.typed(), cell::value_mut(object))
+);

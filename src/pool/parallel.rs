@@ -1,6 +1,6 @@
 //! Parallel passes. `Arena` has the same, by the same names.
 
-use rayon::iter::{IndexedParallelIterator, IntoParallelIterator, ParallelIterator};
+use rayon::iter::{IndexedParallelIterator, ParallelIterator};
 
 use super::Pool;
 use crate::handle::Handle;
@@ -90,18 +90,11 @@ pub struct ParIter<'a, T> {
     inner: ParallelWalk<'a, &'a [T]>,
 }
 
-forward_parallel!(ParIter<'a, T: Sync> => (Handle<T>, &'a T), |(handle, object)| {
-    (handle.typed(), object)
-});
-
-impl<'a, T: Sync> IntoParallelIterator for &'a Pool<T> {
-    type Item = (Handle<T>, &'a T);
-    type Iter = ParIter<'a, T>;
-
-    fn into_par_iter(self) -> ParIter<'a, T> {
-        self.par_iter()
-    }
-}
+forward_parallel!(
+    ParIter<'a, T: Sync> => (Handle<T>, &'a T),
+    par_iter(&'a Pool<T>),
+    |(handle, object)| (handle.typed(), object)
+);
 
 /// Handles and mutable objects, from [`Pool::par_iter_mut`].
 #[must_use = "iterators are lazy"]
@@ -109,15 +102,8 @@ pub struct ParIterMut<'a, T> {
     inner: ParallelWalk<'a, &'a mut [T]>,
 }
 
-forward_parallel!(ParIterMut<'a, T: Send> => (Handle<T>, &'a mut T), |(handle, object)| {
-    (handle.typed(), object)
-});
-
-impl<'a, T: Send> IntoParallelIterator for &'a mut Pool<T> {
-    type Item = (Handle<T>, &'a mut T);
-    type Iter = ParIterMut<'a, T>;
-
-    fn into_par_iter(self) -> ParIterMut<'a, T> {
-        self.par_iter_mut()
-    }
-}
+forward_parallel!(
+    ParIterMut<'a, T: Send> => (Handle<T>, &'a mut T),
+    par_iter_mut(&'a mut Pool<T>),
+    |(handle, object)| (handle.typed(), object)
+);

@@ -90,6 +90,6 @@ impl<T> Pool<T> {
     }
 
     fn entry(&self, slot: usize) -> (Handle<T>, &T) {
-        (self.ledger.slots().handle(slot).typed(), &self.objects.values()[slot])
+        (self.ledger.slots().handle(slot).typed(), self.object_at(slot))
     }
 }
