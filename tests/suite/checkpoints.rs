@@ -18,9 +18,7 @@ const _: () = {
 #[test]
 fn taking_dropping_and_rewinding_run_no_hook_and_each_object_is_destroyed_once() {
     let log = Log::default();
-    let made = log.clone();
-    let mut pool =
-        log.hooked(Prefab::new("a", move || (made.push("make".into()), 0).1)).build().unwrap();
+    let mut pool = log.watched("a").build().unwrap();
     let other = pool.register(log.hooked(numbers("b"))).unwrap();
     let first = spawn(&mut pool, 1);
     let confirmed = pool.checkpoint();
@@ -99,9 +97,7 @@ fn checkpoints_differ_by_their_objects_or_by_their_bookkeeping() {
 #[test]
 fn a_rewind_builds_only_the_objects_that_are_missing_and_a_needless_trim_keeps_them() {
     let log = Log::default();
-    let made = log.clone();
-    let mut pool =
-        log.hooked(Prefab::new("a", move || (made.push("make".into()), 0).1)).build().unwrap();
+    let mut pool = log.watched("a").build().unwrap();
     let empty = pool.checkpoint();
     pool.prewarm(5).unwrap();
     let full = pool.checkpoint();

@@ -41,6 +41,12 @@ impl Log {
         std::mem::take(&mut self.0.lock().unwrap())
     }
 
+    /// A hooked prefab whose factory is recorded too.
+    pub fn watched(&self, name: &str) -> Prefab<u32> {
+        let log = self.clone();
+        self.hooked(Prefab::new(name, move || (log.push("make".into()), 0).1))
+    }
+
     pub fn hooked(&self, prefab: Prefab<u32>) -> Prefab<u32> {
         let (spawn, release, destroy) = (self.clone(), self.clone(), self.clone());
         prefab

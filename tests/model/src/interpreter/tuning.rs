@@ -90,6 +90,7 @@ impl Run<'_> {
             expected.recycle(lowest);
         }
         // A dormant prefab may wake to a limit of 0.
-        assert_eq!(result.ok(), expected.spawn(prefab, value, true).map(|new| typed(new.0)));
+        let full = SpawnError::Full { prefab: NAMES[prefab].into(), limit: 0 };
+        assert_eq!(result, expected.spawn(prefab, value, true).map(|new| typed(new.0)).ok_or(full));
     }
 }
