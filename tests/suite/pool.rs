@@ -332,3 +332,27 @@ fn a_batch_follows_a_free_list_that_only_starts_like_a_word() {
     let spawned = pool.spawn_batch(strided, |new, _, old| assert_eq!(new.index(), old.index()));
     assert_eq!(spawned, 64);
 }
+
+#[test]
+fn the_two_ends_of_a_pass_meet_once_wherever_that_is() {
+    // Scattered slots, a run that ends within a word, an empty stretch, and more scattered slots.
+    let is_live = |number: &u32| match number {
+        100..270 => true,
+        270..400 => false,
+        _ => number % 3 == 0,
+    };
+    let mut pool = Pool::<u32>::with_capacity(500);
+    (0..500).for_each(|number| _ = pool.spawn(|new| *new = number).unwrap());
+    pool.retain(|_, number| is_live(number));
+    let live: Vec<u32> = (0..500).filter(is_live).collect();
+
+    fn check(mut pass: impl DoubleEndedIterator<Item = u32>, front: &[u32], back: &[u32]) {
+        assert!(front.iter().all(|&number| pass.next() == Some(number)));
+        assert!(back.iter().rev().all(|&number| pass.next_back() == Some(number)));
+        assert_eq!((pass.next_back(), pass.next()), (None, None));
+    }
+    for (front, back) in (0..=live.len()).map(|middle| live.split_at(middle)) {
+        check(pool.values().copied(), front, back);
+        check(pool.values_mut().map(|number| *number), front, back);
+    }
+}

@@ -202,6 +202,7 @@ impl Run {
                         arena.iter_mut().for_each(|(_, probe)| bump(probe))
                     }
                     Pass::BothEnds { from_back } => {
+                        assert!(arena.handles().eq(from_both_ends(arena.handles(), from_back)));
                         from_both_ends(arena.values_mut(), from_back).into_iter().for_each(bump)
                     }
                     Pass::HandlesAndValues | Pass::Slices => arena.values_mut().for_each(bump),

@@ -267,10 +267,12 @@ impl Run<'_> {
                 }
                 assert_eq!((runs.next(), handles.iter().flatten().count()), (None, pool.len()));
             }
-            Pass::BothEnds { from_back } => pool
-                .split_mut(1 + usize::from(from_back % 3))
-                .flat_map(|chunk| from_both_ends(chunk, from_back))
-                .for_each(bump),
+            Pass::BothEnds { from_back } => {
+                assert!(pool.handles().eq(from_both_ends(pool.handles(), from_back)));
+                pool.split_mut(1 + usize::from(from_back % 3))
+                    .flat_map(|chunk| from_both_ends(chunk, from_back))
+                    .for_each(bump)
+            }
             Pass::OnePrefab => pool.iter_mut_of(id).unwrap().for_each(bump),
             Pass::ChunksByForEach { parts } => pool
                 .split_mut(1 + usize::from(parts % 64))
