@@ -26,6 +26,11 @@ impl Word {
     }
 
     #[inline]
+    pub(crate) fn first(mut self) -> Option<usize> {
+        self.next()
+    }
+
+    #[inline]
     pub(crate) fn end(self) -> usize {
         self.base.wrapping_add(WORD)
     }

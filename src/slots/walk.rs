@@ -18,8 +18,8 @@ pub(crate) trait Cells:
     /// Splits off the first `count` cells, or all if there are fewer.
     fn take_front(&mut self, count: usize) -> Self;
 
-    /// Splits off the cell after the first `skip`, and gives those up.
-    fn take_nth(&mut self, skip: usize) -> Option<Self::Item>;
+    /// Lends the cell of `slot`, where the cells begin at slot `start`. Slots must rise.
+    fn lend(&mut self, start: &mut usize, slot: usize) -> Option<Self::Item>;
 
     fn count(&self) -> usize;
 }
@@ -33,11 +33,8 @@ impl<C> Cells for &[C] {
     }
 
     #[inline(always)]
-    fn take_nth(&mut self, skip: usize) -> Option<Self::Item> {
-        let cells = mem::take(self);
-        let cell = cells.get(skip)?;
-        *self = &cells[skip + 1..];
-        Some(cell)
+    fn lend(&mut self, start: &mut usize, slot: usize) -> Option<Self::Item> {
+        self.get(slot - *start)
     }
 
     #[inline]
@@ -55,14 +52,15 @@ impl<C> Cells for &mut [C] {
         front
     }
 
+    /// Gives up the slice's front, which is how many `&mut` can be out at once in safe Rust.
     #[inline(always)]
-    fn take_nth(&mut self, skip: usize) -> Option<Self::Item> {
-        let cells = mem::take(self);
+    fn lend(&mut self, start: &mut usize, slot: usize) -> Option<Self::Item> {
+        let (cells, skip) = (mem::take(self), slot - *start);
         if skip >= cells.len() {
             return None;
         }
         let (cell, rest) = cells[skip..].split_first_mut()?;
-        *self = rest;
+        (*self, *start) = (rest, slot + 1);
         Some(cell)
     }
 
@@ -119,11 +117,9 @@ impl<'a, S: Cells> Walk<'a, S> {
         Some(self.item(self.run_start.wrapping_sub(1), cell))
     }
 
-    /// Gives up the front of `rest`, which is how many `&mut` can be out at once in safe Rust.
     #[inline(always)]
     fn skip_to(&mut self, slot: usize) -> Option<(RawHandle, S::Item)> {
-        let cell = self.rest.take_nth(slot - self.rest_start)?;
-        self.rest_start = slot + 1;
+        let cell = self.rest.lend(&mut self.rest_start, slot)?;
         Some(self.item(slot, cell))
     }
 
@@ -229,11 +225,13 @@ impl<S: Cells> DoubleEndedIterator for Walk<'_, S> {
     #[inline]
     fn next_back(&mut self) -> Option<Self::Item> {
         let mut rest = mem::take(&mut self.rest);
-        let last = self.live.last_in(self.rest_start..self.rest_start + rest.count());
+        // Not `rest_start`, since a shared `rest` keeps the cells that it has lent.
+        let front = self.word.first().unwrap_or(self.word.end());
+        let last = self.live.last_in(front..self.rest_start + rest.count());
         let (slot, cell) = match last {
             Some(slot) => {
                 self.rest = rest.take_front(slot - self.rest_start);
-                (slot, rest.take_nth(0)?)
+                (slot, rest.into_iter().next()?)
             }
             None => {
                 let cell = self.run.next_back()?;
