@@ -28,8 +28,10 @@ macro_rules! have {
     };
 }
 
+pub(super) use have;
+
 /// Neither `Send`, `Sync`, `Clone`, `Unpin` nor unwind safe.
-type Awkward = (Rc<Cell<u8>>, &'static mut u8, std::marker::PhantomPinned);
+pub(super) type Awkward = (Rc<Cell<u8>>, &'static mut u8, std::marker::PhantomPinned);
 
 have!([Send + Sync + Unpin + UnwindSafe + RefUnwindSafe + Debug + 'static]
     Handle<Awkward>, PrefabId<Awkward>, Event<Awkward>, AnyHandle, Arena<u8>, Skip<u8>, Policy,

@@ -1,4 +1,5 @@
-//! The golden digests were taken at commit 2f52725, and are never written again.
+//! The golden digests are never written again. `v1-*` were taken at commit 2f52725, and `v2-*` at
+//! 6aaef95.
 
 use super::script::{self, Options};
 
@@ -34,4 +35,28 @@ fn an_arena_plays_as_released() {
             .map(|room| format!("\"{name}\" {room} {:016x}", script::arena(name, room)))
     });
     assert_lines(include_str!("../../golden/v1-arena.digests"), lines);
+}
+
+#[cfg(feature = "serde")]
+mod second_release {
+    use super::script::second;
+    use super::{assert_lines, under_every_combination};
+
+    #[test]
+    fn a_pool_plays_as_released() {
+        let golden = include_str!("../../golden/v2-pool.digests");
+        assert_lines(golden, under_every_combination(second::pool));
+    }
+
+    #[test]
+    fn a_multi_pool_plays_as_released() {
+        let golden = include_str!("../../golden/v2-multi-pool.digests");
+        assert_lines(golden, under_every_combination(second::multi_pool));
+    }
+
+    #[test]
+    fn an_arena_and_a_side_table_play_as_released() {
+        let line = |seed| format!("{seed} {:016x}", second::arena_and_side_table(seed));
+        assert_lines(include_str!("../../golden/v2-arena.digests"), (0..12).map(line));
+    }
 }

@@ -3,3 +3,4 @@
 mod api;
 mod digests;
 mod script;
+mod second_api;

@@ -3,6 +3,9 @@
 //! The golden digests were taken from these, so what they do and see must not change. They use no
 //! generator, hasher or `Debug` form from outside this file.
 
+#[cfg(feature = "serde")]
+pub mod second;
+
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
