@@ -2,11 +2,11 @@
 
 use std::alloc::System;
 use std::error::Error;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::Instant;
 
 use clap::Parser;
 use rayon::prelude::*;
+use serde::Serialize;
 use spawnpool::{Handle, Pool, Prefab, Queue, WhenFull};
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 
@@ -34,7 +34,7 @@ struct Options {
     frames: u32,
 }
 
-#[derive(Hash)]
+#[derive(Serialize)]
 struct Enemy {
     seed: u64,
     position: i32,
@@ -50,7 +50,7 @@ struct Birth {
     twin: Handle<Enemy>,
 }
 
-#[derive(Default, Hash)]
+#[derive(Default, Serialize)]
 struct Bullet {
     position: i32,
     shooter: Handle<Enemy>,
@@ -146,11 +146,9 @@ impl Game {
         })
     }
 
-    fn digest(&self) -> u64 {
-        let mut hasher = DefaultHasher::new();
-        self.enemies.iter().for_each(|entry| entry.hash(&mut hasher));
-        self.bullets.iter().for_each(|entry| entry.hash(&mut hasher));
-        hasher.finish()
+    fn digest(&self) -> u32 {
+        let state = (&self.enemies, &self.bullets);
+        crc32fast::hash(&postcard::to_stdvec(&state).expect("plain data serializes"))
     }
 }
 
@@ -160,7 +158,7 @@ fn main() -> Result<()> {
     let allocations = game.play(threads, frames)?;
     println!("{} enemies and {} bullets", game.enemies.len(), game.bullets.len());
     println!("{frames} frames in {:.2?}", start.elapsed());
-    println!("digest: {:016x}\nallocations in play: {allocations}", game.digest());
+    println!("digest: {:08x}\nallocations in play: {allocations}", game.digest());
     Ok(())
 }
 

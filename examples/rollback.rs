@@ -1,9 +1,8 @@
 //! Two peers whose inputs arrive up to 8 frames late. Each plays on with a guess, and rolls back
 //! when the guess was wrong.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-
 use fastrand::Rng;
+use serde::Serialize;
 use spawnpool::{Checkpoint, Pool, Prefab, PrefabError, WhenFull};
 
 const FRAMES: usize = 1000;
@@ -16,7 +15,7 @@ struct Input {
     fire: bool,
 }
 
-#[derive(Clone, Copy, Default, Hash)]
+#[derive(Clone, Copy, Default, Serialize)]
 struct Shot {
     x: i32,
     speed: i32,
@@ -53,12 +52,14 @@ impl World {
 
     fn save_into(&self, past: &mut Past) {
         self.shots.checkpoint_into(&mut past.shots);
-        (past.ships, past.history) = (self.ships, self.history);
+        past.ships = self.ships;
+        past.history = self.history;
     }
 
     fn rewind(&mut self, past: &Past) {
         self.shots.rewind(&past.shots).expect("it is this pool's own past");
-        (self.ships, self.history) = (past.ships, past.history);
+        self.ships = past.ships;
+        self.history = past.history;
     }
 
     fn step(&mut self, inputs: [Input; 2]) {
@@ -83,11 +84,10 @@ impl World {
         shots.advance(1, |handle, _| record(handle.to_bits()));
     }
 
-    fn checksum(&self) -> u64 {
-        let mut hasher = DefaultHasher::new();
-        (self.ships, self.history).hash(&mut hasher);
-        self.shots.iter().for_each(|shot| shot.hash(&mut hasher));
-        hasher.finish()
+    /// The same on every platform. `Hash` and `DefaultHasher` are not: they differ between x86 and wasm.
+    fn checksum(&self) -> u32 {
+        let state = (self.ships, self.history, &self.shots);
+        crc32fast::hash(&postcard::to_stdvec(&state).expect("plain data serializes"))
     }
 }
 
@@ -182,7 +182,7 @@ fn main() -> Result<(), PrefabError> {
     let allocations = play(&mut peers, &script(&mut rng), &mut rng);
     for Peer { player, world, rollbacks, deepest, .. } in &peers {
         println!(
-            "peer {player}: checksum {:016x}, after {rollbacks} rollbacks of up to {deepest} frames",
+            "peer {player}: checksum {:08x}, after {rollbacks} rollbacks of up to {deepest} frames",
             world.checksum()
         );
     }

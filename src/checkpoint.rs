@@ -1,6 +1,5 @@
 //! A pool's state as plain data.
 
-use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt;
 
@@ -33,9 +32,22 @@ pub struct Checkpoint<T> {
     record: Record,
     /// Those of `record.live()`, and then any that are kept only for their buffers.
     objects: Vec<T>,
-    /// Only a record that was read from a save can be unsound.
-    damage: Option<String>,
+    damage: Option<Damage>,
 }
+
+/// Why no pool may take on a checkpoint.
+#[derive(Clone)]
+enum Damage {
+    /// It was read from a save that contradicts itself.
+    #[cfg(feature = "serde")]
+    InSave(alloc::string::String),
+    /// A panic ended the call that was taking it.
+    Interrupted,
+}
+
+/// The reason given for a checkpoint that was left half taken.
+pub(crate) const INTERRUPTED: &str =
+    "a panic interrupted the taking of this checkpoint: take it again";
 
 impl<T> Checkpoint<T> {
     /// Each prefab's name and counts, so that a game can register those that it lacks, or refuse a
@@ -80,33 +92,40 @@ impl<T> Checkpoint<T> {
     where
         T: Clone,
     {
-        // If a `Clone` panics, this is left empty and not half made.
-        let Self { mut record, mut objects, damage: _ } = core::mem::replace(self, Self::empty());
-        ledger.record_into(&mut record);
-        objects.reserve(ledger.most_live_yet().saturating_sub(objects.len()));
+        // If a `Clone` panics, this is what is left.
+        let interrupted = Self { damage: Some(Damage::Interrupted), ..Self::empty() };
+        let Self { mut record, mut objects, damage: _ } = core::mem::replace(self, interrupted);
+        record.take(ledger);
+        objects.reserve(record.most_live_yet().saturating_sub(objects.len()));
         copy_objects(&mut objects, record.live().map(|slot| &values[slot as usize]));
         *self = Self { record, objects, damage: None };
     }
 
+    /// Checks that it is sound, and that `ledger` has its prefabs.
     pub(crate) fn check_fit(&self, ledger: &Ledger) -> Result<(), LoadError> {
-        ledger.check_fit(&self.record)?;
-        self.record().map(drop)
+        self.record.check_fit(ledger.prefabs())?;
+        let reason = match &self.damage {
+            None => return Ok(()),
+            #[cfg(feature = "serde")]
+            Some(Damage::InSave(reason)) => reason.clone(),
+            Some(Damage::Interrupted) => INTERRUPTED.into(),
+        };
+        Err(LoadError::Damaged { reason })
     }
 
-    /// The record, if it is sound.
-    pub(crate) fn record(&self) -> Result<&Record, LoadError> {
-        self.damage.clone().map_or(Ok(&self.record), |reason| Err(LoadError::Damaged { reason }))
+    pub(crate) fn record(&self) -> &Record {
+        &self.record
     }
 
     pub(crate) fn objects(&self) -> &[T] {
         &self.objects[..self.record.live_count()]
     }
 
-    /// The record, and the live objects with their slots in slot order.
-    pub(crate) fn into_parts(self) -> (Record, Vec<(u32, T)>) {
+    /// The record, and the live objects in slot order.
+    pub(crate) fn into_parts(self) -> (Record, impl Iterator<Item = T>) {
         let mut live: Vec<_> = self.record.live().zip(self.objects).collect();
         live.sort_unstable_by_key(|&(slot, _)| slot);
-        (self.record, live)
+        (self.record, live.into_iter().map(|(_, object)| object))
     }
 }
 
@@ -145,48 +164,41 @@ impl<T: fmt::Debug> fmt::Debug for Checkpoint<T> {
 
 #[cfg(feature = "serde")]
 mod save {
-    use core::marker::PhantomData;
-
+    use serde::ser::Error;
     use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-    use super::Checkpoint;
-    use crate::snapshot::envelope::{self, Format, ReadState, Save};
+    use super::{Checkpoint, Damage, INTERRUPTED};
+    use crate::snapshot::envelope::{self, Save, Versioned};
     use crate::snapshot::pool::SavedPool;
 
     impl<T> Checkpoint<T> {
-        pub(crate) fn saved(&self, format: Format) -> SavedPool<&T> {
-            SavedPool::new(&self.record, format, self.objects.iter())
+        pub(crate) fn saved(&self) -> SavedPool<&T> {
+            SavedPool::new(&self.record, self.objects.iter())
         }
 
-        /// Reads the state of one pool inside a save.
-        pub(crate) fn read<'de, D: Deserializer<'de>>(
-            format: Option<Format>,
-            state: D,
-        ) -> Result<Self, D::Error>
-        where
-            T: Deserialize<'de>,
-        {
-            PhantomData.read(format, state).map(Self::of_saved)
-        }
-
-        fn of_saved(saved: SavedPool<T>) -> Self {
+        pub(crate) fn of_saved(saved: SavedPool<T>) -> Self {
             let (record, objects, damage) = saved.into_parts();
-            Self { record, objects, damage }
+            Self { record, objects, damage: damage.map(Damage::InSave) }
         }
     }
 
     #[cfg_attr(docsrs, doc(cfg(feature = "serde")))]
     impl<T: Serialize> Serialize for Checkpoint<T> {
         fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-            let format = Format::second_if(self.record.has_spare_slots());
-            Save::new(format, self.saved(format)).serialize(serializer)
+            // It would be written as an empty pool, which loads.
+            if matches!(self.damage, Some(Damage::Interrupted)) {
+                return Err(S::Error::custom(INTERRUPTED));
+            }
+            let saved = self.saved();
+            let format = saved.earliest_format();
+            Save::new(format, saved.in_format(format)).serialize(serializer)
         }
     }
 
     #[cfg_attr(docsrs, doc(cfg(feature = "serde")))]
     impl<'de, T: Deserialize<'de>> Deserialize<'de> for Checkpoint<T> {
         fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-            envelope::open(deserializer, PhantomData).map(Self::of_saved)
+            envelope::open(deserializer, Versioned::new()).map(Self::of_saved)
         }
     }
 }

@@ -132,6 +132,7 @@ mod error;
 mod forward;
 mod handle;
 mod ledger;
+mod lookup;
 mod memory;
 mod multi;
 #[cfg(feature = "rayon")]
@@ -174,17 +175,17 @@ pub use crate::error::{
     SpawnAtError, SpawnError, SpawnNamedError,
 };
 pub use crate::handle::Handle;
+pub use crate::multi::borrow::Archetypes;
 pub use crate::multi::checkpoint::MultiCheckpoint;
 pub use crate::multi::copy::CloneArchetypes;
 #[cfg(feature = "serde")]
 pub use crate::multi::save::SaveArchetypes;
-pub use crate::multi::tuples::{Archetypes, Nested, Skip};
+pub use crate::multi::tuples::{Nested, Skip};
 pub use crate::multi::{AnyHandle, MultiPool};
 #[doc(inline)]
 pub use crate::pool::Pool;
 pub use crate::pool::events::Event;
-pub use crate::pool::prefabs::PrefabId;
-pub use crate::prefab::{Cause, Policy, Prefab, WhenFull};
+pub use crate::prefab::{Cause, Policy, Prefab, PrefabId, WhenFull};
 pub use crate::queue::Queue;
 pub use crate::report::{Report, ReportRow};
 #[doc(inline)]

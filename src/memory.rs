@@ -16,10 +16,10 @@ impl Room {
     }
 
     /// Rounded up to a power of two, so that many small growths cost linear time, but by no more
-    /// than `most_spare`.
-    pub(crate) fn amortized(items: usize, most_spare: usize) -> Self {
+    /// than `most_extra`.
+    pub(crate) fn amortized(items: usize, most_extra: usize) -> Self {
         let rounded = items.checked_next_power_of_two().unwrap_or(items);
-        Self { needed: items, wanted: rounded.min(items.saturating_add(most_spare)) }
+        Self { needed: items, wanted: rounded.min(items.saturating_add(most_extra)) }
     }
 
     pub(crate) fn needed(self) -> usize {
@@ -43,7 +43,8 @@ impl Room {
 /// Gives back the capacity beyond `capacity`, unless the allocator refuses the smaller buffer.
 /// `Vec::shrink_to` would abort then.
 pub(crate) fn shrink_to<X>(table: &mut Vec<X>, capacity: usize) {
-    let (mut smaller, capacity) = (Vec::new(), capacity.max(table.len()));
+    let capacity = capacity.max(table.len());
+    let mut smaller = Vec::new();
     if capacity < table.capacity() && smaller.try_reserve_exact(capacity).is_ok() {
         smaller.append(table);
         core::mem::swap(table, &mut smaller);

@@ -7,7 +7,9 @@ use crate::handle::RawHandle;
 use crate::slots::walk::{Cells, Walk};
 
 /// A walk that has not begun. Rayon splits it by live objects for as long as threads want work.
-pub(crate) struct ParallelWalk<'a, S: Cells>(pub(crate) Walk<'a, S>);
+pub(crate) struct ParallelWalk<'a, S: Cells> {
+    pub(crate) walk: Walk<'a, S>,
+}
 
 impl<S: Cells<Item: Send, IntoIter: Send> + Send> ParallelIterator for ParallelWalk<'_, S> {
     type Item = (RawHandle, S::Item);
@@ -19,7 +21,7 @@ impl<S: Cells<Item: Send, IntoIter: Send> + Send> ParallelIterator for ParallelW
 
 impl<S: Cells<Item: Send, IntoIter: Send> + Send> IndexedParallelIterator for ParallelWalk<'_, S> {
     fn len(&self) -> usize {
-        self.0.len()
+        self.walk.len()
     }
 
     fn drive<C: Consumer<Self::Item>>(self, consumer: C) -> C::Result {
@@ -36,11 +38,11 @@ impl<'a, S: Cells<IntoIter: Send> + Send> Producer for ParallelWalk<'a, S> {
     type IntoIter = Walk<'a, S>;
 
     fn into_iter(self) -> Walk<'a, S> {
-        self.0
+        self.walk
     }
 
     fn split_at(mut self, index: usize) -> (Self, Self) {
-        (Self(self.0.split_front(index)), self)
+        (Self { walk: self.walk.split_front(index) }, self)
     }
 }
 
@@ -95,7 +97,9 @@ macro_rules! forward_parallel {
 
         impl<T> core::fmt::Debug for $name<'_, T> {
             fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-                f.debug_struct(stringify!($name)).field("remaining", &self.inner.0.len()).finish()
+                f.debug_struct(stringify!($name))
+                    .field("remaining", &self.inner.walk.len())
+                    .finish()
             }
         }
     };

@@ -5,8 +5,8 @@ use core::fmt;
 
 use crate::error::QueueError;
 use crate::handle::{Handle, RawHandle};
-use crate::ledger::{Borrower, LoanIndex};
-use crate::pool::prefabs::PrefabId;
+use crate::ledger::Share;
+use crate::prefab::PrefabId;
 
 /// The spawns and releases of one job, recorded with no lock, no allocation and no borrow of the pool.
 ///
@@ -17,14 +17,14 @@ use crate::pool::prefabs::PrefabId;
 ///
 /// | if | then |
 /// |---|---|
-/// | the share is used up | [`spawn`](Self::spawn) fails, and records nothing |
+/// | the share is used up | [`spawn`](Self::spawn) fails, and the spawn is counted as rejected when the queue is applied |
 /// | the prefab is at its limit when the spawn is applied | it recycles or rejects, as for any spawn; a rejected handle never becomes live |
 /// | two jobs release one object | the second release does nothing |
 /// | an open queue is dropped or opened again, as after a panic in its job | what it recorded is discarded; its slots come back, and its handles never become live |
-/// | the pool spawns, releases or advances while queues are open | the shares are not touched |
-/// | it is trimmed, shrunk or unloaded, or spawns at a handle | the shares become ordinary parked objects; if a spawn then takes one, the queue's is rejected |
+/// | the pool spawns, releases, advances, trims, shrinks or unloads while queues are open | the shares are not touched |
+/// | `spawn_at` asks for a slot of a share | it gets the slot, and the queue's spawn there is rejected |
 /// | it is copied or saved | the copy is as if the queues had been dropped |
-/// | it is rewound, loaded or copied over | the queues can no longer be applied |
+/// | it is rewound, loaded, restarted or copied over | the queues can no longer be applied |
 ///
 /// # Examples
 ///
@@ -66,21 +66,13 @@ pub struct Queue<T, M> {
     commands: VecDeque<Command<M>>,
     most_releases: usize,
     releases: usize,
+    /// The spawns that found the share used up.
+    overdrawn: usize,
 }
 
 pub(crate) enum Command<M> {
     Spawn(RawHandle, M),
     Release(RawHandle),
-}
-
-/// The part of a queue that the pool fills in, whatever its types.
-pub(crate) struct Share {
-    pub(crate) size: usize,
-    pub(crate) borrower: Borrower,
-    /// It has one while the queue is open.
-    pub(crate) loan: Option<LoanIndex>,
-    /// The handles that have yet to be given out, the next first.
-    pub(crate) handles: VecDeque<RawHandle>,
 }
 
 impl<T, M> Queue<T, M> {
@@ -103,24 +95,25 @@ impl<T, M> Queue<T, M> {
     /// ```
     #[must_use]
     pub fn new(prefab: PrefabId<T>, spawns: usize, releases: usize) -> Self {
-        let (borrower, handles) = (Borrower::default(), VecDeque::with_capacity(spawns));
         Self {
             prefab,
-            share: Share { size: spawns, borrower, loan: None, handles },
+            share: Share::new(spawns),
             commands: VecDeque::with_capacity(spawns.saturating_add(releases)),
             most_releases: releases,
             releases: 0,
+            overdrawn: 0,
         }
     }
 
     /// Records a spawn, and returns the handle that the object will have. Until the queue is
-    /// applied, the pool refuses that handle as stale.
+    /// applied, the pool refuses that handle as [`Pending`](crate::HandleError::Pending).
     ///
     /// Cost: O(1).
     ///
     /// # Errors
     ///
-    /// The queue is not open, or its share is used up. The message is dropped.
+    /// [`QueueError::Closed`] or [`QueueError::ShareUsedUp`]. The message is dropped. A job whose bursts
+    /// have no bound can [do without a share](crate::manual::recipes#jobs-that-spawn-without-a-share).
     ///
     /// # Examples
     ///
@@ -135,9 +128,13 @@ impl<T, M> Queue<T, M> {
     /// ```
     #[inline]
     pub fn spawn(&mut self, message: M) -> Result<Handle<T>, QueueError> {
-        self.share.loan.ok_or(QueueError::Closed)?;
-        let used_up = QueueError::ShareUsedUp { spawns: self.share.size };
-        let handle = self.share.handles.pop_front().ok_or(used_up)?;
+        if !self.share.is_open() {
+            return Err(QueueError::Closed);
+        }
+        let Some(handle) = self.share.next_handle() else {
+            self.overdrawn = self.overdrawn.saturating_add(1);
+            return Err(QueueError::ShareUsedUp { spawns: self.share.size() });
+        };
         self.commands.push_back(Command::Spawn(handle, message));
         Ok(handle.typed())
     }
@@ -164,7 +161,9 @@ impl<T, M> Queue<T, M> {
     /// ```
     #[inline]
     pub fn release(&mut self, handle: Handle<T>) -> Result<(), QueueError> {
-        self.share.loan.ok_or(QueueError::Closed)?;
+        if !self.share.is_open() {
+            return Err(QueueError::Closed);
+        }
         if self.releases == self.most_releases {
             return Err(QueueError::TooManyReleases { releases: self.most_releases });
         }
@@ -177,8 +176,24 @@ impl<T, M> Queue<T, M> {
         self.prefab
     }
 
-    pub(crate) fn share(&mut self) -> &mut Share {
+    pub(crate) fn share(&self) -> &Share {
+        &self.share
+    }
+
+    pub(crate) fn share_mut(&mut self) -> &mut Share {
         &mut self.share
+    }
+
+    /// The handles of the spawns that have yet to be played.
+    pub(crate) fn promised(&self) -> impl Iterator<Item = RawHandle> {
+        self.commands.iter().filter_map(|command| match *command {
+            Command::Spawn(handle, _) => Some(handle),
+            Command::Release(_) => None,
+        })
+    }
+
+    pub(crate) fn take_overdrawn(&mut self) -> usize {
+        core::mem::take(&mut self.overdrawn)
     }
 
     pub(crate) fn next_command(&mut self) -> Option<Command<M>> {
@@ -187,11 +202,9 @@ impl<T, M> Queue<T, M> {
 
     /// Leaves it as a new queue is. To its pool, one that was open has been dropped.
     pub(crate) fn reset(&mut self) {
-        if self.share.loan.take().is_some() {
-            self.share.borrower = Borrower::default();
-        }
-        self.share.handles.clear();
+        self.share.reset();
         self.releases = 0;
+        self.overdrawn = 0;
         self.commands.clear();
     }
 }
@@ -199,9 +212,9 @@ impl<T, M> Queue<T, M> {
 impl<T, M> fmt::Debug for Queue<T, M> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Queue")
-            .field("is_open", &self.share.loan.is_some())
+            .field("is_open", &self.share.is_open())
             .field("recorded", &self.commands.len())
-            .field("spawns_left", &self.share.handles.len())
+            .field("spawns_left", &self.share.handles_left())
             .finish_non_exhaustive()
     }
 }

@@ -63,8 +63,8 @@ const HEADINGS: [&str; 11] = [
 
 impl ReportRow {
     pub(crate) fn of(ledger: &Ledger, index: PrefabIndex) -> Self {
-        let (policy, stats) = (ledger.policy(index), ledger.stats_of(index));
-        Self { prefab: ledger.name(index).clone(), policy, stats }
+        let state = &ledger.prefabs()[index];
+        Self { prefab: state.name().clone(), policy: *state.policy(), stats: state.stats() }
     }
 
     fn cells(&self) -> [String; HEADINGS.len()] {

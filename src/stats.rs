@@ -30,7 +30,7 @@ pub struct Stats {
     pub destroyed: u64,
     /// Objects released to make room for a newer one.
     pub recycled: u64,
-    /// Spawns refused because the prefab was full or could not grow.
+    /// Spawns refused because the prefab was full or could not grow, or a queue's share was used up.
     pub rejected: u64,
 }
 

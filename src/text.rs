@@ -8,7 +8,8 @@ pub(crate) struct Printable<'a>(pub(crate) &'a str);
 
 impl fmt::Display for Printable<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.chars().try_for_each(|c| {
+        let Self(name) = self;
+        name.chars().try_for_each(|c| {
             if c.is_control() { c.escape_debug().fmt(f) } else { f.write_char(c) }
         })
     }
@@ -19,6 +20,7 @@ pub(crate) struct Quoted<'a>(pub(crate) &'a str);
 
 impl fmt::Display for Quoted<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "\"{}\"", Printable(self.0))
+        let Self(name) = self;
+        write!(f, "\"{}\"", Printable(name))
     }
 }

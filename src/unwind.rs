@@ -9,17 +9,20 @@ pub(crate) fn undo_on_panic<S, R>(
     work: impl FnOnce(&mut S) -> R,
     undo: impl FnMut(&mut S),
 ) -> R {
-    struct Guard<'a, S, F: FnMut(&mut S)>(&'a mut S, F);
+    struct Guard<'a, S, F: FnMut(&mut S)> {
+        state: &'a mut S,
+        undo: F,
+    }
 
     impl<S, F: FnMut(&mut S)> Drop for Guard<'_, S, F> {
         #[inline(always)]
         fn drop(&mut self) {
-            (self.1)(self.0);
+            (self.undo)(self.state);
         }
     }
 
-    let guard = Guard(state, undo);
-    let result = work(guard.0);
+    let guard = Guard { state, undo };
+    let result = work(guard.state);
     core::mem::forget(guard);
     result
 }

@@ -65,6 +65,7 @@ fn giving_memory_back_never_aborts() {
         allowing(allocations, || trimmed.trim(0));
         allowing(allocations, || (shrunk.shrink(), shrunk.stop_recording_events()));
         assert_eq!((trimmed.slot_count(), shrunk.slot_count()), (4, 10));
+        [&trimmed, &shrunk].into_iter().for_each(Pool::check_invariants);
         assert_eq!(format!("{trimmed:?}"), format!("{shrunk:?}"));
 
         for shrink in [Arena::shrink, Arena::shrink_to_fit] {
@@ -98,10 +99,15 @@ fn queues_that_cannot_all_be_opened_still_apply_and_lose_no_slot() {
         let mut pool = Prefab::new("a", || 0_u64).prewarm(5).build().unwrap();
         let mut queues = [(); 2].map(|()| Queue::new(pool.prefab("a").unwrap(), 100, 0));
         let opened = allowing(allocations, || pool.open_queues(&mut queues));
+        let is_open = |queue: &&Queue<u64, ()>| format!("{queue:?}").contains("is_open: true");
+        let open = queues.iter().filter(is_open).count();
         let spawns = queues.iter_mut().flat_map(|queue| iter::from_fn(|| queue.spawn(()).ok()));
         let handles = Vec::from_iter(spawns);
-        assert_eq!(allowing(0, || pool.apply_queues(&mut queues, |_, _, ()| {})), Ok(0));
-        assert!(pool.handles().eq(handles.iter().copied()) && format!("{pool:?}").starts_with('{'));
+        // Each queue that is open was asked for one more than it had.
+        let rejected = allowing(0, || pool.apply_queues(&mut queues, |_, _, ()| {}));
+        assert_eq!(rejected, Ok(open));
+        assert!(pool.handles().eq(handles.iter().copied()));
+        pool.check_invariants();
         if opened.is_ok() {
             return assert!(allocations > 8 && handles.len() == 200);
         }

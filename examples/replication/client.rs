@@ -19,13 +19,19 @@ pub struct Client {
 }
 
 impl Client {
-    /// Only the first prefab's name, which is the pool's, has to be where the server has it.
+    /// The prefabs need not be in the server's order, or have its sizes.
     pub fn new(prewarm: usize) -> Result<Self, PrefabError> {
-        let mut units = Prefab::new("ship", Unit::default).build()?;
-        for name in ["mine", "missile"] {
+        let mut units = Prefab::new("mine", Unit::default).build()?;
+        for name in ["ship", "missile"] {
             units.register(Prefab::new(name, Unit::default).prewarm(prewarm))?;
         }
         Ok(Self { units, latest: SideTable::new(), stale_messages: 0 })
+    }
+
+    /// Forgets the last session, and accepts the handles of this one. The parked objects stay.
+    pub fn connect(&mut self, session: &str) {
+        self.units.restart(session);
+        self.latest.clear();
     }
 
     pub fn visible(&self) -> impl Iterator<Item = (Handle<Unit>, &Unit)> {

@@ -1,5 +1,6 @@
 //! A server and two clients, over links that delay, reorder and repeat. Each client sees only what
 //! is near it, and the second joins late. The server's handles work on both, with no mapping.
+//! Then the server restarts, and both clients reconnect with the pools that they have.
 
 mod client;
 mod link;
@@ -47,15 +48,29 @@ impl Player {
     }
 }
 
+/// Plays two sessions. The server's process ends after the first, and the clients go on.
 fn play(seed: u64) -> Result<[Player; 2], Box<dyn Error>> {
     let mut rng = Rng::with_seed(seed);
-    let (mut server, mut history) = (Server::new(rng.fork())?, Vec::new());
     let mut player = |joins_at, x, prewarm| {
         let (viewer, link) = (Viewer::at(x), Link::new(rng.fork()));
         Client::new(prewarm).map(|client| Player { joins_at, viewer, link, client, checks: 0 })
     };
     let mut players = [player(0, 300, 100)?, player(TICKS / 2, 600, 0)?];
+    for session in ["session 1", "session 2"] {
+        let server = Server::new(session, rng.fork())?;
+        for player in &mut players {
+            // A new connection has none of the old one's messages. Its greeting names the session.
+            player.link = Link::new(rng.fork());
+            player.viewer.forget();
+            player.client.connect(session);
+        }
+        play_session(server, &mut players)?;
+    }
+    Ok(players)
+}
 
+fn play_session(mut server: Server, players: &mut [Player]) -> Result<(), Box<dyn Error>> {
+    let mut history = Vec::new();
     // At the end the world stands still, until the last message has arrived.
     for now in 0..TICKS + LONGEST_DELAY {
         if now < TICKS {
@@ -72,7 +87,7 @@ fn play(seed: u64) -> Result<[Player; 2], Box<dyn Error>> {
             player.check(&history)?;
         }
     }
-    for Player { viewer, client, .. } in &players {
+    for Player { viewer, client, .. } in &*players {
         let in_sight = server.units.iter().filter(|(_, unit)| viewer.can_see(unit));
         if !client.visible().eq(in_sight)
             || !client.units.handles().all(|unit| server.units.contains(unit))
@@ -80,7 +95,7 @@ fn play(seed: u64) -> Result<[Player; 2], Box<dyn Error>> {
             return Err("a client did not catch up with the server".into());
         }
     }
-    Ok(players)
+    Ok(())
 }
 
 fn main() -> Result<(), Box<dyn Error>> {

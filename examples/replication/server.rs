@@ -46,16 +46,22 @@ impl Viewer {
         Self { x, told: SideTable::new() }
     }
 
+    pub fn forget(&mut self) {
+        self.told.clear();
+    }
+
     pub fn can_see(&self, unit: &Unit) -> bool {
         (unit.x - self.x).abs() <= SIGHT
     }
 }
 
 impl Server {
-    pub fn new(rng: Rng) -> Result<Self, PrefabError> {
+    /// Each run has a new `session` name, so that no handle of an earlier run names a unit of this one.
+    pub fn new(session: &str, rng: Rng) -> Result<Self, PrefabError> {
         let mut units = Prefab::new("ship", Unit::default).prewarm(16).lifetime(150).build()?;
         units.register(Prefab::new("missile", Unit::default).lifetime(20))?;
         units.register(Prefab::new("mine", Unit::default).lifetime(60))?;
+        units.restart(session);
         Ok(Self { units, rng })
     }
 

@@ -7,7 +7,8 @@ use super::Arena;
 use crate::cell;
 use crate::error::HandleError;
 use crate::handle::Handle;
-use crate::slots::cannot_index;
+use crate::lookup::borrow_disjoint;
+use crate::lookup::cannot_index;
 
 /// # Look-ups
 impl<T> Arena<T> {
@@ -120,7 +121,8 @@ impl<T> Arena<T> {
         &mut self,
         handles: [Handle<T>; N],
     ) -> Result<[&mut T; N], HandleError> {
-        Ok(self.slots.get_disjoint_mut(&mut self.cells, handles)?.map(cell::value_mut))
+        let find = |handle| self.slots.find(handle);
+        Ok(borrow_disjoint(&mut self.cells, handles, find)?.map(cell::value_mut))
     }
 
     /// The number of slots, live or not. Every live handle's [index](Handle::index) is below it, so it
@@ -184,13 +186,9 @@ impl<T> IndexMut<Handle<T>> for Arena<T> {
     }
 }
 
-/// Shows the live objects, by handle. With debug assertions on, it first checks the arena's own
-/// invariants, in O(slots) time.
+/// Shows the live objects, by handle.
 impl<T: fmt::Debug> fmt::Debug for Arena<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if cfg!(debug_assertions) {
-            self.check();
-        }
         f.debug_map().entries(self).finish()
     }
 }

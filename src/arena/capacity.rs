@@ -2,9 +2,9 @@
 
 use super::Arena;
 use crate::error::ReserveError;
+use crate::handle::MAX_SLOTS;
 use crate::handle::RawHandle;
 use crate::memory::{Room, shrink_to};
-use crate::slots::MAX_SLOTS;
 
 /// The room past `count` slots that doubles an arena, as far as handles can name them.
 fn to_double(count: usize, reserved: usize) -> usize {
@@ -82,7 +82,7 @@ impl<T> Arena<T> {
         let room = Room::exactly(self.slots.count_after(usable)?);
         room.reserve(&mut self.cells)
             .and_then(|()| self.slots.try_reserve(room))
-            .and_then(|()| self.free.try_reserve(usable, Room::exactly))
+            .and_then(|()| self.free.try_reserve(room))
             .map_err(|_| ReserveError::OutOfMemory { requested: usable })?;
         self.reserved = usable;
         Ok(())
@@ -102,12 +102,14 @@ impl<T> Arena<T> {
     /// assert_eq!(arena.capacity(), 1);
     /// ```
     pub fn shrink_to_fit(&mut self) {
-        let end = self.slots.live_end();
-        self.free.forget(self.slots.spare(end).count());
+        let end = self.slots.claimed_end();
+        let retired = (end..self.slots.count()).filter(|&slot| self.slots.is_worn_out(slot));
+        self.free.retain(retired.take(self.free.retired()).count(), |slot| slot < end);
         self.cells.truncate(end);
         self.slots.truncate(end);
-        self.free.truncate(end);
-        self.slots.set_ceiling(self.slots.ceiling().filter(|_| self.free.set_aside() > 0));
+        if self.free.set_aside().is_empty() {
+            self.slots.set_ceiling(None);
+        }
         self.reserved = 0;
         shrink_to(&mut self.cells, 0);
         self.positions.truncate(end);
@@ -139,22 +141,31 @@ impl<T> Arena<T> {
     pub fn shrink(&mut self) {
         let is_full = self.free.peek().is_none() && self.reserved == 0;
         let last = self.slots.count().checked_sub(1);
-        if is_full && last.is_none_or(|last| self.slots.live().contains(last)) {
+        if is_full && last.is_none_or(|last| self.slots.state(last).is_claimed()) {
             return;
         }
-        self.free.set_all_aside();
         self.slots.set_ceiling(Some(0));
+        self.free.withdraw_set_aside(true);
+        for slot in (0..self.slots.count()).filter(|&slot| self.slots.state(slot).is_waiting()) {
+            self.free.take_withdrawn();
+            self.free.put_aside(slot);
+        }
         self.shrink_to_fit();
     }
 
-    /// Trades the slot that was just freed above the ceiling for the lowest spare one.
+    /// Trades the slot that was just freed above the ceiling for the lowest that is set aside.
     #[cold]
     #[inline(never)]
     pub(super) fn lower(&mut self, slot: usize) {
-        if !self.slots.is_retired(slot) {
-            self.free.pop_known();
-            self.free.push(self.slots.raise_ceiling());
+        if self.slots.is_worn_out(slot) {
+            return;
         }
+        let lowest = self.slots.raise_ceiling();
+        if lowest != slot {
+            self.free.trade_set_aside(slot);
+        }
+        self.free.pop_known();
+        self.free.push(lowest);
     }
 
     /// Adds a slot to an arena that has none free, and makes it live.
@@ -173,10 +184,9 @@ impl<T> Arena<T> {
     #[cold]
     #[inline(never)]
     fn grow_and_occupy(&mut self) -> RawHandle {
-        if self.free.set_aside() > 0 {
-            let slot = self.slots.raise_ceiling();
-            self.free.recall(slot);
-            self.free.pop_known();
+        if !self.free.set_aside().is_empty() {
+            let slot = self.free.take_set_aside();
+            self.slots.set_ceiling(Some(slot + 1));
             return self.slots.occupy(slot);
         }
         self.slots.set_ceiling(None);
@@ -188,10 +198,11 @@ impl<T> Arena<T> {
                 self.free.add_taken();
                 return self.slots.occupy(slot);
             }
+            self.free.add_retired();
         }
     }
 
-    /// Gets back to `capacity` after a copy. Spare room is optional, so a refusal is no error.
+    /// Gets back to `capacity` after a copy. Extra room is optional, so a refusal is no error.
     pub(super) fn regain(&mut self, capacity: usize) {
         let _ = self.reserve_slots(capacity.saturating_sub(self.free.usable()));
     }

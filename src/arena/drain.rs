@@ -26,7 +26,7 @@ impl<T> Arena<T> {
     /// assert!(arena.is_empty());
     /// ```
     pub fn drain(&mut self) -> Drain<'_, T> {
-        Drain { inner: Emptying::new(ClearOnDrop(self)) }
+        Drain { inner: Emptying::new(ClearOnDrop { arena: self }) }
     }
 
     /// Takes out, in slot order, the values that `is_taken` chooses. It may change any of them.
@@ -103,23 +103,25 @@ pub struct Drain<'a, T> {
 
 forward_iterator!(Drain<'a, T> => (Handle<T>, T), |entry| entry);
 
-struct ClearOnDrop<'a, T>(&'a mut Arena<T>);
+struct ClearOnDrop<'a, T> {
+    arena: &'a mut Arena<T>,
+}
 
 impl<T> Borrow<Arena<T>> for ClearOnDrop<'_, T> {
     fn borrow(&self) -> &Arena<T> {
-        self.0
+        self.arena
     }
 }
 
 impl<T> BorrowMut<Arena<T>> for ClearOnDrop<'_, T> {
     fn borrow_mut(&mut self) -> &mut Arena<T> {
-        self.0
+        self.arena
     }
 }
 
 impl<T> Drop for ClearOnDrop<'_, T> {
     fn drop(&mut self) {
-        self.0.clear();
+        self.arena.clear();
     }
 }
 

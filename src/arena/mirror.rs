@@ -4,6 +4,7 @@ use super::Arena;
 use crate::error::{InsertAtError, ReserveError, SpawnAtError};
 use crate::handle::{Handle, RawHandle};
 use crate::memory::Room;
+use crate::slots::generation::Origin;
 
 /// # Mirrors
 ///
@@ -37,6 +38,31 @@ impl<T> Arena<T> {
         Ok(())
     }
 
+    /// Drops every value, and from then on issues and accepts handles as a new arena
+    /// [named](Self::named) `name` would. It keeps the memory, and a save keeps the name's effect.
+    ///
+    /// With a new name, every earlier handle is refused. **With a name that the arena has had before,
+    /// handles repeat:** drop those that you kept, and `clear` each [`SideTable`](crate::SideTable)
+    /// either way.
+    ///
+    /// Cost: O(slots), and no allocation.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use spawnpool::Arena;
+    /// let mut units = Arena::named("level 1");
+    /// let veteran = units.insert("veteran");
+    /// units.restart("level 2");
+    /// assert_eq!(units.insert("recruit"), Arena::named("level 2").insert("recruit"));
+    /// assert!(!units.contains(veteran));
+    /// ```
+    pub fn restart(&mut self, name: &str) {
+        self.clear();
+        self.slots.restart(Origin::of_name(name));
+        self.free.refill(0..self.slots.count());
+    }
+
     /// Sets how many slots [`insert_at`](Self::insert_at) may add before the one that it is asked
     /// for. The default is 65,536. A copy carries it, and a save does not.
     ///
@@ -61,7 +87,13 @@ impl<T> Arena<T> {
         let slot = handle.index();
         self.reserve_through(slot).map_err(SpawnAtError::NoRoom)?;
         if self.slots.is_above_ceiling(slot) {
-            self.slots.spare(0).rev().for_each(|spare| self.free.recall(spare));
+            self.free.withdraw_set_aside(false);
+            for slot in
+                self.slots.above_ceiling().rev().filter(|&slot| self.slots.state(slot).is_waiting())
+            {
+                self.free.take_withdrawn();
+                self.free.push(slot);
+            }
             self.slots.set_ceiling(None);
         }
         while self.slots.count() <= slot {
@@ -69,17 +101,18 @@ impl<T> Arena<T> {
             if let Some(added) = self.slots.push() {
                 self.free.add(added);
                 self.reserved -= 1;
+            } else {
+                self.free.add_retired();
             }
         }
-        let depth = self.free.depth_of(slot, &mut self.positions);
-        let top = self.free.replace(0, slot, &mut self.positions);
-        self.free.replace(depth, top, &mut self.positions);
+        self.free.raise(slot, &mut self.positions);
         self.slots.skip_to(handle);
         Ok(())
     }
 
     fn reserve_through(&mut self, slot: usize) -> Result<(), ReserveError> {
-        let usable = (self.slots.count()..=slot).filter(|&new| !self.slots.is_retired(new)).count();
+        let usable =
+            (self.slots.count()..=slot).filter(|&new| !self.slots.is_worn_out(new)).count();
         self.try_reserve(self.free.usable() - self.len() + usable)?;
         let slots = self.cells.capacity();
         let refused = |_| ReserveError::OutOfMemory { requested: slots };

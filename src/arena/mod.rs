@@ -22,7 +22,7 @@ pub use self::parallel::{ParIter, ParIterMut};
 use crate::cell::{self, Cell, Filled};
 use crate::handle::{Handle, RawHandle};
 use crate::slots::generation::Origin;
-use crate::slots::{FreeList, SlotTable};
+use crate::slots::{FreeList, SlotState, SlotTable};
 use crate::unwind::undo_on_panic;
 
 /// Values that move in and out, behind handles that are checked: the container for things with no
@@ -268,11 +268,23 @@ impl<T> Arena<T> {
         self.cells.fill_with(|| None);
     }
 
-    fn check(&self) {
+    /// Panics unless every invariant holds. It is for this crate's own tests, and takes O(slots) time.
+    #[doc(hidden)]
+    pub fn check_invariants(&self) {
         let Self { slots, free, cells, reserved, positions: _ } = self;
-        slots.check(free.free().iter().map(|&slot| slot as usize));
-        assert_eq!((cells.len(), cells.iter().flatten().count()), (slots.count(), self.len()));
-        assert_eq!(slots.spare(0).count(), free.set_aside());
+        slots.check();
+        free.check(slots);
+        let in_state = |state| (0..slots.count()).filter(move |&slot| slots.state(slot) == state);
+        for (list, state) in
+            [(free.free(), SlotState::Parked), (free.set_aside(), SlotState::SetAside)]
+        {
+            let mut listed = list.to_vec();
+            listed.sort_unstable();
+            assert!(in_state(state).eq(listed.into_iter().map(|slot| slot as usize)), "{state:?}");
+        }
+        assert_eq!([cells.len(), free.slot_count()], [slots.count(); 2]);
+        assert_eq!(in_state(SlotState::Live).count(), self.len());
+        assert_eq!(in_state(SlotState::Retired).count(), free.retired());
         assert!(cells.capacity() - cells.len() >= *reserved);
         for (slot, cell) in cells.iter().enumerate() {
             assert!(cell.as_ref().map(|filled| filled.handle(slot)) == slots.handle_at(slot));

@@ -28,7 +28,7 @@ impl<T> Arena<T> {
     where
         T: Sync,
     {
-        ParIter { inner: ParallelWalk(self.walk()) }
+        ParIter { inner: ParallelWalk { walk: self.walk() } }
     }
 
     /// [`iter_mut`](Self::iter_mut) in parallel.
@@ -46,7 +46,7 @@ impl<T> Arena<T> {
     where
         T: Send,
     {
-        ParIterMut { inner: ParallelWalk(self.walk_mut()) }
+        ParIterMut { inner: ParallelWalk { walk: self.walk_mut() } }
     }
 
     /// [`values`](Self::values) in parallel.

@@ -1,15 +1,15 @@
 //! Saving and loading an arena.
 
 use alloc::vec::Vec;
-use core::marker::PhantomData;
+use core::iter;
 
 use serde::ser::SerializeStruct;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::Arena;
 use crate::cell::Filled;
-use crate::slots::record::SlotRecord;
-use crate::snapshot::envelope::{self, Format, Save};
+use crate::slots::{FreeRecord, OffStack, SlotRecord};
+use crate::snapshot::envelope::{self, Format, Save, Versioned};
 use crate::snapshot::refuse;
 use crate::snapshot::slots::{SavedSlots, Spare, listed};
 
@@ -57,26 +57,20 @@ impl<T: Serialize> Serialize for SavedArena<T> {
 impl<T: Serialize> Serialize for Arena<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut record = SlotRecord::default();
-        self.slots.record_into(&mut record);
+        self.slots.record_into(&mut record, iter::empty());
+        let mut set_aside = self.free.set_aside().to_vec();
+        set_aside.sort_unstable();
         let saved = SavedArena {
             slots: SavedSlots::new(&record),
             live: self.iter().map(|(handle, value)| (handle.index() as u32, value)).collect(),
-            free: self
-                .free
-                .free()
-                .iter()
-                .copied()
-                .chain(self.slots.spare(0).map(|slot| slot as u32))
+            free: [self.free.free(), &set_aside].concat(),
+            retired: (0..record.count)
+                .filter(|&slot| self.slots.is_worn_out(slot as usize))
                 .collect(),
-            retired: (0..self.slots.count() as u32)
-                .filter(|&slot| self.slots.is_retired(slot as usize))
-                .collect(),
-            spare: self
-                .slots
-                .ceiling()
-                .map(|slot| Spare { ceiling: Some(slot as u32), unloaded: Vec::new() }),
+            spare: record.ceiling.map(|slot| Spare { ceiling: Some(slot), unloaded: Vec::new() }),
         };
-        Save::new(Format::second_if(saved.spare.is_some()), saved).serialize(serializer)
+        let format = if saved.spare.is_some() { Format::Second } else { Format::First };
+        Save::new(format, saved).serialize(serializer)
     }
 }
 
@@ -85,20 +79,23 @@ impl<T: Serialize> Serialize for Arena<T> {
 impl<'de, T: Deserialize<'de>> Deserialize<'de> for Arena<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let SavedArena { slots, live, free, retired, spare } =
-            envelope::open(deserializer, PhantomData)?;
+            envelope::open(deserializer, Versioned::new())?;
         let Spare { ceiling, unloaded } = spare.unwrap_or_default();
         if !unloaded.is_empty() {
             return Err(refuse("an arena has no unloaded slots"));
         }
         slots.audit(listed::<T>(&live, &free, &retired)).map_err(refuse)?;
 
-        let (record, mut arena) = (slots.into_record(Vec::new(), ceiling), Self::new());
+        let record = slots.to_record(iter::empty(), ceiling);
+        let mut arena = Self::new();
         arena.cells.try_reserve_exact(record.count as usize).map_err(refuse)?;
         arena.cells.resize_with(record.count as usize, || None);
         arena.slots.restore(&record, live.iter().map(|&(slot, _)| slot));
-        let (set_aside, free): (Vec<u32>, Vec<u32>) =
+        let (mut set_aside, free): (Vec<u32>, Vec<u32>) =
             free.into_iter().partition(|&slot| arena.slots.is_above_ceiling(slot as usize));
-        arena.free.restore(live.len(), set_aside.len(), &free, 0..0, 0);
+        set_aside.sort_unstable();
+        let others = OffStack { taken: live.len(), retired: retired.len(), set_aside: &set_aside };
+        arena.free.restore(&FreeRecord::of(&free, |_| false), others, &mut arena.slots, drop);
         for (slot, value) in live {
             arena.cells[slot as usize] =
                 Some(Filled::new(arena.slots.handle(slot as usize), value));

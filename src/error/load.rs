@@ -22,7 +22,7 @@ use crate::text::Quoted;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum LoadError {
-    /// It was read from a save that contradicts itself.
+    /// It was read from a save that contradicts itself, or a panic interrupted the taking of it.
     Damaged {
         /// What is wrong, in words.
         reason: String,

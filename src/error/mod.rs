@@ -16,7 +16,7 @@ pub use self::load::LoadError;
 pub use self::mirror::{InsertAtError, SpawnAtError};
 pub use self::named::SpawnNamedError;
 pub use self::queue::QueueError;
-use crate::slots::MAX_SLOTS;
+use crate::handle::MAX_SLOTS;
 use crate::text::Quoted;
 
 /// Why a handle was refused.
@@ -44,6 +44,9 @@ pub enum HandleError {
     Repeated,
     /// The [`MultiPool`](crate::MultiPool) has no pool of its type.
     Unregistered,
+    /// A [`Queue`](crate::Queue) gave it out and is still open. It can become live when that queue
+    /// is applied.
+    Pending,
 }
 
 impl fmt::Display for HandleError {
@@ -54,6 +57,7 @@ impl fmt::Display for HandleError {
             Self::Foreign => "the handle was not issued here: use the container that it came from",
             Self::Repeated => "the same handle was given twice: borrow each object once",
             Self::Unregistered => "no pool holds the handle's type: register a prefab of it first",
+            Self::Pending => "the handle's spawn is still in its queue: call `apply_queues` first",
         })
     }
 }

@@ -7,6 +7,9 @@ use core::hash::{Hash, Hasher};
 use core::marker::PhantomData;
 use core::num::NonZeroU32;
 
+/// Index `u32::MAX` is the null handle's, and the one before it would be slotmap's null key.
+pub(crate) const MAX_SLOTS: usize = u32::MAX as usize - 1;
+
 /// The low bits of a handle as a double. The generation takes the other 32 of its 53.
 const F64_INDEX_BITS: u32 = 21;
 
@@ -253,6 +256,10 @@ impl<T> Handle<T> {
     ///
     /// Returns `None` for a slot from 2²¹ (2,097,152) up, and for [`NULL`](Self::NULL).
     ///
+    /// **The number has up to 16 digits, and text must keep them all.** LuaJIT's `tostring` and `..`
+    /// keep 14, and the rounded number can name another live object. Write it with
+    /// `string.format("%.0f", handle)`, and check your JSON encoder too.
+    ///
     /// Cost: O(1).
     ///
     /// # Examples
@@ -260,7 +267,8 @@ impl<T> Handle<T> {
     /// ```
     /// # use spawnpool::{Arena, Handle};
     /// let handle = Arena::new().insert('a');
-    /// assert_eq!(handle.to_f64().and_then(Handle::from_f64), Some(handle));
+    /// let text = format!("{:.0}", handle.to_f64().unwrap()); // Lua's "%.0f"
+    /// assert_eq!(Handle::from_f64(text.parse().unwrap()), Some(handle));
     /// ```
     #[inline]
     #[must_use]

@@ -1,146 +1,198 @@
-//! The ledger's part in queues: parked slots that are lent out, and on no free list meanwhile.
-//!
-//! A slot is lent with its next handle *skipped*, as if that had been spawned and released. So
-//! whatever becomes of the loan, no other spawn can be given that handle.
+//! Which queue has which lent slots.
 
+use alloc::collections::{TryReserveError, VecDeque};
 use alloc::sync::{Arc, Weak};
 use alloc::vec::Vec;
 
-use super::{Ledger, Options, PrefabIndex};
-use crate::error::ReserveError;
+use super::{PrefabIndex, Prefabs};
 use crate::handle::RawHandle;
+use crate::slots::SlotTable;
 
-/// Says which queue a loan is to, and whether that queue still exists.
-#[derive(Default)]
-pub(crate) struct Borrower(Arc<()>);
+/// A queue's side of its loan.
+pub(crate) struct Share {
+    size: usize,
+    /// The loan holds a `Weak` to this, by which it tells its queue and learns that it was dropped.
+    identity: Arc<()>,
+    /// The loan's place, while the queue is open.
+    loan: Option<usize>,
+    /// The handles that have yet to be given out, the next first.
+    handles: VecDeque<RawHandle>,
+}
 
-/// One that has ended is kept for its buffer.
+impl Share {
+    pub(crate) fn new(size: usize) -> Self {
+        Self { size, identity: Arc::default(), loan: None, handles: VecDeque::with_capacity(size) }
+    }
+
+    pub(crate) fn size(&self) -> usize {
+        self.size
+    }
+
+    #[inline]
+    pub(crate) fn is_open(&self) -> bool {
+        self.loan.is_some()
+    }
+
+    pub(crate) fn handles_left(&self) -> usize {
+        self.handles.len()
+    }
+
+    #[inline]
+    pub(crate) fn next_handle(&mut self) -> Option<RawHandle> {
+        self.handles.pop_front()
+    }
+
+    /// Leaves it as a new share is. To its pool, one that was open has been dropped.
+    pub(crate) fn reset(&mut self) {
+        if self.loan.take().is_some() {
+            self.identity = Arc::default();
+        }
+        self.handles.clear();
+    }
+}
+
+/// A pool's side of a loan. One that has ended is kept for its buffer.
 #[derive(Default)]
-pub(super) struct Loan {
-    borrower: Option<Weak<()>>,
+struct Loan {
+    queue: Option<Weak<()>>,
     prefab: PrefabIndex,
     slots: Vec<u32>,
 }
 
 impl Loan {
-    /// A copy over the pool may take its prefab away, but never the first.
     fn end(&mut self) {
-        (self.borrower, self.prefab) = (None, PrefabIndex::FIRST);
+        self.queue = None;
         self.slots.clear();
     }
 
     fn is_abandoned(&self) -> bool {
-        self.borrower.as_ref().is_some_and(|borrower| borrower.strong_count() == 0)
+        self.queue.as_ref().is_some_and(|queue| queue.strong_count() == 0)
     }
 
-    fn is_to(&self, borrower: &Borrower) -> bool {
-        self.borrower.as_ref().is_some_and(|own| own.as_ptr() == Arc::as_ptr(&borrower.0))
+    /// Gives its slots back at the bottom of their list, so that it makes no difference to any
+    /// handle how soon a dropped queue is noticed.
+    fn give_back_last(&self, slots: &mut SlotTable, prefabs: &mut Prefabs) {
+        if self.slots.is_empty() {
+            return;
+        }
+        let free = &mut prefabs[self.prefab].free;
+        let listed = free.free().len();
+        self.slots.iter().rev().for_each(|&slot| slots.give_back(slot as usize, free));
+        free.sink(free.free().len() - listed);
     }
 }
 
-/// A loan's place in the ledger.
-#[derive(Clone, Copy)]
-pub(crate) struct LoanIndex(usize);
+/// Every lent slot is in one of these, except while its queue is being applied.
+#[derive(Default)]
+pub(crate) struct Loans {
+    all: Vec<Loan>,
+}
 
-impl Ledger {
-    /// Begins a loan of up to `share` slots, with none yet.
-    pub(crate) fn begin_loan(
+impl Loans {
+    /// Opens `share`, with no slots yet.
+    pub(super) fn begin(
         &mut self,
-        borrower: &Borrower,
+        share: &mut Share,
         prefab: PrefabIndex,
-        share: usize,
-    ) -> Result<LoanIndex, ReserveError> {
-        self.ensure_tables(Options::MIRROR)?;
-        let refused = |_| ReserveError::OutOfMemory { requested: share };
-        let place = self.loans.iter().take_while(|loan| loan.borrower.is_some()).count();
-        if place == self.loans.len() {
-            self.loans.try_reserve(1).map_err(refused)?;
-            self.loans.push(Loan::default());
+    ) -> Result<(), TryReserveError> {
+        let place = self.all.iter().take_while(|loan| loan.queue.is_some()).count();
+        if place == self.all.len() {
+            self.all.try_reserve(1)?;
+            self.all.push(Loan::default());
         }
-        let loan = &mut self.loans[place];
-        loan.slots.try_reserve_exact(share).map_err(refused)?;
-        (loan.borrower, loan.prefab) = (Some(Arc::downgrade(&borrower.0)), prefab);
-        Ok(LoanIndex(place))
+        let loan = &mut self.all[place];
+        loan.slots.try_reserve_exact(share.size)?;
+        loan.queue = Some(Arc::downgrade(&share.identity));
+        loan.prefab = prefab;
+        share.loan = Some(place);
+        Ok(())
     }
 
-    /// The objects to build so that a loan of `share` leaves the prefab its prewarm size. A prefab
-    /// that has less than that was trimmed on purpose, and gets none.
-    pub(crate) fn missing_for_loan(&self, prefab: PrefabIndex, share: usize) -> usize {
-        let state = &self.prefabs[prefab.get()];
-        let (usable, prewarm) = (state.free.usable(), state.policy().prewarm);
-        if usable + state.lent < prewarm {
-            return 0;
-        }
-        prewarm.saturating_add(share).saturating_sub(usable)
+    /// Whether `share` was opened here, and the state that opened it has not been replaced.
+    pub(crate) fn has(&self, share: &Share) -> bool {
+        let queue = share.loan.and_then(|place| self.all.get(place)?.queue.as_ref());
+        queue.is_some_and(|queue| queue.as_ptr() == Arc::as_ptr(&share.identity))
     }
 
-    /// Adds the next free slot to a loan, and returns its handle. `None` means that the prefab has
-    /// [no slot](Self::need_slot) on its list.
-    pub(crate) fn lend(&mut self, loan: LoanIndex) -> Option<RawHandle> {
-        let Loan { prefab, slots, .. } = &mut self.loans[loan.0];
-        let handle = self.prefabs[prefab.get()].lend(&mut self.slots)?;
-        slots.push(handle.index() as u32);
-        Some(handle)
+    fn of(&mut self, share: &Share) -> &mut Loan {
+        &mut self.all[share.loan.expect("the queue is open")]
     }
 
-    pub(crate) fn has_loan(&self, loan: LoanIndex, borrower: &Borrower) -> bool {
-        self.loans.get(loan.0).is_some_and(|loan| loan.is_to(borrower))
+    /// Adds a handle for the queue to give out.
+    pub(super) fn add(&mut self, share: &mut Share, handle: RawHandle) {
+        self.add_slot(share, handle.index());
+        share.handles.push_back(handle);
     }
 
-    /// Puts a loan's slots back on top of their list, and lets later spawns have the `unseen` handles.
-    pub(crate) fn repay(&mut self, loan: LoanIndex, unseen: impl Iterator<Item = RawHandle>) {
-        let Loan { prefab, slots, .. } = &mut self.loans[loan.0];
-        self.prefabs[prefab.get()].take_back(slots);
-        slots.clear();
-        for handle in unseen {
-            if self.slots.was_last_skipped(handle) {
-                self.slots.skip_to(handle);
+    pub(super) fn add_slot(&mut self, share: &Share, slot: usize) {
+        self.of(share).slots.push(slot as u32);
+    }
+
+    /// Puts the share's slots back on top of their list, and lets later spawns have the handles that
+    /// it did not give out. A slot above the ceiling cannot be listed, so it stays lent for its spawn.
+    /// Returns the prefab.
+    pub(super) fn repay(
+        &mut self,
+        share: &mut Share,
+        slots: &mut SlotTable,
+        prefabs: &mut Prefabs,
+    ) -> PrefabIndex {
+        let loan = self.of(share);
+        let free = &mut prefabs[loan.prefab].free;
+        for slot in loan.slots.drain(..).rev().map(|slot| slot as usize) {
+            if !slots.is_above_ceiling(slot) {
+                slots.give_back(slot, free);
             }
         }
-    }
-
-    /// It must have been repaid.
-    pub(crate) fn end_loan(&mut self, loan: LoanIndex) {
-        self.loans[loan.0].end();
-    }
-
-    /// Puts every lent slot at the bottom of its list, where a queue that is still open finds it
-    /// unless another spawn gets there first.
-    pub(crate) fn recall_loans(&mut self) {
-        for Loan { prefab, slots, .. } in &mut self.loans {
-            self.prefabs[prefab.get()].take_back_last(slots, &self.slots);
-            slots.clear();
+        for unseen in share.handles.drain(..) {
+            if slots.is_pending(unseen) {
+                slots.give_back(unseen.index(), free);
+            }
+            if slots.is_just_past(unseen) {
+                slots.skip_to(unseen);
+            }
         }
+        loan.prefab
     }
 
-    pub(super) fn has_abandoned_loans(&self) -> bool {
-        self.loans.iter().any(Loan::is_abandoned)
+    pub(super) fn end(&mut self, share: &mut Share) {
+        self.of(share).end();
+        share.loan = None;
     }
 
-    /// Ends the loans to queues that were dropped. Their slots go to the bottom, so it makes no
-    /// difference to any handle how soon this is called.
-    pub(crate) fn end_abandoned_loans(&mut self) {
-        for loan in self.loans.iter_mut().filter(|loan| loan.is_abandoned()) {
-            self.prefabs[loan.prefab.get()].take_back_last(&loan.slots, &self.slots);
+    /// Ends the loans to queues that were dropped.
+    pub(super) fn end_abandoned(&mut self, slots: &mut SlotTable, prefabs: &mut Prefabs) {
+        for loan in self.all.iter_mut().filter(|loan| loan.is_abandoned()) {
+            loan.give_back_last(slots, prefabs);
             loan.end();
         }
     }
 
-    /// Ends every loan of a state that is being replaced.
-    pub(super) fn void_loans(&mut self) {
-        self.loans.iter_mut().for_each(Loan::end);
-    }
-
-    /// For a copy of `source`, to which no queue belongs.
-    pub(super) fn recall_loans_of(&mut self, source: &Self) {
-        for Loan { prefab, slots, .. } in &source.loans {
-            self.prefabs[prefab.get()].take_back_last(slots, &self.slots);
+    /// Takes one slot away from the queue that has it.
+    pub(super) fn forfeit(&mut self, slot: usize, slots: &mut SlotTable, prefabs: &mut Prefabs) {
+        if let Some(loan) = self.all.iter_mut().find(|loan| loan.slots.contains(&(slot as u32))) {
+            loan.slots.retain(|&own| own as usize != slot);
+            slots.give_back(slot, &mut prefabs[loan.prefab].free);
         }
     }
 
-    /// A prefab's lent slots, in the order in which a recall would list them.
-    pub(super) fn lent(&self, prefab: PrefabIndex) -> impl Iterator<Item = u32> {
-        let own = self.loans.iter().filter(move |loan| loan.prefab == prefab);
-        own.flat_map(|loan| &loan.slots).copied()
+    /// Whether a queue that still exists has `slot`.
+    pub(super) fn is_open_on(&self, slot: usize) -> bool {
+        self.all.iter().any(|loan| !loan.is_abandoned() && loan.slots.contains(&(slot as u32)))
+    }
+
+    /// Ends every loan of a state that is being replaced.
+    pub(super) fn void(&mut self) {
+        self.all.iter_mut().for_each(Loan::end);
+    }
+
+    /// Gives back every lent slot in a copy of the pool, to which no queue belongs.
+    pub(super) fn give_back_in_copy(&self, slots: &mut SlotTable, prefabs: &mut Prefabs) {
+        self.all.iter().for_each(|loan| loan.give_back_last(slots, prefabs));
+    }
+
+    /// The lent slots with their prefabs, in the order in which they would be given back.
+    pub(super) fn slots(&self) -> impl Iterator<Item = (PrefabIndex, u32)> {
+        self.all.iter().flat_map(|loan| loan.slots.iter().map(|&slot| (loan.prefab, slot)))
     }
 }

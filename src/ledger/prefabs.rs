@@ -1,288 +1,301 @@
-//! What the ledger keeps for each prefab.
+//! A pool's prefabs: which there are, which are registered, and in what order.
 
 use alloc::sync::Arc;
-use core::ops::Range;
+use alloc::vec::Vec;
+use core::ops::{Index, IndexMut};
 
-use super::record::PrefabRecord;
-use super::tables::{Options, PrefabTables};
+use super::prefab::{Peak, PrefabState};
+use super::tables::Options;
+use crate::error::PrefabError;
 use crate::handle::RawHandle;
-use crate::prefab::Policy;
-use crate::slots::record::widen;
-use crate::slots::{FreeList, SlotTable, unused_end};
+use crate::slots::generation::hash_name;
 use crate::stats::Stats;
 
-/// A prefab's place in its pool's order of registration. A pool always has a first.
+/// A prefab's place among all that its pool has ever had. It never changes, so ids can hold it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct PrefabIndex(u32);
 
 impl PrefabIndex {
-    pub(crate) const FIRST: Self = Self(0);
+    pub(crate) const ZERO: Self = Self(0);
 
     /// Memory runs out long before 2³² prefabs, each of which allocates.
-    pub(crate) fn new(position: usize) -> Self {
+    fn new(position: usize) -> Self {
         Self(position as u32)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn get(self) -> usize {
-        self.0 as usize
+        let Self(position) = self;
+        position as usize
     }
 }
 
-/// The statistics that cannot be derived.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Counters {
-    pub(crate) peak: usize,
-    pub(crate) grown: u64,
-    pub(crate) destroyed: u64,
-    pub(crate) recycled: u64,
-    pub(crate) rejected: u64,
+/// The live objects of all prefabs together.
+#[derive(Clone, Copy)]
+pub(super) struct Totals {
+    live: usize,
+    peak: Peak,
 }
 
-impl Counters {
-    pub(crate) fn stats(self, live: usize, parked: usize, retired: usize) -> Stats {
-        let Self { peak, grown, destroyed, recycled, rejected } = self;
-        let built = destroyed.saturating_add((live + parked + retired) as u64);
-        Stats { live, parked, peak, retired, built, grown, destroyed, recycled, rejected }
+impl Totals {
+    pub(super) const fn new(live: usize, peak: usize) -> Self {
+        Self { live, peak: Peak::of(peak) }
+    }
+
+    #[inline]
+    pub(super) fn note_spawns(&mut self, count: usize, last: RawHandle) {
+        self.live += count;
+        self.peak.note_spawn(self.live, last);
+    }
+
+    #[inline]
+    pub(super) fn note_release(&mut self) {
+        self.live -= 1;
+    }
+
+    pub(super) fn note_abort(&mut self, handle: RawHandle) {
+        self.note_release();
+        self.peak.note_abort(handle);
     }
 }
 
-/// Adds one to a counter, which a save may have set to anything.
-#[inline]
-pub(super) fn count(counter: &mut u64) {
-    *counter = counter.saturating_add(1);
+/// A rewind takes back the registrations that were made since its checkpoint. Those prefabs are
+/// *dormant*: their ids and names still find them, but they have no objects and are not in `order`.
+/// One that is used again joins the end of `order`, as a new registration would.
+pub(crate) struct Prefabs {
+    states: Vec<PrefabState>,
+    /// By prefab, its place in `order`, or `None` if it is dormant.
+    places: Vec<Option<u32>>,
+    /// The registered prefabs. It has room for all.
+    order: Vec<PrefabIndex>,
+    /// The first of `order`, or of the last one that had any.
+    first: PrefabIndex,
+    /// Whether `order` has ever been other than rising.
+    was_reordered: bool,
+    /// Kept only while there are several states, so that a lone prefab counts each spawn once.
+    totals: Totals,
 }
 
-/// A prefab's settings and its share of the slots.
-pub(super) struct PrefabState {
-    pub(super) name: Arc<str>,
-    /// A hash of the pool's name and the prefab's, by which a foreign `PrefabId` is told.
-    pub(super) tag: u32,
-    policy: Policy,
-    /// At most the lower of the peak and the limit, so that a spawn below it need test neither.
-    safe_count: usize,
-    /// The last spawn to raise the peak, which may yet be aborted.
-    peak_raised_by: RawHandle,
-    pub(super) free: FreeList,
-    /// Its parked objects that queues hold. They are not among the list's usable slots.
-    pub(super) lent: usize,
-    /// None of its objects that were set aside is in a lower slot. It only saves searching.
-    pub(super) spare_from: usize,
-    /// Those of these slots that are still unused are the bottom of `free`. It only saves searching.
-    unused: Range<u32>,
-    /// A rewind went back to before its registration. It has no objects, and is in no checkpoint.
-    pub(super) is_dormant: bool,
-    /// Its objects: live, parked and retired.
-    pub(super) objects: usize,
-    pub(super) counters: Counters,
-    pub(super) tables: PrefabTables,
-}
-
-impl PrefabState {
-    pub(super) fn new(name: Arc<str>, tag: u32, policy: Policy, tables: PrefabTables) -> Self {
-        let (free, counters) = (FreeList::new(), Counters::default());
+impl Prefabs {
+    pub(super) fn new() -> Self {
         Self {
-            name,
-            tag,
-            policy,
-            safe_count: 0,
-            peak_raised_by: RawHandle::NULL,
-            free,
-            lent: 0,
-            spare_from: 0,
-            unused: 0..0,
-            is_dormant: false,
-            objects: 0,
-            counters,
-            tables,
-        }
-    }
-
-    pub(super) fn policy(&self) -> Policy {
-        self.policy
-    }
-
-    /// The tables that `policy` needs must be ready, and its limit must hold.
-    pub(super) fn set_policy(&mut self, policy: Policy) {
-        (self.policy, self.safe_count) = (policy, 0);
-        self.tables.follow(&policy);
-    }
-
-    /// The parked objects that, with the live ones, make up its prewarm size.
-    pub(super) fn parked_to_keep(&self) -> usize {
-        self.policy.prewarm.saturating_sub(self.free.taken())
-    }
-
-    #[inline(always)]
-    pub(super) fn options(&self) -> Options {
-        self.tables.options()
-    }
-
-    /// Makes the next free slot live, if there is one and the limit allows it.
-    #[inline(always)]
-    pub(super) fn spawn(&mut self, slots: &mut SlotTable) -> Option<RawHandle> {
-        let slot = self.free.peek()?;
-        if self.free.taken() >= self.safe_count && !self.pass_safe_count(slots.handle(slot)) {
-            return None;
-        }
-        self.free.pop_known();
-        Some(slots.occupy(slot))
-    }
-
-    #[inline(always)]
-    fn pass_safe_count(&mut self, handle: RawHandle) -> bool {
-        if self.is_full() {
-            return false;
-        }
-        self.safe_count = self.free.taken() + 1;
-        if self.safe_count > self.counters.peak {
-            (self.counters.peak, self.peak_raised_by) = (self.safe_count, handle);
-        }
-        true
-    }
-
-    /// Takes a spawn that failed out of the peak.
-    pub(super) fn uncount(&mut self, handle: RawHandle) {
-        if core::mem::replace(&mut self.peak_raised_by, RawHandle::NULL) == handle {
-            (self.counters.peak, self.safe_count) = (self.counters.peak - 1, 0);
+            states: Vec::new(),
+            places: Vec::new(),
+            order: Vec::new(),
+            first: PrefabIndex::ZERO,
+            was_reordered: false,
+            totals: Totals::new(0, 0),
         }
     }
 
     #[inline]
-    pub(super) fn is_full(&self) -> bool {
-        self.free.taken() >= self.policy.most_live()
+    pub(crate) fn get(&self, prefab: PrefabIndex) -> Option<&PrefabState> {
+        self.states.get(prefab.get())
     }
 
-    /// The objects that may yet be spawned.
+    /// The registered prefabs, in the order of registration.
+    pub(crate) fn order(&self) -> &[PrefabIndex] {
+        &self.order
+    }
+
+    /// The prefab of the calls that name none.
     #[inline]
-    pub(super) fn below_limit(&self) -> usize {
-        self.policy.most_live() - self.free.taken()
+    pub(crate) fn first(&self) -> PrefabIndex {
+        self.first
     }
 
-    /// The objects that it may still build. A save can bring more than its limit, if some are parked.
-    pub(super) fn headroom(&self) -> usize {
-        self.policy.most_live().saturating_sub(self.free.usable())
-    }
-
-    pub(super) fn stats(&self) -> Stats {
-        let (live, usable) = (self.free.taken(), self.free.usable() + self.lent);
-        self.counters.stats(live, usable - live, self.objects - usable)
-    }
-
-    /// Adds a slot to the bottom of the free list.
+    /// A prefab's place in the [`order`](Self::order), unless it is dormant.
     #[inline]
-    pub(super) fn add_free(&mut self, slot: usize, slots: &SlotTable) {
-        self.free.add(slot);
-        let (is_unused, slot) = (slots.is_unused(slot), slot as u32);
-        let start = if self.unused.end == slot { self.unused.start } else { slot };
-        self.unused = if is_unused { start..slot + 1 } else { 0..0 };
+    pub(crate) fn place(&self, prefab: PrefabIndex) -> Option<usize> {
+        self.places[prefab.get()].map(|place| place as usize)
     }
 
-    /// Takes the next free slot off the list, and skips its next handle, which it returns. A slot
-    /// with only that use left retires instead.
-    pub(super) fn lend(&mut self, slots: &mut SlotTable) -> Option<RawHandle> {
-        loop {
-            let slot = self.free.pop()?;
-            let handle = slots.skip_next(slot);
-            self.free.retire();
-            if self.unused.contains(&(slot as u32)) {
-                self.unused = self.unused(slots);
-            }
-            if !slots.is_retired(slot) {
-                self.lent += 1;
-                return Some(handle);
-            }
-        }
+    #[inline]
+    pub(crate) fn is_dormant(&self, prefab: PrefabIndex) -> bool {
+        self.place(prefab).is_none()
     }
 
-    /// Puts lent slots back on top of the list, in their order.
-    pub(super) fn take_back(&mut self, lent: &[u32]) {
-        self.lent -= lent.len();
-        lent.iter().rev().for_each(|&slot| self.free.reinstate(slot as usize));
+    #[inline]
+    pub(crate) fn has_dormant(&self) -> bool {
+        self.order.len() != self.states.len()
     }
 
-    /// The same, at the bottom.
-    pub(super) fn take_back_last(&mut self, lent: &[u32], slots: &SlotTable) {
-        if !lent.is_empty() {
-            self.take_back(lent);
-            self.rearrange_free(slots, |free| free.sink(lent.len()));
-        }
+    /// Every prefab, the dormant ones too.
+    pub(super) fn all(&self) -> impl Iterator<Item = PrefabIndex> + use<> {
+        (0..self.states.len()).map(PrefabIndex::new)
     }
 
-    /// [`FreeList::replace`].
-    pub(super) fn replace_free(
-        &mut self,
-        depth: usize,
-        slot: usize,
-        positions: &mut [u32],
-    ) -> usize {
-        let below = (self.free.free().len() - depth - 1) as u32;
-        self.unused.start = self.unused.start.max(self.unused.end.saturating_sub(below));
-        self.free.replace(depth, slot, positions)
+    /// The prefab called `name`, dormant or not.
+    pub(crate) fn position(&self, name: &str) -> Option<PrefabIndex> {
+        self.states.iter().position(|state| **state.name() == *name).map(PrefabIndex::new)
     }
 
-    /// Changes the free list in any other way than at its top or by `add_free`.
-    pub(super) fn rearrange_free(&mut self, slots: &SlotTable, change: impl FnOnce(&mut FreeList)) {
-        change(&mut self.free);
-        self.unused = unused_end(self.free.free(), 0..0, |slot| slots.is_unused(slot));
+    pub(crate) fn registered(&self, name: &str) -> Option<PrefabIndex> {
+        self.position(name).filter(|&prefab| !self.is_dormant(prefab))
     }
 
-    /// The slots at the bottom of the free list that were never used, and follow each other.
-    pub(super) fn unused(&self, slots: &SlotTable) -> Range<u32> {
-        let known = &slots.generations()[widen(&self.unused)];
-        let used = known.partition_point(|&generation| generation != slots.origin()) as u32;
-        unused_end(self.free.free(), self.unused.start + used..self.unused.end, |slot| {
-            slots.is_unused(slot)
+    pub(crate) fn find(&self, name: &str) -> Result<PrefabIndex, PrefabError> {
+        self.position(name).ok_or_else(|| PrefabError::Unknown {
+            prefab: name.into(),
+            known: self.order.iter().map(|&prefab| self[prefab].name().clone()).collect(),
         })
     }
 
-    /// Takes on a record, but for its part in the side tables. The last `kept` of its unused slots
-    /// are in place already.
-    pub(super) fn restore(&mut self, record: &PrefabRecord, kept: usize) {
-        let PrefabRecord { name: _, live, free, unused, set_aside, retired: _, counters } = record;
-        self.free.restore(live.len(), set_aside.len(), free, unused.clone(), kept);
-        (self.objects, self.counters, self.unused) =
-            (record.objects(), *counters, unused.end - kept as u32..unused.end);
-        (self.safe_count, self.peak_raised_by, self.spare_from) = (0, RawHandle::NULL, 0);
-        (self.tables, self.lent) = (self.tables.emptied(), 0);
+    /// [`find`](Self::find), for a prefab that is likely to be at `place` in the order.
+    pub(super) fn find_near(
+        &self,
+        name: &Arc<str>,
+        place: usize,
+    ) -> Result<PrefabIndex, PrefabError> {
+        let guess = self.order.get(place).filter(|&&prefab| self[prefab].name() == name);
+        guess.map_or_else(|| self.find(name), |&prefab| Ok(prefab))
     }
 
-    /// Takes back the generations of the unused slots that `restore` did not keep.
-    pub(super) fn restore_unused(&mut self, record: &PrefabRecord, slots: &mut SlotTable) {
-        slots.mark_unused(record.unused.start..self.unused.start);
-        self.unused = record.unused.clone();
+    #[inline]
+    fn totals(&self) -> Totals {
+        match &self.states[..] {
+            [only] => Totals::new(only.free.taken(), only.peak()),
+            _ => self.totals,
+        }
+    }
+
+    /// The objects of all prefabs that are spawned.
+    #[inline]
+    pub(super) fn taken(&self) -> usize {
+        self.totals().live
+    }
+
+    pub(super) fn peak(&self) -> usize {
+        self.totals().peak.get()
+    }
+
+    pub(crate) fn stats(&self) -> Stats {
+        Stats::sum(self.states.iter().map(PrefabState::stats), self.peak())
+    }
+
+    /// A prefab, and the totals that it must keep up if it has `Options::SHARED`.
+    #[inline]
+    pub(super) fn with_totals(&mut self, prefab: PrefabIndex) -> (&mut PrefabState, &mut Totals) {
+        (&mut self.states[prefab.get()], &mut self.totals)
+    }
+
+    pub(super) fn iter_mut(&mut self) -> impl Iterator<Item = &mut PrefabState> {
+        self.states.iter_mut()
+    }
+
+    /// The tag and the options from the pool for a prefab called `name`.
+    pub(super) fn inheritance(&self, name: &str) -> (u32, Options) {
+        let Some(oldest) = self.states.first() else { return (hash_name(0, name), Options::NONE) };
+        let from_pool = Options::SHARED | Options::EVENTS;
+        match self.position(name) {
+            Some(own) => (self[own].tag(), self[own].options().only(from_pool)),
+            None => {
+                (hash_name(oldest.tag(), name), oldest.options().only(from_pool) | Options::SHARED)
+            }
+        }
+    }
+
+    /// Adds a prefab, or puts it in place of the one of its name, which has no objects. A new one
+    /// starts dormant.
+    pub(super) fn put(&mut self, state: PrefabState) -> PrefabIndex {
+        if let Some(own) = self.position(state.name()) {
+            self[own] = state;
+            return own;
+        }
+        self.totals = self.totals();
+        if let Some(oldest) = self.states.first_mut() {
+            oldest.turn_on(Options::SHARED);
+        }
+        self.states.push(state);
+        self.places.push(None);
+        self.order.reserve(self.states.len() - self.order.len());
+        PrefabIndex::new(self.states.len() - 1)
+    }
+
+    /// Puts a dormant prefab at the end of the order.
+    pub(super) fn enroll(&mut self, prefab: PrefabIndex) {
+        self.was_reordered |= self.order.last().is_some_and(|&last| last > prefab);
+        self.places[prefab.get()] = Some(self.order.len() as u32);
+        self.order.push(prefab);
+        self.first = self.order[0];
+    }
+
+    /// Makes the prefabs called `names`, which it has, the registered ones.
+    pub(super) fn take_order<'a>(&mut self, names: impl ExactSizeIterator<Item = &'a Arc<str>>) {
+        self.order.resize(names.len(), PrefabIndex::ZERO);
+        for (place, name) in names.enumerate() {
+            self.order[place] = self.find_near(name, place).expect("the record fits");
+        }
+        // This pool's own checkpoints have a rising order too, unless it was reordered. So another
+        // order is another build's, whose prefabs only have to match by name.
+        if !self.was_reordered {
+            self.order.sort_unstable();
+        }
+        self.note_places();
+    }
+
+    /// Puts first the prefabs that `earlier` had registered, in its order.
+    pub(super) fn follow_order_of(&mut self, earlier: &Self) {
+        self.order.sort_by_key(|&prefab| earlier.place(prefab).unwrap_or(usize::MAX));
+        self.was_reordered = earlier.was_reordered || !self.order.is_sorted();
+        self.note_places();
+    }
+
+    fn note_places(&mut self) {
+        self.places.fill(None);
+        for (place, prefab) in (0..).zip(&self.order) {
+            self.places[prefab.get()] = Some(place);
+        }
+        self.first = self.order.first().copied().unwrap_or(self.first);
+    }
+
+    pub(super) fn set_totals(&mut self, totals: Totals) {
+        self.totals = totals;
+        // A lone prefab's peak is the pool's, whatever dormant ones lie beside it.
+        if let [only] = self.order[..] {
+            self[only].set_peak(totals.peak.get());
+        }
+    }
+
+    /// The same prefabs, with no objects.
+    pub(super) fn emptied(&self) -> Self {
+        let mut emptied = Self::new();
+        emptied.states = self.states.iter().map(PrefabState::emptied).collect();
+        emptied.copy_order_from(self);
+        emptied
+    }
+
+    pub(super) fn copy_from(&mut self, source: &Self) {
+        self.states.truncate(source.states.len());
+        self.states.extend(source.states[self.states.len()..].iter().map(PrefabState::emptied));
+        self.states.iter_mut().zip(&source.states).for_each(|(own, source)| own.copy_from(source));
+        self.copy_order_from(source);
+        self.totals = source.totals;
+    }
+
+    fn copy_order_from(&mut self, source: &Self) {
+        let Self { states: _, places, order, first, was_reordered, totals: _ } = self;
+        places.clone_from(&source.places);
+        order.clear();
+        order.reserve(places.len());
+        order.extend_from_slice(&source.order);
+        *first = source.first;
+        *was_reordered = source.was_reordered;
     }
 }
 
-impl Clone for PrefabState {
-    fn clone(&self) -> Self {
-        let mut copy = Self::new(self.name.clone(), self.tag, self.policy, self.tables);
-        copy.clone_from(self);
-        copy
-    }
+impl Index<PrefabIndex> for Prefabs {
+    type Output = PrefabState;
 
-    fn clone_from(&mut self, source: &Self) {
-        let Self {
-            name,
-            tag,
-            policy,
-            safe_count,
-            peak_raised_by,
-            free,
-            lent,
-            spare_from,
-            unused,
-            is_dormant,
-            objects,
-            counters,
-            tables,
-        } = self;
-        name.clone_from(&source.name);
-        (*unused, *is_dormant) = (source.unused.clone(), source.is_dormant);
-        free.copy_from(&source.free);
-        *lent = source.lent;
-        (*tag, *policy, *safe_count) = (source.tag, source.policy, source.safe_count);
-        (*peak_raised_by, *spare_from) = (source.peak_raised_by, source.spare_from);
-        (*objects, *counters, *tables) = (source.objects, source.counters, source.tables);
+    #[inline]
+    fn index(&self, prefab: PrefabIndex) -> &PrefabState {
+        &self.states[prefab.get()]
+    }
+}
+
+impl IndexMut<PrefabIndex> for Prefabs {
+    #[inline]
+    fn index_mut(&mut self, prefab: PrefabIndex) -> &mut PrefabState {
+        &mut self.states[prefab.get()]
     }
 }

@@ -2,19 +2,19 @@
 
 use alloc::sync::Arc;
 use alloc::vec::Vec;
-use core::ops::Range;
 
-pub(crate) use super::prefabs::Counters;
-use super::{Ledger, Options, PrefabIndex};
-use crate::slots::record::{SlotRecord, between};
+pub(crate) use super::prefab::Counters;
+use super::{Ledger, Options};
+use crate::slots::{FreeRecord, SlotRecord, SlotState};
 use crate::stats::Stats;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Record {
     pub(crate) slots: SlotRecord,
+    /// The registered ones, in their order.
     pub(crate) prefabs: Vec<PrefabRecord>,
     pub(crate) now: u64,
-    /// By slot.
+    /// Slots and their deadlines, by slot.
     pub(crate) timers: Vec<(u32, u64)>,
     pub(crate) peak: usize,
     pub(crate) unloaded: Vec<u32>,
@@ -25,12 +25,39 @@ pub(crate) struct PrefabRecord {
     pub(crate) name: Arc<str>,
     /// The oldest first if the prefab keeps age order, and in slot order if not.
     pub(crate) live: Vec<u32>,
-    /// The free list is these and then `unused`.
-    pub(crate) free: Vec<u32>,
-    pub(crate) unused: Range<u32>,
+    pub(crate) free: FreeRecord,
     pub(crate) set_aside: Vec<u32>,
     pub(crate) retired: Vec<u32>,
+    pub(crate) peak: usize,
     pub(crate) counters: Counters,
+}
+
+impl PrefabRecord {
+    pub(super) fn slots(&self) -> impl Iterator<Item = usize> {
+        let idle = self.set_aside.iter().chain(&self.retired).copied();
+        self.live.iter().copied().chain(self.free.slots()).chain(idle).map(|slot| slot as usize)
+    }
+
+    pub(super) fn slot_count(&self) -> usize {
+        self.live.len() + self.free.len() + self.set_aside.len() + self.retired.len()
+    }
+
+    pub(crate) fn stats(&self) -> Stats {
+        self.counters.complete(Stats {
+            live: self.live.len(),
+            parked: self.free.len() + self.set_aside.len(),
+            retired: self.retired.len(),
+            peak: self.peak,
+            ..Stats::default()
+        })
+    }
+}
+
+/// Replaces the items of `list`. It gets room for `most`, so that it need not grow next time.
+fn refill<X>(list: &mut Vec<X>, most: usize, items: impl IntoIterator<Item = X>) {
+    list.clear();
+    list.reserve(most);
+    list.extend(items);
 }
 
 impl Record {
@@ -43,119 +70,62 @@ impl Record {
         self.prefabs.iter().map(|prefab| prefab.live.len()).sum()
     }
 
-    /// Whether a save needs format 2.
-    #[cfg(feature = "serde")]
-    pub(crate) fn has_spare_slots(&self) -> bool {
-        self.slots.ceiling.is_some() || !self.unloaded.is_empty()
-    }
-}
-
-impl PrefabRecord {
-    #[cfg(feature = "serde")]
-    pub(crate) fn parked(&self) -> impl Iterator<Item = u32> {
-        self.free.iter().copied().chain(self.unused.clone()).chain(self.set_aside.iter().copied())
-    }
-
-    /// Its slots, but for the last `kept` of the unused ones.
-    pub(super) fn slots(&self, kept: usize) -> impl Iterator<Item = usize> {
-        let listed = [&self.live, &self.free, &self.set_aside, &self.retired].into_iter().flatten();
-        listed
-            .copied()
-            .chain(self.unused.start..self.unused.end - kept as u32)
-            .map(|slot| slot as usize)
-    }
-
-    pub(super) fn objects(&self) -> usize {
-        let Stats { live, parked, retired, .. } = self.stats();
-        live + parked + retired
-    }
-
-    pub(crate) fn stats(&self) -> Stats {
-        let parked = self.free.len() + self.unused.len() + self.set_aside.len();
-        self.counters.stats(self.live.len(), parked, self.retired.len())
-    }
-
-    /// Fills a slot record's list of what it skips.
-    pub(crate) fn list_unused(prefabs: &[Self], skipped: &mut Vec<Range<u32>>) {
-        refill(
-            skipped,
-            prefabs.len(),
-            prefabs.iter().map(|own| own.unused.clone()).filter(|run| !run.is_empty()),
-        );
-        skipped.sort_unstable_by_key(|run| run.start);
-    }
-}
-
-/// Replaces the items of `list`. It gets room for `most`, so that it need not grow next time.
-fn refill<X>(list: &mut Vec<X>, most: usize, items: impl Iterator<Item = X>) {
-    list.clear();
-    list.reserve(most);
-    list.extend(items);
-}
-
-impl Ledger {
-    /// Whether a save needs format 2.
-    #[cfg(feature = "serde")]
-    pub(crate) fn has_spare_slots(&self) -> bool {
-        self.slots.ceiling().is_some() || self.tables.unloaded().count() > 0
-    }
-
     /// The most objects that have been live, as far as the slots that there are now can hold them.
     pub(crate) fn most_live_yet(&self) -> usize {
-        self.totals().peak.min(self.slots.count())
+        self.peak.min(self.slots.count as usize)
     }
 
-    /// Takes time for the slots that have been used, and none for the others.
-    pub(crate) fn record_into(&self, record: &mut Record) {
-        let Record { slots, prefabs, now, timers, peak, unloaded } = record;
-        (*now, *peak) = (self.now, self.totals().peak);
-        prefabs.resize_with(self.prefabs.len(), PrefabRecord::default);
-        self.prefabs()
-            .zip(prefabs.iter_mut())
-            .for_each(|(index, own)| self.record_lists(index, own));
-        PrefabRecord::list_unused(prefabs, &mut slots.skipped);
-        self.slots.record_into(slots);
+    /// Becomes the record of `ledger`, as it would be if its open queues were dropped. It takes time
+    /// for the slots that have been used, and none for the others.
+    pub(crate) fn take(&mut self, ledger: &Ledger) {
+        let Ledger { slots, prefabs, tables, loans } = ledger;
+        self.now = tables.timers.now();
+        self.peak = prefabs.peak();
+        refill(&mut self.unloaded, 0, slots.unloaded().iter().map(|slot| slot as u32));
 
-        let has_timers = self.tables.in_use().has(Options::DEADLINES);
-        refill(timers, if has_timers { self.most_live_yet() } else { 0 }, [].into_iter());
-        for slot in self.slots.live().runs().flatten() {
-            let owner = self.owner(slot).get();
-            if !self.prefabs[owner].options().has(Options::AGE_ORDER) {
-                prefabs[owner].live.push(slot as u32);
+        // First what each prefab has in lists of its own.
+        self.prefabs.resize_with(prefabs.order().len(), PrefabRecord::default);
+        for (&prefab, record) in prefabs.order().iter().zip(&mut self.prefabs) {
+            let PrefabRecord { name, live, free, set_aside, retired, peak, counters } = record;
+            let state = &prefabs[prefab];
+            name.clone_from(state.name());
+            let by_age = ledger.oldest_first(prefab).into_iter().flatten().map(|slot| slot as u32);
+            refill(live, state.peak().min(state.free.slot_count()), by_age);
+            state.free.record_into(free, slots);
+            set_aside.clear();
+            retired.clear();
+            *peak = state.peak();
+            *counters = state.counters;
+        }
+        self.slots.reserve_runs(self.prefabs.iter().map(|own| own.free.most_runs()).sum());
+        slots.record_into(&mut self.slots, self.prefabs.iter().flat_map(|own| own.free.unused()));
+
+        // Then what takes a pass over the slots.
+        let place =
+            |slot| prefabs.place(ledger.owner(slot)).expect("a dormant prefab has no slots");
+        let most_timers =
+            if tables.in_use().has(Options::DEADLINES) { self.most_live_yet() } else { 0 };
+        refill(&mut self.timers, most_timers, []);
+        for slot in slots.live().runs().flatten() {
+            if !prefabs[ledger.owner(slot)].options().has(Options::AGE_ORDER) {
+                self.prefabs[place(slot)].live.push(slot as u32);
             }
-            timers.extend(self.deadline(slot).map(|deadline| (slot as u32, deadline)));
+            self.timers
+                .extend(tables.timers.deadline(slot).map(|deadline| (slot as u32, deadline)));
         }
-        for slot in self.slots.spare(0).filter(|&slot| self.is_parked(slot)) {
-            prefabs[self.owner(slot).get()].set_aside.push(slot as u32);
+        for (_, slot) in loans.slots().filter(|&(_, slot)| !slots.is_above_ceiling(slot as usize)) {
+            self.prefabs[place(slot as usize)].free.push(slot);
         }
-        if self.stats().retired > 0 {
-            let used = between(&slots.skipped, self.slots.count()).flatten();
-            for slot in used.filter(|&slot| self.slots.is_retired(slot)) {
-                prefabs[self.owner(slot).get()].retired.push(slot as u32);
+        for slot in slots.above_ceiling() {
+            if matches!(slots.state(slot), SlotState::SetAside | SlotState::Lent) {
+                self.prefabs[place(slot)].set_aside.push(slot as u32);
             }
         }
-        refill(unloaded, 0, self.tables.unloaded().iter().map(|slot| slot as u32));
-
-        // Last, so that until here a record's place is its prefab's.
-        let mut states = self.prefabs.iter();
-        prefabs.retain(|_| states.next().is_some_and(|state| !state.is_dormant));
-    }
-
-    /// Records what a prefab has in lists, and empties what takes a pass over the slots.
-    fn record_lists(&self, index: PrefabIndex, record: &mut PrefabRecord) {
-        let PrefabRecord { name, live, free, unused, set_aside, retired, counters } = record;
-        let state = &self.prefabs[index.get()];
-        name.clone_from(&state.name);
-        // Lent slots are recorded at the bottom of the list, where a recall puts them.
-        *unused = if state.lent == 0 { state.unused(&self.slots) } else { 0..0 };
-        *counters = state.counters;
-        let used = state.free.usable() + state.lent - unused.len();
-        let by_age = self.oldest_first(index).into_iter().flatten();
-        refill(live, state.counters.peak.min(state.objects), by_age.map(|slot| slot as u32));
-        let listed = state.free.free();
-        refill(free, used, listed[..listed.len() - unused.len()].iter().copied());
-        free.extend(self.lent(index));
-        set_aside.clear();
-        retired.clear();
+        if prefabs.all().any(|prefab| prefabs[prefab].free.retired() > 0) {
+            let is_retired = |&slot: &usize| slots.state(slot) == SlotState::Retired;
+            for slot in self.slots.recorded().flatten().filter(is_retired) {
+                self.prefabs[place(slot)].retired.push(slot as u32);
+            }
+        }
     }
 }

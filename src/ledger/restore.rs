@@ -1,219 +1,247 @@
-//! The one way from a record back into the ledger, for loads and rewinds.
-//!
-//! It has three steps: `check_fit`, then `reserve_for_record`, and then, once the pool stores the
-//! objects that the record needs, `restore`, which cannot fail. The record itself must be sound.
+//! The one way from a record back into the ledger, for rewinds and loads. The record must be sound.
 
-use super::capacity::ReserveObjects;
-use super::prefabs::PrefabState;
+use alloc::vec;
+
+use super::loans::Loans;
+use super::prefabs::Totals;
 use super::record::{PrefabRecord, Record};
-use super::{Ledger, Options, PrefabIndex, Swap, Totals};
+use super::tables::AgeOrder;
+use super::{Ledger, Options, PrefabIndex, Prefabs, Store};
 use crate::error::{LoadError, ReserveError};
 use crate::memory::Room;
-use crate::slots::generation::Origin;
+use crate::slots::OffStack;
 
-impl Ledger {
-    /// This ledger's prefabs and options, with no slots.
-    pub(crate) fn emptied(&self) -> Self {
-        let emptied = |state: &PrefabState| {
-            PrefabState::new(state.name.clone(), state.tag, state.policy(), state.tables.emptied())
-        };
-        Self {
-            slots: self.slots.emptied(Origin::of_name(self.name(PrefabIndex::FIRST))),
-            prefabs: self.prefabs.iter().map(emptied).collect(),
-            totals: Totals::NONE,
-            tables: self.tables.emptied(),
-            loans: alloc::vec::Vec::new(),
-            stored: 0,
-            now: 0,
-        }
-    }
-
-    /// The record of this pool before it had any prefab.
-    pub(crate) fn blank_record(&self) -> Record {
-        let mut record = Record::default();
-        record.slots.origin = Origin::of_name(self.name(PrefabIndex::FIRST)).first();
-        record
-    }
-
-    pub(crate) fn check_fit(&self, record: &Record) -> Result<(), LoadError> {
-        for (place, PrefabRecord { name, live, .. }) in record.prefabs.iter().enumerate() {
-            let index = self.match_prefab(record, place).map_or_else(|| self.find_prefab(name), Ok);
-            let (live, limit) =
-                (live.len(), self.policy(index.map_err(LoadError::Prefab)?).most_live());
-            if live > limit {
-                return Err(LoadError::OverLimit { prefab: name.clone(), live, limit });
+impl Record {
+    /// Checks that `prefabs` has each of the record's, with a limit that its objects fit.
+    pub(crate) fn check_fit(&self, prefabs: &Prefabs) -> Result<(), LoadError> {
+        for (place, PrefabRecord { name, live, .. }) in self.prefabs.iter().enumerate() {
+            let prefab = prefabs.find_near(name, place).map_err(LoadError::Prefab)?;
+            let limit = prefabs[prefab].policy().most_live();
+            if live.len() > limit {
+                return Err(LoadError::OverLimit { prefab: name.clone(), live: live.len(), limit });
             }
         }
         Ok(())
     }
 
-    /// The prefab at `place` in the record. It is nearly always at the same place here.
-    fn match_prefab(&self, record: &Record, place: usize) -> Option<PrefabIndex> {
-        let name = &record.prefabs[place].name;
-        let is_in_place = self.prefabs.get(place).is_some_and(|state| state.name == *name);
-        if is_in_place { Some(PrefabIndex::new(place)) } else { self.position(name) }
+    /// Which of `prefabs` is at `place` in a record that fits them.
+    fn prefab_at(&self, place: usize, prefabs: &Prefabs) -> PrefabIndex {
+        prefabs.find_near(&self.prefabs[place].name, place).expect("the record fits")
     }
 
-    fn matched<'a>(&self, record: &'a Record, place: usize) -> (PrefabIndex, &'a PrefabRecord) {
-        (self.match_prefab(record, place).expect("the record fits"), &record.prefabs[place])
+    /// The prefab whose objects hold unloaded slots if no default is to be had: the one that has the
+    /// most slots, and so is the likeliest to grow into them.
+    fn stand_in(&self, prefabs: &Prefabs) -> PrefabIndex {
+        let slot_count = |&prefab: &PrefabIndex| {
+            let own = self.prefabs.iter().find(|own| own.name == *prefabs[prefab].name());
+            own.map_or(0, PrefabRecord::slot_count)
+        };
+        prefabs.all().max_by_key(slot_count).unwrap_or_default()
+    }
+}
+
+impl Ledger {
+    /// Takes on a record, and moves stored objects so that each slot has one of its prefab. The
+    /// prefabs that the record lacks become dormant. A refusal changes nothing that can be seen.
+    pub(crate) fn rewind(
+        &mut self,
+        record: &Record,
+        store: &mut dyn Store,
+    ) -> Result<(), LoadError> {
+        self.stock_up(record, store)?;
+        self.restore(record, store);
+        Ok(())
+    }
+
+    /// Builds, past the last slot, whatever a record needs and the pool lacks. A rewind to it can then
+    /// neither fail nor run the caller's code.
+    pub(crate) fn stock_up(
+        &mut self,
+        record: &Record,
+        store: &mut dyn Store,
+    ) -> Result<(), LoadError> {
+        record.check_fit(&self.prefabs)?;
+        self.reserve_for(record, store)?;
+        for place in 0..record.prefabs.len() {
+            let prefab = record.prefab_at(place, &self.prefabs);
+            for _ in 0..self.missing_objects(record, place) {
+                self.push_object(Some(prefab), record, store);
+            }
+        }
+        while self.tables.stock.len() < record.slots.count as usize {
+            self.push_object(None, record, store);
+        }
+        Ok(())
+    }
+
+    /// A new ledger with this one's prefabs, in the state of a record that fits them. The prefabs
+    /// that are registered here and not there start afresh.
+    ///
+    /// `store` is empty at first. `push_live` is to push the object of each live slot, in slot order.
+    pub(crate) fn loaded<S: Store>(
+        &self,
+        record: &Record,
+        store: &mut S,
+        mut push_live: impl FnMut(&mut S),
+    ) -> Result<Self, LoadError> {
+        let mut ledger = Self {
+            slots: self.slots.emptied(),
+            prefabs: self.prefabs.emptied(),
+            tables: self.tables.emptied(),
+            loans: Loans::default(),
+        };
+        ledger.reserve_for(record, store)?;
+        let mut owners = vec![None; record.slots.count as usize];
+        for (place, own) in record.prefabs.iter().enumerate() {
+            let prefab = record.prefab_at(place, &self.prefabs);
+            own.slots().for_each(|slot| owners[slot] = Some(prefab));
+        }
+        for (slot, (owner, steps)) in owners.into_iter().zip(record.slots.all_steps()).enumerate() {
+            if steps % 2 == 1 {
+                push_live(store);
+                ledger.tables.stock.set_maker(slot, owner);
+            } else {
+                ledger.push_object(owner, record, store);
+            }
+        }
+        ledger.restore(record, store);
+        for &prefab in self.prefabs.order() {
+            ledger.wake(prefab, store).map_err(LoadError::NoRoom)?;
+        }
+        ledger.prefabs.follow_order_of(&self.prefabs);
+        Ok(ledger)
     }
 
     /// The objects of the prefab at `place` in the record that the pool has yet to store.
-    pub(crate) fn missing_objects(&self, record: &Record, place: usize) -> (PrefabIndex, usize) {
-        let (index, own) = self.matched(record, place);
-        let leftovers = self.tables.unloaded().iter().chain(self.slots.count()..self.stored);
-        let missing = own.objects().saturating_sub(self.prefabs[index.get()].objects);
-        (
-            index,
-            missing
-                - leftovers.filter(|&slot| self.maker(slot) == Some(index)).take(missing).count(),
-        )
+    fn missing_objects(&self, record: &Record, place: usize) -> usize {
+        let prefab = record.prefab_at(place, &self.prefabs);
+        let counted = self.prefabs[prefab].free.slot_count();
+        let missing = record.prefabs[place].slot_count().saturating_sub(counted);
+        let stock = &self.tables.stock;
+        let leftovers = self.slots.unloaded().iter().chain(self.slots.count()..stock.len());
+        missing - leftovers.filter(|&slot| stock.maker(slot) == Some(prefab)).take(missing).count()
     }
 
-    /// The prefab whose objects hold unloaded slots if no placeholder is to be had: the one that is
-    /// most in use.
-    pub(crate) fn stand_in(&self, record: &Record) -> PrefabIndex {
-        let objects = |prefab: &PrefabIndex| {
-            record
-                .prefabs
-                .iter()
-                .find(|own| own.name == *self.name(*prefab))
-                .map_or(0, PrefabRecord::objects)
-        };
-        self.prefabs().max_by_key(objects).unwrap_or_default()
-    }
-
-    pub(crate) fn reserve_for_record(
-        &mut self,
-        record: &Record,
-        objects: ReserveObjects<'_>,
-    ) -> Result<(), LoadError> {
+    fn reserve_for(&mut self, record: &Record, store: &mut dyn Store) -> Result<(), LoadError> {
+        let slot_count = record.slots.count as usize;
         let missing: usize =
-            (0..record.prefabs.len()).map(|place| self.missing_objects(record, place).1).sum();
-        let stored = Room::exactly((self.stored + missing).max(record.slots.count as usize));
-        let options = Options::DEADLINES.when(!record.timers.is_empty())
-            | Options::UNLOADED.when(!record.unloaded.is_empty());
-        let has_room = objects(stored)
+            (0..record.prefabs.len()).map(|place| self.missing_objects(record, place)).sum();
+        let stored = Room::exactly(slot_count.max(self.tables.stock.len() + missing));
+        let has_holes = !record.unloaded.is_empty();
+        let options =
+            Options::DEADLINES.when(!record.timers.is_empty()) | Options::UNLOADED.when(has_holes);
+        let has_room = store.try_reserve(stored)
+            && (!has_holes || self.slots.start_unloading().is_ok())
             && self.slots.try_reserve(Room::exactly(record.slots.known())).is_ok()
             && self.tables.try_grow(options, stored).is_ok()
-            && (0..record.prefabs.len()).all(|place| {
-                let (index, own) = self.matched(record, place);
-                self.prefabs[index.get()].free.try_reserve_total(own.objects()).is_ok()
+            && record.prefabs.iter().enumerate().all(|(place, own)| {
+                let prefab = record.prefab_at(place, &self.prefabs);
+                self.prefabs[prefab].free.try_reserve_for(&own.free, own.slot_count()).is_ok()
             });
-        has_room
-            .then_some(())
-            .ok_or(LoadError::NoRoom(ReserveError::OutOfMemory { requested: stored.needed() }))
+        let refused = ReserveError::OutOfMemory { requested: stored.needed() };
+        if has_room { Ok(()) } else { Err(LoadError::NoRoom(refused)) }
     }
 
-    /// Notes one more object past the last slot: one that `maker` made, or a placeholder.
-    pub(crate) fn store(&mut self, maker: Option<PrefabIndex>) {
-        self.tables.set_owner(self.stored, maker.unwrap_or_default());
-        self.tables.unloaded_mut().set_placeholder(self.stored, maker.is_none());
-        self.stored += 1;
-    }
-
-    /// The prefab of each slot of the record, or `None` for one that is unloaded.
-    pub(crate) fn owners_in(&self, record: &Record) -> alloc::vec::Vec<Option<PrefabIndex>> {
-        let mut owners = alloc::vec![None; record.slots.count as usize];
-        for (index, own) in (0..record.prefabs.len()).map(|place| self.matched(record, place)) {
-            own.slots(0).for_each(|slot| owners[slot] = Some(index));
+    /// Stores one more object: one of `owner`, or something to hold an unloaded slot.
+    fn push_object(&mut self, owner: Option<PrefabIndex>, record: &Record, store: &mut dyn Store) {
+        let maker =
+            owner.or_else(|| (!store.push_default()).then(|| record.stand_in(&self.prefabs)));
+        if let Some(maker) = maker {
+            store.push_new(maker);
         }
-        owners
+        self.tables.stock.set_maker(self.tables.stock.len(), maker);
     }
 
-    /// Takes on the record, and moves stored objects so that each slot has one of its prefab. The
-    /// prefabs that the record lacks become dormant.
-    pub(crate) fn restore(&mut self, record: &Record, swap: &mut dyn FnMut(Swap)) {
+    /// The part of a rewind that cannot fail.
+    fn restore(&mut self, record: &Record, store: &mut dyn Store) {
         let Record { slots, prefabs, now, timers, peak, unloaded } = record;
-        self.void_loans();
-        self.tables.clear(self.slots.live());
-        self.prefabs.iter_mut().for_each(|state| state.is_dormant = true);
-        for place in 0..prefabs.len() {
-            let (index, own) = self.matched(record, place);
-            let kept = self.still_unused(index, own, slots.origin);
-            self.gather_objects(index, own, kept, swap);
-            self.prefabs[index.get()].restore(own, kept);
-            self.prefabs[index.get()].is_dormant = false;
+        self.loans.void();
+        self.tables.clear(self.slots.live(), *now);
+        if self.slots.origin() != slots.origin {
+            self.prefabs.iter_mut().for_each(|state| state.free.forget_unused());
         }
         self.slots.restore(slots, record.live());
+        self.prefabs.take_order(prefabs.iter().map(|own| &own.name));
 
-        (self.now, self.totals) =
-            (*now, Totals { live: record.live_count(), peak: *peak, ..Totals::NONE });
-        let shrunk = Options::SHRUNK.when(self.slots.ceiling().is_some());
-        for state in &mut self.prefabs {
-            state.tables.turn_on(shrunk);
-            if state.is_dormant {
-                state.restore(&PrefabRecord::default(), 0);
-            }
-        }
-        if let [only] = &mut self.prefabs[..] {
-            only.counters.peak = if only.is_dormant { 0 } else { *peak };
-        }
         for (place, own) in prefabs.iter().enumerate() {
-            let index = self.matched(record, place).0;
-            self.prefabs[index.get()].restore_unused(own, &mut self.slots);
-            let tables = &mut self.prefabs[index.get()].tables;
-            if tables.options().has(Options::AGE_ORDER) {
-                own.live.iter().for_each(|&slot| self.tables.push_newest(tables, slot as usize));
+            self.restore_prefab(record.prefab_at(place, &self.prefabs), own, store);
+        }
+        for prefab in self.prefabs.all() {
+            if self.prefabs.is_dormant(prefab) && self.prefabs[prefab].stats() != Default::default()
+            {
+                self.restore_prefab(prefab, &PrefabRecord::default(), store);
             }
+            self.prefabs[prefab].turn_on(Options::SHRUNK.when(slots.ceiling.is_some()));
         }
+        self.prefabs.set_totals(Totals::new(record.live_count(), *peak));
         for &(slot, deadline) in timers {
-            let tables = &mut self.prefabs[self.tables.owner(slot as usize).get()].tables;
-            self.tables.set_deadline(tables, slot as usize, deadline, *now);
+            self.prefabs[self.tables.stock.owner(slot as usize)].turn_on(Options::DEADLINES);
+            self.tables.timers.set(slot as usize, deadline);
         }
-        unloaded.iter().for_each(|&slot| self.tables.unloaded_mut().set(slot as usize, true));
+        unloaded.iter().for_each(|&slot| self.slots.set_unloaded(slot as usize, true));
     }
 
-    /// How many of the record's unused slots the prefab still has so. They need no work, however
-    /// much was prewarmed.
-    fn still_unused(&self, prefab: PrefabIndex, own: &PrefabRecord, origin: u32) -> usize {
-        let unused = self.prefabs[prefab.get()].unused(&self.slots);
-        let is_same_run = self.slots.origin() == origin && unused.end == own.unused.end;
-        if is_same_run { unused.len().min(own.unused.len()) } else { 0 }
+    fn restore_prefab(
+        &mut self,
+        prefab: PrefabIndex,
+        record: &PrefabRecord,
+        store: &mut dyn Store,
+    ) {
+        let PrefabRecord { name: _, live, free, set_aside, retired, peak, counters } = record;
+        let state = &mut self.prefabs[prefab];
+        state.set_peak(*peak);
+        state.counters = *counters;
+        state.by_age = AgeOrder::EMPTY;
+        if state.options().has(Options::AGE_ORDER) {
+            live.iter()
+                .for_each(|&slot| self.tables.ages.push_newest(&mut state.by_age, slot as usize));
+        }
+
+        // With one prefab and no placeholder, any object does for any slot.
+        let could_differ = self.tables.in_use().has(Options::SHARED | Options::UNLOADED);
+        let is_other = |slot: u32| self.tables.stock.maker(slot as usize) != Some(prefab);
+        let listed = [live, free.listed(), set_aside, retired];
+        let mut has_others = could_differ && listed.into_iter().flatten().copied().any(is_other);
+        let others = OffStack { taken: live.len(), retired: retired.len(), set_aside };
+        state.free.restore(free, others, &mut self.slots, |mut rewritten| {
+            has_others = has_others || could_differ && rewritten.any(is_other);
+        });
+        if has_others {
+            self.gather_objects(prefab, record, store);
+        }
     }
 
     /// Puts an object of `prefab` in each of its slots that has another.
     fn gather_objects(
         &mut self,
         prefab: PrefabIndex,
-        own: &PrefabRecord,
-        kept: usize,
-        swap: &mut dyn FnMut(Swap),
+        record: &PrefabRecord,
+        store: &mut dyn Store,
     ) {
-        let could_differ = self.tables.in_use().has(Options::SHARED | Options::UNLOADED);
-        if !could_differ || own.slots(kept).all(|slot| self.maker(slot) == Some(prefab)) {
-            return;
-        }
-        let wanted = self.tables.scratch();
+        let stock = &mut self.tables.stock;
+        let wanted = self.tables.visits.scratch();
         wanted.clear_from(0);
-        own.slots(0).for_each(|slot| wanted.insert(slot));
-        let mut others = 0..self.stored;
-        for to in own.slots(kept) {
-            if self.maker(to) != Some(prefab) {
-                let is_spare = |&slot: &usize| {
-                    self.maker(slot) == Some(prefab) && !self.tables.scratch().contains(slot)
-                };
-                let from = others.find(is_spare).expect("the missing objects were stored");
-                self.tables.swap_parked(from, to);
-                swap(Swap { from, to });
+        record.slots().for_each(|slot| wanted.insert(slot));
+
+        // Which parked object a spawn gets can be seen, so this order is as fixed as the handles
+        // are. The never-used run at the bottom of the free list comes last.
+        let free = self.prefabs[prefab].free.free();
+        let is_unused = |slot: u32| self.slots.is_unused(slot as usize);
+        let last_run =
+            free.chunk_by(|&a, &b| a + 1 == b && is_unused(a) && is_unused(b)).next_back();
+        let (used, unused) = free.split_at(
+            free.len() - last_run.filter(|run| is_unused(run[0])).map_or(0, <[u32]>::len),
+        );
+        let in_order = [&record.live, used, &record.set_aside, &record.retired, unused];
+        let mut candidates = 0..stock.len();
+        for slot in in_order.into_iter().flatten().map(|&slot| slot as usize) {
+            if stock.maker(slot) != Some(prefab) {
+                let is_astray =
+                    |&other: &usize| stock.maker(other) == Some(prefab) && !wanted.contains(other);
+                let astray = candidates.find(is_astray).expect("the missing objects were stored");
+                stock.swap(astray, slot);
+                store.swap(astray, slot);
             }
         }
-    }
-
-    pub(crate) fn is_dormant(&self, prefab: PrefabIndex) -> bool {
-        self.prefabs[prefab.get()].is_dormant
-    }
-
-    /// Whether a rewind went back to before the pool was made.
-    pub(crate) fn is_all_dormant(&self) -> bool {
-        self.prefabs.iter().all(|state| state.is_dormant)
-    }
-
-    /// Its prewarm must follow. A pool that is made anew starts its clock anew.
-    pub(crate) fn wake(&mut self, prefab: PrefabIndex) {
-        if self.is_all_dormant() {
-            self.now = 0;
-        }
-        self.prefabs[prefab.get()].is_dormant = false;
     }
 }

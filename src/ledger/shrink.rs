@@ -1,178 +1,303 @@
-//! Giving slots back: trimming, shrinking and unloading.
+//! Giving objects and slots back, and moving parked objects between slots.
 
-use super::prefabs::count;
-use super::{Ledger, Options, PrefabIndex};
-use crate::error::ReserveError;
-use crate::slots::FreeList;
+use alloc::vec::Vec;
+use core::ops::Range;
 
-/// Two slots whose parked objects must trade places. They may be one and the same.
-#[derive(Clone, Copy)]
-#[must_use]
-pub(crate) struct Swap {
-    pub(crate) from: usize,
-    pub(crate) to: usize,
-}
+use super::prefab::{PrefabState, count};
+use super::{Ledger, Options, PrefabIndex, Store};
+use crate::error::{PrefabError, ReserveError};
+use crate::slots::SlotState;
+use crate::slots::generation::Origin;
+use crate::unwind::undo_on_panic;
 
+/// Fewer slots.
 impl Ledger {
-    /// Where a trim down to `keep` parked objects would end the slots.
-    pub(crate) fn trimmed_count(&self, keep: usize) -> usize {
-        let (mut end, live_end) = (self.slots.count(), self.slots.live_end());
-        let mut surplus = self.stats().parked.saturating_sub(keep);
-        while end > live_end && (surplus > 0 || self.tables.unloaded().contains(end - 1)) {
-            end -= 1;
-            surplus -= usize::from(self.is_parked(end));
-        }
-        end
-    }
-
-    pub(super) fn is_parked(&self, slot: usize) -> bool {
-        self.slots.is_vacant(slot) && !self.tables.unloaded().contains(slot)
-    }
-
-    /// Removes the slots from `end` on, none of them live, and counts their objects as destroyed.
-    /// Those stay stored until [`unstore_leftovers`](Self::unstore_leftovers).
-    pub(crate) fn truncate(&mut self, end: usize) {
-        for slot in end..self.slots.count() {
-            if self.tables.unloaded().contains(slot) {
-                self.tables.unloaded_mut().set(slot, false);
-                continue;
+    /// Cuts off slots until only `keep` objects are parked, or it comes to one that is claimed.
+    pub(crate) fn trim(&mut self, keep: usize, store: &mut dyn Store) {
+        self.end_abandoned_loans();
+        let mut surplus = self.prefabs.stats().parked.saturating_sub(keep);
+        let mut end = self.slots.count();
+        while let Some(state) = end.checked_sub(1).map(|last| self.slots.state(last)) {
+            if state.is_claimed() || surplus == 0 && state != SlotState::Unloaded {
+                break;
             }
-            let was_set_aside = self.slots.is_above_ceiling(slot) && self.slots.is_vacant(slot);
-            let state = &mut self.prefabs[self.tables.owner(slot).get()];
-            state.free.forget(usize::from(was_set_aside));
-            state.objects -= 1;
-            count(&mut state.counters.destroyed);
+            surplus -= usize::from(state.is_waiting());
+            end -= 1;
         }
-        self.prefabs
-            .iter_mut()
-            .for_each(|state| state.rearrange_free(&self.slots, |free| free.truncate(end)));
-        self.slots.truncate(end);
-        let has_spare = self.prefabs.iter().any(|state| state.free.set_aside() > 0);
-        if !has_spare && self.tables.unloaded().count() == 0 {
-            self.slots.set_ceiling(None);
+        if end < self.slots.count() {
+            self.cut_off(end);
+            self.destroy_from(end, store);
+            self.shrink_to_fit(store);
         }
     }
 
-    /// Notes that the objects past the last slot are gone.
-    pub(crate) fn unstore_leftovers(&mut self) {
-        self.stored = self.slots.count();
-    }
-
-    /// Gives back all spare memory but that of the events.
-    pub(crate) fn shrink_to_fit(&mut self) {
-        self.tables.shrink_to(self.stored);
-        self.prefabs.iter_mut().for_each(|state| state.free.shrink_to_fit());
-        self.slots.shrink_to_fit();
-    }
-
-    pub(crate) fn shrink_events(&mut self) {
-        self.tables.shrink_events();
+    /// Takes each prefab towards its prewarm size.
+    pub(crate) fn shrink(&mut self, store: &mut dyn Store) {
+        self.end_abandoned_loans();
+        if self.can_compact() {
+            self.compact(store);
+            let listed_end = self.slots.ceiling().unwrap_or(self.slots.count());
+            self.cut_off(listed_end.max(self.slots.claimed_end()));
+        }
+        self.destroy_from(self.slots.count(), store);
+        self.shrink_to_fit(store);
+        self.tables.events.shrink();
     }
 
     /// Whether [`compact`](Self::compact) would achieve anything.
-    pub(crate) fn can_compact(&self) -> bool {
+    fn can_compact(&self) -> bool {
         let Some(last) = self.slots.count().checked_sub(1) else { return false };
-        let (has_ceiling, has_holes) =
-            (self.slots.ceiling().is_some(), self.tables.unloaded().count() > 0);
-        let can_cut = !self.slots.live().contains(last)
-            && (has_ceiling || has_holes || self.slots.is_retired(last));
-        can_cut
-            || has_holes && !has_ceiling
-            || self.prefabs.iter().any(|state| state.free.free().len() > state.parked_to_keep())
+        let last = self.slots.state(last);
+        let has_ceiling = self.slots.ceiling().is_some();
+        let has_holes = self.slots.unloaded().len() > 0;
+        let can_cut =
+            !last.is_claimed() && (has_ceiling || has_holes || last == SlotState::Retired);
+        let has_surplus = self.prefabs.all().map(|prefab| &self.prefabs[prefab]).any(|state| {
+            state.free.free().len() > state.policy().prewarm.saturating_sub(state.free.taken())
+        });
+        can_cut || has_surplus || has_holes && !has_ceiling
     }
 
     /// Moves the parked objects that each prefab should keep into the lowest vacant slots, and sets
-    /// the others aside. Returns where the slots can then end.
-    pub(crate) fn compact(&mut self, swap: &mut dyn FnMut(Swap)) -> usize {
+    /// the others aside.
+    fn compact(&mut self, store: &mut dyn Store) {
         self.slots.set_ceiling(Some(0));
-        for state in &mut self.prefabs {
-            state.rearrange_free(&self.slots, FreeList::set_all_aside);
-            state.spare_from = 0;
-            state.tables.turn_on(Options::SHRUNK);
+        for state in self.prefabs.iter_mut() {
+            state.free.withdraw_set_aside(true);
+            state.turn_on(Options::SHRUNK);
         }
         for slot in 0..self.slots.count() {
-            let state = &self.prefabs[self.owner(slot).get()];
-            if self.is_parked(slot) && state.free.free().len() < state.parked_to_keep() {
-                swap(self.recall_slot(slot));
+            let prefab = self.owner(slot);
+            let state = &self.prefabs[prefab];
+            if self.slots.state(slot).is_waiting() && state.free.usable() < state.policy().prewarm {
+                let lowest = self.slots.raise_ceiling();
+                self.trade(slot, lowest);
+                store.swap(slot, lowest);
+                self.prefabs[prefab].free.take_withdrawn();
+                self.prefabs[prefab].free.push(lowest);
             }
         }
-        self.prefabs
-            .iter_mut()
-            .for_each(|state| state.rearrange_free(&self.slots, FreeList::reverse));
-        self.slots
-            .ceiling()
-            .map_or(self.slots.count(), |ceiling| ceiling.max(self.slots.live_end()))
-    }
-
-    /// Puts back on the prefab's free list the lowest of its objects that were set aside.
-    pub(crate) fn recall(&mut self, prefab: PrefabIndex) -> Swap {
-        let mut spare = self.slots.spare(self.prefabs[prefab.get()].spare_from);
-        let slot = spare.find(|&slot| self.is_parked(slot) && self.owner(slot) == prefab);
-        drop(spare);
-        let slot = slot.expect("one of its objects was set aside");
-        self.prefabs[prefab.get()].spare_from = slot;
-        self.recall_slot(slot)
-    }
-
-    fn recall_slot(&mut self, slot: usize) -> Swap {
-        let (prefab, swap) = (self.owner(slot), self.lower(slot));
-        self.prefabs[prefab.get()].free.recall(swap.to);
-        swap
-    }
-
-    /// Finds the slot in which the parked object of `slot` should join its free list.
-    pub(super) fn lower(&mut self, slot: usize) -> Swap {
-        if !self.slots.is_above_ceiling(slot) {
-            return Swap { from: slot, to: slot };
+        // They were pushed in rising order, and the lowest should be popped first.
+        self.prefabs.iter_mut().for_each(|state| state.free.reverse());
+        for slot in self.slots.above_ceiling() {
+            if self.slots.state(slot) == SlotState::SetAside {
+                let free = &mut self.prefabs[self.tables.stock.owner(slot)].free;
+                free.take_withdrawn();
+                free.put_aside(slot);
+            }
         }
-        let to = self.slots.raise_ceiling();
-        self.tables.swap_parked(slot, to);
-        Swap { from: slot, to }
+    }
+
+    /// Makes the objects from slot `end` on leftovers, and counts them as destroyed.
+    fn cut_off(&mut self, end: usize) {
+        let Self { slots, prefabs, tables, .. } = self;
+        for slot in (end..slots.count()).filter(|&slot| slots.state(slot) != SlotState::Unloaded) {
+            count(&mut prefabs[tables.stock.owner(slot)].counters.destroyed);
+        }
+        for prefab in prefabs.all() {
+            let free = &mut prefabs[prefab].free;
+            let is_own_retired =
+                |&slot: &usize| slots.is_worn_out(slot) && tables.stock.owner(slot) == prefab;
+            let retired = (end..slots.count()).filter(is_own_retired).take(free.retired()).count();
+            free.retain(retired, |slot| slot < end);
+            free.find_unused(slots);
+        }
+        slots.truncate(end);
+        let has_set_aside = prefabs.iter_mut().any(|state| !state.free.set_aside().is_empty());
+        if !has_set_aside && slots.unloaded().len() == 0 {
+            slots.set_ceiling(None);
+        }
+    }
+
+    /// Makes the slots of a prefab's parked objects nobody's, and counts those objects as destroyed.
+    /// `replace` is to put a default in each such slot, and then to call its second argument.
+    pub(crate) fn unload(
+        &mut self,
+        prefab: PrefabIndex,
+        replace: &mut dyn FnMut(usize, &mut dyn FnMut()),
+    ) -> Result<(), PrefabError> {
+        self.unlist(prefab).map_err(|reason| self.prefabs[prefab].no_room(reason))?;
+        for slot in 0..self.tables.stock.len() {
+            if self.is_leftover_of(prefab, slot) {
+                replace(slot, &mut || self.tables.stock.set_maker(slot, None));
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes a prefab's parked objects leftovers in unloaded slots, and counts them as destroyed.
+    fn unlist(&mut self, prefab: PrefabIndex) -> Result<(), ReserveError> {
+        let requested = self.slots.count();
+        self.slots.start_unloading().map_err(|_| ReserveError::OutOfMemory { requested })?;
+        self.use_tables(Options::UNLOADED)?;
+        self.end_abandoned_loans();
+        let state = &mut self.prefabs[prefab];
+        for &slot in state.free.free().iter().chain(state.free.set_aside()) {
+            self.slots.set_unloaded(slot as usize, true);
+            count(&mut state.counters.destroyed);
+        }
+        state.free.retain(0, |_| false);
+        Ok(())
+    }
+
+    fn is_leftover_of(&self, prefab: PrefabIndex, slot: usize) -> bool {
+        matches!(self.slots.state(slot), SlotState::Unloaded | SlotState::Absent)
+            && self.tables.stock.maker(slot) == Some(prefab)
+    }
+
+    /// Destroys the leftovers of a prefab that is about to get another recipe. Those in unloaded
+    /// slots have run `on_destroy` but are still there, and it returns their slots.
+    pub(super) fn destroy_leftovers_of(
+        &mut self,
+        prefab: PrefabIndex,
+        store: &mut dyn Store,
+    ) -> Vec<u32> {
+        let mut end = self.slots.count();
+        for slot in self.slots.count()..self.tables.stock.len() {
+            if !self.is_leftover_of(prefab, slot) {
+                self.tables.stock.swap(slot, end);
+                store.swap(slot, end);
+                end += 1;
+            }
+        }
+        self.destroy_from(end, store);
+
+        let outdated =
+            self.slots.unloaded().iter().filter(|&slot| self.is_leftover_of(prefab, slot));
+        let outdated: Vec<u32> = outdated.map(|slot| slot as u32).collect();
+        for &slot in &outdated {
+            self.tables.stock.set_maker(slot as usize, None);
+            store.run_on_destroy(slot as usize, prefab);
+        }
+        outdated
+    }
+
+    /// Destroys the objects from `end` on, which are past the last slot.
+    fn destroy_from(&mut self, end: usize, store: &mut dyn Store) {
+        let drop_them = |(ledger, store): &mut (&mut Self, &mut dyn Store)| {
+            ledger.tables.stock.truncate(end);
+            store.truncate(end);
+        };
+        let mut parts = (self, store);
+        undo_on_panic(&mut parts, |(ledger, store)| ledger.run_on_destroy(end, *store), drop_them);
+        drop_them(&mut parts);
+    }
+
+    /// Runs `on_destroy` on the stored objects from `first` on.
+    pub(crate) fn run_on_destroy(&self, first: usize, store: &mut dyn Store) {
+        for slot in first..self.tables.stock.len() {
+            if let Some(maker) = self.tables.stock.maker(slot) {
+                store.run_on_destroy(slot, maker);
+            }
+        }
+    }
+
+    /// Gives back all unused memory but that of the events.
+    pub(super) fn shrink_to_fit(&mut self, store: &mut dyn Store) {
+        store.shrink_to_fit();
+        self.tables.shrink_to_fit();
+        self.prefabs.iter_mut().for_each(|state| state.free.shrink_to_fit());
+        self.slots.shrink_to_fit();
+    }
+}
+
+/// Moving parked objects.
+impl Ledger {
+    /// Finds the slot in which the object of `slot`, which is on no list, may join one. The caller
+    /// swaps the two objects.
+    #[inline]
+    pub(super) fn lower(&mut self, slot: usize) -> usize {
+        if !self.slots.is_above_ceiling(slot) {
+            return slot;
+        }
+        // Or the slot that is chosen would depend on how soon a dropped queue is noticed.
+        self.end_abandoned_loans();
+        let lowest = self.slots.raise_ceiling();
+        if lowest != slot && !self.slots.unloaded().contains(lowest) {
+            self.prefabs[self.tables.stock.owner(lowest)].free.trade_set_aside(slot);
+        }
+        self.trade(slot, lowest);
+        lowest
     }
 
     /// Lowers the object that was just released from `slot`, and returns its new slot.
     #[cold]
     #[inline(never)]
-    pub(super) fn lower_released(&mut self, slot: usize) -> usize {
-        let prefab = self.owner(slot).get();
+    pub(super) fn lower_released(&mut self, slot: usize, store: &mut dyn Store) -> usize {
+        let prefab = self.owner(slot);
         if self.slots.ceiling().is_none() {
-            self.prefabs[prefab].tables.turn_off(Options::SHRUNK);
+            self.prefabs[prefab].turn_off(Options::SHRUNK);
         }
-        if self.slots.is_retired(slot) {
+        if self.slots.state(slot) != SlotState::SetAside {
             return slot;
         }
-        let Swap { to, .. } = self.lower(slot);
         self.prefabs[prefab].free.pop_known();
-        self.prefabs[prefab].free.push(to);
-        to
+        let lowest = self.lower(slot);
+        self.prefabs[prefab].free.push(lowest);
+        store.swap(slot, lowest);
+        lowest
     }
 
-    /// Counts a prefab's parked objects as destroyed, and makes their slots nobody's. The objects
-    /// stay stored until they are [replaced](Self::note_placeholder).
-    pub(crate) fn unload(&mut self, prefab: PrefabIndex) -> Result<(), ReserveError> {
-        self.use_tables(Options::UNLOADED)?;
-        self.recall_loans();
-        for slot in 0..self.slots.count() {
-            if self.is_parked(slot) && self.owner(slot) == prefab {
-                self.tables.unloaded_mut().set(slot, true);
-                self.prefabs[prefab.get()].objects -= 1;
-                count(&mut self.prefabs[prefab.get()].counters.destroyed);
+    /// Trades what is known of the objects in two vacant slots.
+    pub(super) fn trade(&mut self, a: usize, b: usize) {
+        self.tables.stock.swap(a, b);
+        let a_is_unloaded = self.slots.unloaded().contains(a);
+        self.slots.set_unloaded(a, self.slots.unloaded().contains(b));
+        self.slots.set_unloaded(b, a_is_unloaded);
+    }
+
+    /// Releases everything, and makes the slots as those of a new pool called `name`.
+    pub(crate) fn restart(&mut self, name: &str, store: &mut dyn Store) {
+        self.release_all(None, store);
+        self.loans.void();
+        self.slots.restart(Origin::of_name(name));
+
+        // Each list first holds the slots that its objects should be in, and is popped as they fill.
+        let mut unloaded_targets = self.list_as_new()..self.slots.count();
+        for prefab in self.prefabs.all() {
+            while let Some(slot) = self.prefabs[prefab].free.pop() {
+                while self.counted_owner(slot) != Some(prefab) {
+                    let target = self.next_target(self.counted_owner(slot), &mut unloaded_targets);
+                    self.trade(slot, target);
+                    store.swap(slot, target);
+                }
             }
         }
-        self.prefabs[prefab.get()].rearrange_free(&self.slots, |free| {
-            free.set_all_aside();
-            free.forget(free.set_aside());
-            free.truncate(0);
-        });
-        Ok(())
+        self.list_as_new();
+        self.prefabs.iter_mut().for_each(|state| state.free.find_unused(&self.slots));
     }
 
-    /// Whether the object stored at `slot` counts for no prefab.
-    pub(crate) fn is_leftover(&self, slot: usize) -> bool {
-        slot >= self.slots.count() || self.tables.unloaded().contains(slot)
+    /// Gives each prefab the slots that it has in a new pool, and then more for the objects that it
+    /// has beyond its prewarm size. Returns one past the last.
+    fn list_as_new(&mut self) -> usize {
+        let prewarmed = |state: &PrefabState| state.free.slot_count().min(state.policy().prewarm);
+        let mut prewarm_end = 0;
+        let mut surplus_end = self.prefabs.iter_mut().map(|state| prewarmed(state)).sum();
+        for place in 0..self.prefabs.order().len() {
+            let prefab = self.prefabs.order()[place];
+            let state = &mut self.prefabs[prefab];
+            let prewarm = prewarm_end..prewarm_end + prewarmed(state);
+            let surplus = surplus_end..surplus_end + state.free.slot_count() - prewarm.len();
+            prewarm_end = prewarm.end;
+            surplus_end = surplus.end;
+            state.free.refill(prewarm.chain(surplus));
+        }
+        surplus_end
     }
 
-    pub(crate) fn note_placeholder(&mut self, slot: usize) {
-        self.tables.unloaded_mut().set_placeholder(slot, true);
+    fn counted_owner(&self, slot: usize) -> Option<PrefabIndex> {
+        (!self.slots.unloaded().contains(slot)).then(|| self.owner(slot))
+    }
+
+    /// The next slot that should have an object of `owner`, and has another.
+    fn next_target(&mut self, owner: Option<PrefabIndex>, unloaded: &mut Range<usize>) -> usize {
+        loop {
+            let next =
+                owner.map_or_else(|| unloaded.next(), |prefab| self.prefabs[prefab].free.pop());
+            let slot = next.expect("there is a slot for each object");
+            if self.counted_owner(slot) != owner {
+                return slot;
+            }
+        }
     }
 }

@@ -1,19 +1,23 @@
 //! A multi-pool's state as plain data.
 
-use alloc::vec::Vec;
 use core::fmt;
+use core::marker::PhantomData;
+use core::panic::{RefUnwindSafe, UnwindSafe};
 
 use super::MultiPool;
-use super::copy::CloneArchetypes;
-use super::directory::Entry;
-use super::parts::{Loaded, Parts, Step};
-use super::tuples::Members;
+use super::copy::{CloneArchetypes, CloneList};
+use super::parts::Parts;
+use super::tuples::{Members, Tuple};
+use crate::checkpoint::INTERRUPTED;
 use crate::error::{ArchetypeError, LoadError};
+use crate::ledger::record::Record;
+use crate::ledger::{Ledger, Store};
 use crate::stats::Stats;
 
 /// A [`Checkpoint`](crate::Checkpoint) of each pool of a [`MultiPool`] that the tuple `A` does not
 /// [skip](crate::Skip). It is `PartialEq`, `Debug`, `Serialize` and `Deserialize` where those
-/// archetypes are.
+/// archetypes are. Taking one and rewinding need `Clone`, and reading one from a save and loading it
+/// do not.
 ///
 /// It is read with no pools at hand to tell a type from a name, so it takes the pools of a save in
 /// the order of `A`. Add new archetypes at the end, or read with `MultiPool::restore`, which goes by
@@ -32,9 +36,19 @@ use crate::stats::Stats;
 /// assert!(pools.is_empty());
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-pub struct MultiCheckpoint<A: CloneArchetypes>(A::Parts);
+pub struct MultiCheckpoint<A> {
+    parts: Parts,
+    members: Members,
+    /// A panic ended the call that was taking it, so its parts may be of different moments.
+    is_interrupted: bool,
+    archetypes: PhantomData<fn() -> A>,
+}
 
-impl<A: CloneArchetypes> MultiCheckpoint<A> {
+// The parts are plain data behind a trait object, which hides that.
+impl<A> UnwindSafe for MultiCheckpoint<A> {}
+impl<A> RefUnwindSafe for MultiCheckpoint<A> {}
+
+impl<A> MultiCheckpoint<A> {
     /// [`Checkpoint::prefabs`](crate::Checkpoint::prefabs) of each pool, in the order of `A`.
     ///
     /// Cost: O(archetypes), and O(1) for each prefab.
@@ -48,7 +62,7 @@ impl<A: CloneArchetypes> MultiCheckpoint<A> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn prefabs(&self) -> impl Iterator<Item = (&str, Stats)> {
-        self.0.prefabs()
+        self.records().flat_map(|record| &record.prefabs).map(|own| (&*own.name, own.stats()))
     }
 
     /// The sum of each pool's [`Checkpoint::slot_count`](crate::Checkpoint::slot_count).
@@ -65,7 +79,24 @@ impl<A: CloneArchetypes> MultiCheckpoint<A> {
     /// ```
     #[must_use]
     pub fn slot_count(&self) -> usize {
-        self.0.slot_count()
+        self.records().map(|record| record.slots.count as usize).fold(0, usize::saturating_add)
+    }
+
+    fn new(parts: Parts, members: Members) -> Self {
+        Self { parts, members, is_interrupted: false, archetypes: PhantomData }
+    }
+
+    fn records(&self) -> impl Iterator<Item = &Record> {
+        self.parts.iter().filter_map(|part| part.record())
+    }
+
+    /// Checks that it is whole, and that its tuple names every pool.
+    fn check_cover(&self, pools: &MultiPool) -> Result<(), LoadError> {
+        self.members.check_cover(pools).map_err(LoadError::Archetype)?;
+        if self.is_interrupted {
+            return Err(LoadError::Damaged { reason: INTERRUPTED.into() });
+        }
+        Ok(())
     }
 }
 
@@ -91,7 +122,8 @@ impl MultiPool {
     /// # Ok::<(), spawnpool::PrefabError>(())
     /// ```
     pub fn checkpoint<A: CloneArchetypes>(&self) -> Result<MultiCheckpoint<A>, ArchetypeError> {
-        let mut checkpoint = MultiCheckpoint(A::Parts::default());
+        let members = Members::of_copy::<A>();
+        let mut checkpoint = MultiCheckpoint::new(Parts::new(members), members);
         self.checkpoint_into(&mut checkpoint).map(|()| checkpoint)
     }
 
@@ -113,8 +145,11 @@ impl MultiPool {
         &self,
         checkpoint: &mut MultiCheckpoint<A>,
     ) -> Result<(), ArchetypeError> {
-        self.check_covered(Members(A::members))?;
-        checkpoint.0.take(self);
+        let members = Members::of_copy::<A>();
+        members.check_cover(self)?;
+        checkpoint.is_interrupted = true;
+        members.for_each_copier(|copier| (copier.take_part)(&mut checkpoint.parts, self));
+        checkpoint.is_interrupted = false;
         Ok(())
     }
 
@@ -139,10 +174,15 @@ impl MultiPool {
         &mut self,
         checkpoint: &MultiCheckpoint<A>,
     ) -> Result<(), LoadError> {
-        self.check_fit(checkpoint)?;
-        [Step::StoreObjects, Step::RestoreLedger, Step::CopyObjects]
-            .into_iter()
-            .try_for_each(|step| checkpoint.0.rewind(self, step))
+        checkpoint.check_cover(self)?;
+        let parts = &checkpoint.parts;
+        parts.check_fit(self)?;
+        // Each step is taken for all pools before the next for any, so that neither a refusal nor a
+        // panic leaves some pools in the past and some in the present.
+        self.for_each_record(parts, Ledger::stock_up)?;
+        self.for_each_record(parts, Ledger::rewind)?;
+        Members::of_copy::<A>().for_each_copier(|copier| (copier.copy_live_objects)(self, parts));
+        Ok(())
     }
 
     /// Replaces the pools' state with a checkpoint, all or nothing. A pool that it lacks starts
@@ -164,95 +204,86 @@ impl MultiPool {
     /// assert_eq!(pools[handle], 5);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    pub fn load<A: CloneArchetypes>(
+    pub fn load<A>(&mut self, checkpoint: MultiCheckpoint<A>) -> Result<(), LoadError> {
+        checkpoint.check_cover(self)?;
+        checkpoint.parts.load(self)
+    }
+
+    /// Takes a step for each pool of `parts`. One that they lack gets the record of no prefabs.
+    fn for_each_record(
         &mut self,
-        checkpoint: MultiCheckpoint<A>,
+        parts: &Parts,
+        step: fn(&mut Ledger, &Record, &mut dyn Store) -> Result<(), LoadError>,
     ) -> Result<(), LoadError> {
-        self.check_fit(&checkpoint)?;
-        let mut loaded = Loaded::default();
-        checkpoint.0.load(self, &mut loaded)?;
-        self.replace_pools(loaded.0);
-        Ok(())
-    }
-
-    fn check_fit<A: CloneArchetypes>(
-        &self,
-        checkpoint: &MultiCheckpoint<A>,
-    ) -> Result<(), LoadError> {
-        self.check_covered(Members(A::members)).map_err(LoadError::Archetype)?;
-        checkpoint.0.check_fit(self)
-    }
-
-    /// Puts loaded pools in place, all before any hook of the old ones can panic.
-    pub(super) fn replace_pools(&mut self, mut others: Vec<Entry>) {
-        for other in &mut others {
-            if let Some(entry) = self.directory.get_mut(other.archetype()) {
-                core::mem::swap(entry, other);
+        for part in parts.iter() {
+            if let Some(entry) = self.directory.get_mut(part.archetype()) {
+                let (ledger, store) = entry.pool.parts();
+                step(ledger, part.record().unwrap_or(&Record::default()), store)?;
             }
         }
-        others.iter_mut().for_each(|old| old.pool.untyped().release_all(None));
+        Ok(())
     }
 }
+
+/// What a checkpoint of `A` is compared and printed as.
+type View<'a, A> = <<A as Tuple>::List as CloneList>::View<'a>;
 
 impl<A: CloneArchetypes> Clone for MultiCheckpoint<A> {
     fn clone(&self) -> Self {
-        Self(self.0.clone())
+        let mut parts = Parts::new(self.members);
+        Members::of_copy::<A>()
+            .for_each_copier(|copier| (copier.copy_part)(&mut parts, &self.parts));
+        Self { parts, ..*self }
     }
 }
 
-impl<A: CloneArchetypes<Parts: PartialEq>> PartialEq for MultiCheckpoint<A> {
+impl<A: CloneArchetypes> PartialEq for MultiCheckpoint<A>
+where
+    for<'a> View<'a, A>: PartialEq,
+{
     fn eq(&self, other: &Self) -> bool {
-        self.0 == other.0
+        A::List::view(&self.parts) == A::List::view(&other.parts)
     }
 }
 
-impl<A: CloneArchetypes<Parts: Eq>> Eq for MultiCheckpoint<A> {}
+impl<A: CloneArchetypes> Eq for MultiCheckpoint<A> where for<'a> View<'a, A>: Eq {}
 
-impl<A: CloneArchetypes<Parts: fmt::Debug>> fmt::Debug for MultiCheckpoint<A> {
+impl<A: CloneArchetypes> fmt::Debug for MultiCheckpoint<A>
+where
+    for<'a> View<'a, A>: fmt::Debug,
+{
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("MultiCheckpoint").field(&self.0).finish()
+        f.debug_tuple("MultiCheckpoint").field(&A::List::view(&self.parts)).finish()
     }
 }
 
 #[cfg(feature = "serde")]
 mod save {
+    use serde::ser::Error;
     use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-    use super::{CloneArchetypes, MultiCheckpoint};
-    use crate::multi::parts::save::{Places, ReadParts, WriteParts};
-    use crate::snapshot::envelope::{self, Format, Save};
-    use crate::snapshot::multi::{EachPool, Heading, ReadPools, SavedPools, Sink, WritePools};
+    use super::{INTERRUPTED, Members, MultiCheckpoint};
+    use crate::multi::read::{self, ReadList};
+    use crate::multi::tuples::Tuple;
+    use crate::multi::write::{Source, WriteList, Writer};
 
-    impl<A: CloneArchetypes<Parts: WriteParts>> WritePools for &MultiCheckpoint<A> {
-        fn write<S: Sink>(&self, _: Format, sink: &mut S) -> Result<(), S::Error> {
-            self.0.write(sink)
-        }
-    }
-
-    /// Always format 2, in which each pool has its place even if a tool sorts the keys of maps.
+    /// Never format 1, so that each pool has its place even if a tool sorts the keys of maps.
     #[cfg_attr(docsrs, doc(cfg(feature = "serde")))]
-    impl<A: CloneArchetypes<Parts: WriteParts>> Serialize for MultiCheckpoint<A> {
+    impl<A: Tuple<List: WriteList>> Serialize for MultiCheckpoint<A> {
         fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-            let (format, len) = (Format::Second, A::Parts::PLACES);
-            Save::new(format, SavedPools { format, len, pools: self }).serialize(serializer)
-        }
-    }
-
-    impl<'de, A: CloneArchetypes<Parts: ReadParts<'de>>> ReadPools<'de> for MultiCheckpoint<A> {
-        fn read<D: Deserializer<'de>>(
-            &mut self,
-            heading: Heading<'_>,
-            state: D,
-        ) -> Result<(), D::Error> {
-            self.0.read(heading, state)
+            if self.is_interrupted {
+                return Err(S::Error::custom(INTERRUPTED));
+            }
+            Writer::<A::List>::save(Source::Checkpoint(&self.parts), self.members)
+                .serialize(serializer)
         }
     }
 
     #[cfg_attr(docsrs, doc(cfg(feature = "serde")))]
-    impl<'de, A: CloneArchetypes<Parts: ReadParts<'de>>> Deserialize<'de> for MultiCheckpoint<A> {
+    impl<'de, A: Tuple<List: ReadList<'de>>> Deserialize<'de> for MultiCheckpoint<A> {
         fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-            let mut checkpoint = Self(A::Parts::default());
-            envelope::open(deserializer, EachPool(&mut checkpoint)).map(|()| checkpoint)
+            let parts = read::read::<A::List, D>(deserializer, None)?;
+            Ok(Self::new(parts, Members { each: A::List::each }))
         }
     }
 }

@@ -3,102 +3,131 @@
 use alloc::vec::Vec;
 use core::any::TypeId;
 
-use self::sealed::{CloneMember, CloneTuple};
 use super::MultiPool;
 use super::directory::Entry;
-use super::parts::{Part, Parts};
-use super::tuples::{Member, Members, Nested, Skip, for_tuples};
+use super::parts::{Named, Part, Parts};
+use super::tuples::{End, Member, Members, Nested, Pair, Skip, Tuple};
+use crate::checkpoint::Checkpoint;
 use crate::error::ArchetypeError;
-
-pub(super) mod sealed {
-    use super::{Member, MultiPool, Parts};
-
-    #[diagnostic::on_unimplemented(
-        message = "`{Self}` cannot be copied: make it `Clone`, or name it as `Skip<{Self}>`"
-    )]
-    pub trait CloneMember {
-        /// What a checkpoint holds for it.
-        type Parts: Parts;
-
-        fn members(each: &mut dyn FnMut(Member));
-        fn copy(target: &mut MultiPool, source: &MultiPool);
-    }
-
-    pub trait CloneTuple {
-        type Parts: Parts;
-
-        fn members(each: &mut dyn FnMut(Member));
-        fn copy(target: &mut MultiPool, source: &MultiPool);
-    }
-}
 
 /// A tuple of 1 to 32 archetypes, each `Clone` or inside [`Skip`], or [`Nested`] tuples of them, for
 /// [`MultiPool::try_clone`] and [`MultiPool::checkpoint`]. It cannot be implemented elsewhere.
-pub trait CloneArchetypes: CloneTuple {}
+pub trait CloneArchetypes: Tuple<List: CloneList> {}
 
-impl<A: CloneTuple> CloneArchetypes for A {}
+impl<A: Tuple<List: CloneList>> CloneArchetypes for A {}
 
-impl<T: Clone + Send + Sync + 'static> CloneMember for T {
-    type Parts = Part<T>;
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be copied: make it `Clone`, or name it as `Skip<{Self}>`"
+)]
+pub trait CloneList {
+    /// Its parts in nested pairs, which are `PartialEq` and `Debug` where the archetypes are.
+    type View<'a>;
 
-    fn members(each: &mut dyn FnMut(Member)) {
-        each(Member::of::<T>(false));
-    }
-
-    fn copy(target: &mut MultiPool, source: &MultiPool) {
-        match (target.pool_mut::<T>(), source.pool::<T>()) {
-            (Some(pool), Some(original)) => pool.clone_from(original),
-            (None, Some(original)) => target.add_pool(Entry::new(original.clone())),
-            (_, None) => target.discard(TypeId::of::<T>()),
-        }
-    }
+    fn each(visit: &mut dyn FnMut(Member));
+    fn view(parts: &Parts) -> Self::View<'_>;
 }
 
-impl<T: 'static> CloneMember for Skip<T> {
-    type Parts = ();
-
-    fn members(each: &mut dyn FnMut(Member)) {
-        each(Member::of::<T>(true));
-    }
-
-    fn copy(_: &mut MultiPool, _: &MultiPool) {}
+/// What takes an archetype's `Clone`.
+#[derive(Clone, Copy)]
+pub(super) struct Copier {
+    copy_pool: fn(target: &mut MultiPool, source: &MultiPool),
+    pub(super) copy_part: fn(target: &mut Parts, source: &Parts),
+    pub(super) take_part: fn(&mut Parts, &MultiPool),
+    pub(super) copy_live_objects: fn(&mut MultiPool, &Parts),
 }
 
-impl<A: CloneTuple> CloneMember for Nested<A> {
-    type Parts = A::Parts;
-
-    fn members(each: &mut dyn FnMut(Member)) {
-        A::members(each);
+impl Members {
+    pub(super) fn of_copy<A: CloneArchetypes>() -> Self {
+        Self { each: <A::List as CloneList>::each }
     }
 
-    fn copy(target: &mut MultiPool, source: &MultiPool) {
-        A::copy(target, source);
+    pub(super) fn for_each_copier(self, mut visit: impl FnMut(Copier)) {
+        self.for_each(|member| member.copier.into_iter().for_each(&mut visit));
     }
 }
 
-/// `(A, (B, (C, ())))`. Unlike a long tuple, it has the standard traits.
-macro_rules! pairs {
-    () => { () };
-    ($first:ty $(, $rest:ty)*) => { ($first, pairs!($($rest),*)) };
+fn copy_pool<T: Clone + Send + Sync + 'static>(target: &mut MultiPool, source: &MultiPool) {
+    match (target.pool_mut::<T>(), source.pool::<T>()) {
+        (Some(pool), Some(original)) => pool.clone_from(original),
+        (None, Some(original)) => target.add_pool(Entry::new(original.clone())),
+        (_, None) => target.discard(TypeId::of::<T>()),
+    }
 }
 
-macro_rules! cloneable {
-    ($($T:ident)+) => {
-        impl<$($T: CloneMember),+> CloneTuple for ($($T,)+) {
-            type Parts = pairs!($($T::Parts),+);
-
-            fn members(each: &mut dyn FnMut(Member)) {
-                $($T::members(each);)+
-            }
-
-            fn copy(target: &mut MultiPool, source: &MultiPool) {
-                $($T::copy(target, source);)+
-            }
-        }
-    };
+fn take_part<T: Clone + 'static>(parts: &mut Parts, pools: &MultiPool) {
+    let part = parts.get_mut::<T>();
+    let Some((name, pool)) = pools.named_pool::<T>() else { return *part = Part::NONE };
+    let new = || Named { name: name.clone(), state: Checkpoint::empty() };
+    let taken = part.pool.get_or_insert_with(new);
+    taken.name.clone_from(name);
+    pool.checkpoint_into(&mut taken.state);
 }
 
-for_tuples!(cloneable);
+fn copy_live_objects<T: Clone + 'static>(pools: &mut MultiPool, parts: &Parts) {
+    if let (Some(pool), Some(taken)) = (pools.pool_mut::<T>(), &parts.get::<T>().pool) {
+        pool.copy_live_objects(&taken.state);
+    }
+}
+
+impl<T: Clone + Send + Sync + 'static> CloneList for T {
+    type View<'a> = &'a Part<T>;
+
+    fn each(visit: &mut dyn FnMut(Member)) {
+        visit(Member::of::<T>(Some(Copier {
+            copy_pool: copy_pool::<T>,
+            copy_part: |target, source| *target.get_mut::<T>() = source.get::<T>().clone(),
+            take_part: take_part::<T>,
+            copy_live_objects: copy_live_objects::<T>,
+        })));
+    }
+
+    fn view(parts: &Parts) -> &Part<T> {
+        parts.get()
+    }
+}
+
+impl<T: 'static> CloneList for Skip<T> {
+    type View<'a> = ();
+
+    fn each(visit: &mut dyn FnMut(Member)) {
+        visit(Member::skipped::<T>());
+    }
+
+    fn view(_: &Parts) {}
+}
+
+impl<A: Tuple<List: CloneList>> CloneList for Nested<A> {
+    type View<'a> = <A::List as CloneList>::View<'a>;
+
+    fn each(visit: &mut dyn FnMut(Member)) {
+        A::List::each(visit);
+    }
+
+    fn view(parts: &Parts) -> Self::View<'_> {
+        A::List::view(parts)
+    }
+}
+
+impl<Head: CloneList, Tail: CloneList> CloneList for Pair<Head, Tail> {
+    type View<'a> = (Head::View<'a>, Tail::View<'a>);
+
+    fn each(visit: &mut dyn FnMut(Member)) {
+        Head::each(visit);
+        Tail::each(visit);
+    }
+
+    fn view(parts: &Parts) -> Self::View<'_> {
+        (Head::view(parts), Tail::view(parts))
+    }
+}
+
+impl CloneList for End {
+    type View<'a> = ();
+
+    fn each(_: &mut dyn FnMut(Member)) {}
+
+    fn view(_: &Parts) {}
+}
 
 /// # Copies
 ///
@@ -159,17 +188,18 @@ impl MultiPool {
         &mut self,
         source: &Self,
     ) -> Result<(), ArchetypeError> {
-        let members = Members(A::members);
-        source.check_covered(members)?;
-        self.check_covered(members)?;
-        A::copy(self, source);
+        let members = Members::of_copy::<A>();
+        members.check_cover(source)?;
+        members.check_cover(self)?;
+        members.for_each_copier(|copier| (copier.copy_pool)(self, source));
         self.copy_order(source, members);
         Ok(())
     }
 
     fn discard(&mut self, archetype: TypeId) {
         if let Some(mut entry) = self.directory.remove(archetype) {
-            entry.pool.untyped().skip_on_destroy();
+            let (_, store) = entry.pool.parts();
+            store.skip_on_destroy();
         }
     }
 
@@ -177,11 +207,17 @@ impl MultiPool {
     fn copy_order(&mut self, source: &Self, members: Members) {
         let is_copied = |id: &&TypeId| members.includes(**id);
         let copied = source.order.iter().filter(is_copied);
-        if !self.order.iter().filter(is_copied).eq(copied.clone()) {
+        let has_changed = !self.order.iter().filter(is_copied).eq(copied.clone());
+        if has_changed {
             let order: Vec<TypeId> =
                 copied.chain(self.order.iter().filter(|id| !is_copied(id))).copied().collect();
-            self.directory.sort_by_key(|archetype| order.iter().position(|&id| id == archetype));
             self.order = order;
+        }
+        // The pools that are not copied come last, in the order that they had.
+        let place = |id| source.directory.position(id).filter(|_| members.includes(id));
+        let places = self.directory.entries().iter().filter_map(|entry| place(entry.archetype()));
+        if has_changed || !places.is_sorted() {
+            self.directory.sort_by_key(|archetype| place(archetype).unwrap_or(usize::MAX));
         }
     }
 }

@@ -8,6 +8,7 @@ use core::mem;
 use smallvec::SmallVec;
 
 use super::erased::ErasedPool;
+use crate::ledger::{Ledger, Prefabs, Store};
 use crate::pool::Pool;
 
 const HINTS: usize = 256;
@@ -25,13 +26,22 @@ impl Entry {
         Self { archetype: TypeId::of::<T>(), pool: Box::new(pool) }
     }
 
-    pub(super) fn empty<T: Send + Sync + 'static>(name: &str) -> Self {
-        Self::new(Pool::<T>::without_prefabs(name))
+    pub(super) fn empty<T: Send + Sync + 'static>() -> Self {
+        Self::new(Pool::<T>::without_prefabs())
     }
 
     #[inline]
     pub(super) fn archetype(&self) -> TypeId {
         self.archetype
+    }
+
+    pub(super) fn prefabs(&self) -> &Prefabs {
+        self.pool.ledger().prefabs()
+    }
+
+    /// Whether a rewind went back to before the pool was made, so that it counts for nothing.
+    pub(super) fn is_dormant(&self) -> bool {
+        self.prefabs().order().is_empty()
     }
 
     #[inline]
@@ -52,21 +62,23 @@ pub(super) struct Directory {
 #[inline]
 fn hint_slot(archetype: TypeId) -> usize {
     /// A `TypeId` is a hash already, so one byte of it will do.
-    struct OneByte(u8);
+    struct OneByte {
+        byte: u8,
+    }
 
     impl Hasher for OneByte {
         #[inline]
         fn write(&mut self, bytes: &[u8]) {
-            self.0 = bytes.first().copied().unwrap_or_default();
+            self.byte = bytes.first().copied().unwrap_or_default();
         }
 
         #[inline]
         fn finish(&self) -> u64 {
-            self.0.into()
+            self.byte.into()
         }
     }
 
-    let mut hasher = OneByte(0);
+    let mut hasher = OneByte { byte: 0 };
     archetype.hash(&mut hasher);
     hasher.finish() as usize
 }
@@ -85,6 +97,16 @@ impl Directory {
         let entry = self.entries.remove(self.position(archetype)?);
         self.rebuild_hints();
         Some(entry)
+    }
+
+    pub(super) fn move_to_end(&mut self, position: usize) {
+        self.entries[position..].rotate_left(1);
+        self.rebuild_hints();
+    }
+
+    /// Each pool with its type forgotten.
+    pub(super) fn parts(&mut self) -> impl Iterator<Item = (&mut Ledger, &mut dyn Store)> {
+        self.entries.iter_mut().map(|entry| entry.pool.parts())
     }
 
     pub(super) fn sort_by_key<K: Ord>(&mut self, key: impl Fn(TypeId) -> K) {

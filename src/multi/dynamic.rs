@@ -2,6 +2,7 @@
 
 use core::any::Any;
 
+use super::directory::Entry;
 use super::{AnyHandle, MultiPool};
 use crate::error::{HandleError, SpawnNamedError};
 use crate::handle::Handle;
@@ -36,16 +37,26 @@ impl MultiPool {
         name: &str,
         init: impl FnOnce(&mut dyn Any),
     ) -> Result<AnyHandle, SpawnNamedError> {
-        let Some((archetype, prefab)) = self.find_named(name) else {
-            return Err(SpawnNamedError::Unknown(self.unknown(name)));
+        let (pool, prefab) = self.locate(name).map_err(SpawnNamedError::Unknown)?;
+        let archetype = self.directory.entries()[pool].archetype();
+        let entry = self.prepare_to_use(archetype, prefab);
+        let (ledger, store) = entry.pool.parts();
+        let spawned = ledger.spawn(prefab, store);
+        let raw = spawned
+            .map_err(|refusal| SpawnNamedError::Refused(refusal.explain(ledger, prefab)))?
+            .handle;
+        let abort = |how| {
+            move |entry: &mut Entry| {
+                let (ledger, _) = entry.pool.parts();
+                ledger.abort_spawn(raw, how);
+            }
         };
-        let pool = &mut self.directory.get_mut(archetype).expect("it was just found").pool;
-        let raw = pool.untyped().spawn(prefab).map_err(SpawnNamedError::Refused)?;
-        undo_on_panic(
-            pool,
-            |pool| init(pool.object_mut(raw)),
-            |pool| _ = pool.untyped().into_ledger().abort_spawn(raw, Abort::Seen),
-        );
+        let hook = |entry: &mut Entry| {
+            let (_, store) = entry.pool.parts();
+            store.run_on_spawn(raw.index(), prefab);
+        };
+        undo_on_panic(entry, hook, abort(Abort::Unseen));
+        undo_on_panic(entry, |entry| init(entry.pool.object_mut(raw)), abort(Abort::Seen));
         Ok(AnyHandle { raw, archetype })
     }
 
@@ -109,7 +120,7 @@ impl MultiPool {
     pub fn resolve(&self, bits: u64) -> Option<AnyHandle> {
         let raw = Handle::<()>::from_bits(bits)?.raw;
         let mut issuers = self.directory.entries().iter().filter(|entry| {
-            matches!(entry.pool.ledger().slots().find(raw), Ok(_) | Err(HandleError::Stale))
+            !matches!(entry.pool.ledger().find(raw), Err(HandleError::Foreign | HandleError::Null))
         });
         let handle = AnyHandle { raw, archetype: issuers.next()?.archetype() };
         (issuers.next().is_none() && self.contains_any(handle)).then_some(handle)

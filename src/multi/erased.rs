@@ -3,15 +3,14 @@
 use core::any::{Any, type_name};
 
 use crate::handle::RawHandle;
-use crate::ledger::Ledger;
+use crate::ledger::{Ledger, Store};
 use crate::pool::Pool;
-use crate::pool::untyped::UntypedPool;
 
-/// Every archetype compiles all of these, so whatever can go through `untyped` does.
+/// Every archetype compiles all of these, so whatever can go through `parts` does.
 pub(super) trait ErasedPool: Any + Send + Sync {
     fn type_name(&self) -> &'static str;
     fn ledger(&self) -> &Ledger;
-    fn untyped(&mut self) -> UntypedPool<'_>;
+    fn parts(&mut self) -> (&mut Ledger, &mut dyn Store);
     /// The object of a live handle.
     fn object(&self, handle: RawHandle) -> &dyn Any;
     fn object_mut(&mut self, handle: RawHandle) -> &mut dyn Any;
@@ -26,8 +25,8 @@ impl<T: Send + Sync + 'static> ErasedPool for Pool<T> {
         self.ledger()
     }
 
-    fn untyped(&mut self) -> UntypedPool<'_> {
-        self.untyped()
+    fn parts(&mut self) -> (&mut Ledger, &mut dyn Store) {
+        self.parts()
     }
 
     fn object(&self, handle: RawHandle) -> &dyn Any {

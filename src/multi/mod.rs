@@ -1,18 +1,23 @@
 //! [`MultiPool`]: one pool for each archetype.
 
 mod any_handle;
+pub(crate) mod borrow;
 pub(crate) mod checkpoint;
 pub(crate) mod copy;
 mod directory;
 mod dynamic;
 mod erased;
 mod parts;
+#[cfg(feature = "serde")]
+mod read;
 mod registry;
 #[cfg(feature = "serde")]
 pub(crate) mod save;
 mod size;
 mod time;
 pub(crate) mod tuples;
+#[cfg(feature = "serde")]
+mod write;
 
 use alloc::vec::Vec;
 use core::any::{TypeId, type_name};
@@ -24,9 +29,9 @@ use self::directory::{Directory, Entry};
 use self::time::Due;
 use crate::error::{ArchetypeError, HandleError, SpawnError};
 use crate::handle::Handle;
+use crate::lookup::cannot_index;
 use crate::pool::Pool;
-use crate::pool::prefabs::PrefabId;
-use crate::slots::cannot_index;
+use crate::prefab::{Cause, PrefabId};
 
 /// One [`Pool`] for each *archetype*, or Rust type, with prefab names that are unique across them.
 ///
@@ -147,10 +152,11 @@ impl MultiPool {
         prefab: PrefabId<T>,
         init: impl FnOnce(&mut T),
     ) -> Result<Handle<T>, SpawnError> {
-        match self.pool_mut() {
-            Some(pool) => pool.spawn_from(prefab, init),
-            None => Err(SpawnError::ForeignId),
+        let mut pool = self.pool_mut().ok_or(SpawnError::ForeignId)?;
+        if pool.ledger().prefabs().has_dormant() {
+            pool = self.prepare_to_spawn(prefab);
         }
+        pool.spawn_from(prefab, init)
     }
 
     /// [`Pool::release`] on the handle's pool.
@@ -192,12 +198,10 @@ impl MultiPool {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn release_any(&mut self, handle: AnyHandle) -> Result<(), HandleError> {
-        self.directory
-            .get_mut(handle.archetype)
-            .ok_or(HandleError::Unregistered)?
-            .pool
-            .untyped()
-            .release(handle.raw)
+        let entry = self.directory.get_mut(handle.archetype).ok_or(HandleError::Unregistered)?;
+        let (ledger, store) = entry.pool.parts();
+        ledger.release_slot(ledger.find(handle.raw)?, Cause::Released, store);
+        Ok(())
     }
 
     /// [`Pool::release_all`] on every pool, in the order of registration.
@@ -215,10 +219,7 @@ impl MultiPool {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn release_all(&mut self) {
-        self.directory
-            .entries_mut()
-            .iter_mut()
-            .for_each(|entry| entry.pool.untyped().release_all(None));
+        self.directory.parts().for_each(|(ledger, store)| ledger.release_all(None, store));
     }
 
     /// The object that `handle` names, or `None` if it is not live.
@@ -360,7 +361,8 @@ impl MultiPool {
         mut visitor: impl FnMut(&mut Self, Handle<T>),
     ) -> Result<(), ArchetypeError> {
         let pool = self.pool_mut::<T>().ok_or_else(unregistered::<T>)?;
-        let mut cursor = pool.untyped().into_ledger().begin_visit();
+        let (ledger, _) = pool.parts();
+        let mut cursor = ledger.begin_visit();
         while let Some(handle) =
             self.pool::<T>().and_then(|pool| pool.ledger().next_to_visit(&mut cursor))
         {
@@ -406,7 +408,12 @@ impl<T: 'static> IndexMut<Handle<T>> for MultiPool {
 /// Shows the number of live objects of each archetype.
 impl fmt::Debug for MultiPool {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let pools = self.directory.entries().iter().map(|entry| &entry.pool);
+        let pools = self
+            .directory
+            .entries()
+            .iter()
+            .filter(|entry| !entry.is_dormant())
+            .map(|entry| &entry.pool);
         f.debug_map().entries(pools.map(|pool| (pool.type_name(), pool.ledger().len()))).finish()
     }
 }

@@ -9,8 +9,8 @@ use super::MultiPool;
 use super::directory::Entry;
 use crate::error::PrefabError;
 use crate::ledger::PrefabIndex;
-use crate::pool::prefabs::PrefabId;
-use crate::prefab::Prefab;
+use crate::pool::Pool;
+use crate::prefab::{Prefab, PrefabId};
 use crate::report::{Report, ReportRow};
 
 /// # Prefabs
@@ -36,48 +36,62 @@ impl MultiPool {
         &mut self,
         prefab: Prefab<T>,
     ) -> Result<PrefabId<T>, PrefabError> {
-        let mut new_pool =
-            self.prepare_to_register(prefab.name(), TypeId::of::<T>(), Entry::empty::<T>)?;
-        let entry = self.pool_to_register(&mut new_pool, TypeId::of::<T>());
-        let id = entry.downcast_mut().expect("it is the pool of `T`").register(prefab)?;
-        self.finish_registering(new_pool, TypeId::of::<T>());
+        let archetype = TypeId::of::<T>();
+        let mut new_pool = self.prepare_to_register(prefab.name(), archetype, Entry::empty::<T>)?;
+        let entry = new_pool.as_mut().or(self.directory.get_mut(archetype));
+        let pool = entry.and_then(Entry::downcast_mut).expect("one was made if there was none");
+        let id = pool.register(prefab)?;
+        // Only now, so that a refusal or a panic leaves no pool without a prefab.
+        new_pool.into_iter().for_each(|entry| self.add_pool(entry));
         Ok(id)
     }
 
-    /// Refuses a name that is taken, brings `order` up to date, and makes a pool if there is none.
+    /// Refuses a name that is taken, and makes a pool if there is none.
     fn prepare_to_register(
         &mut self,
         name: &Arc<str>,
         archetype: TypeId,
-        new_pool: fn(&str) -> Entry,
+        new_pool: fn() -> Entry,
     ) -> Result<Option<Entry>, PrefabError> {
-        let is_dormant = |entry: &Entry| {
-            let ledger = entry.pool.ledger();
-            entry.archetype() == archetype
-                && ledger.position(name).is_some_and(|own| ledger.is_dormant(own))
-        };
-        if self.owner_of(name).is_some_and(|owner| !is_dormant(owner)) {
+        if self.directory.entries().iter().any(|entry| entry.prefabs().registered(name).is_some()) {
             return Err(PrefabError::Duplicate { prefab: name.clone() });
         }
+        self.note_registration(archetype);
+        Ok(self.directory.position(archetype).is_none().then(new_pool))
+    }
+
+    /// Notes that the pool of `archetype` is about to get a prefab. If it does not, no harm is done.
+    fn note_registration(&mut self, archetype: TypeId) {
         let archetype_of = |(pool, _): (usize, _)| self.directory.entries()[pool].archetype();
-        self.order = self.registration_order().into_iter().map(archetype_of).collect();
-        Ok(self.directory.position(archetype).is_none().then(|| new_pool(name)))
+        self.order =
+            self.registration_order().into_iter().map(archetype_of).chain([archetype]).collect();
+        // A pool that a rewind took back is made anew, and so comes last.
+        if let Some(pool) = self.directory.position(archetype) {
+            if self.directory.entries()[pool].is_dormant() {
+                self.directory.move_to_end(pool);
+            }
+        }
     }
 
-    fn pool_to_register<'a>(
-        &'a mut self,
-        new_pool: &'a mut Option<Entry>,
-        archetype: TypeId,
-    ) -> &'a mut Entry {
-        new_pool
-            .as_mut()
-            .or(self.directory.get_mut(archetype))
-            .expect("one was made if there was none")
+    /// The pool of a prefab that is about to be used, and so registered again if it is dormant.
+    pub(super) fn prepare_to_use(&mut self, archetype: TypeId, prefab: PrefabIndex) -> &mut Entry {
+        if self.directory.get(archetype).is_some_and(|entry| entry.prefabs().is_dormant(prefab)) {
+            self.note_registration(archetype);
+        }
+        self.directory.get_mut(archetype).expect("the prefab was found in it")
     }
 
-    fn finish_registering(&mut self, new_pool: Option<Entry>, archetype: TypeId) {
-        new_pool.into_iter().for_each(|entry| self.add_pool(entry));
-        self.order.push(archetype);
+    /// [`prepare_to_use`](Self::prepare_to_use) by id, for a type that has a pool.
+    #[cold]
+    #[inline(never)]
+    pub(super) fn prepare_to_spawn<T: 'static>(&mut self, prefab: PrefabId<T>) -> &mut Pool<T> {
+        let archetype = TypeId::of::<T>();
+        if let Some(index) =
+            self.directory.get(archetype).and_then(|own| prefab.find(own.prefabs()))
+        {
+            self.prepare_to_use(archetype, index);
+        }
+        self.pool_mut().expect("the type has a pool")
     }
 
     /// Looks a prefab up by its exact name. Do it once, and keep the id.
@@ -98,7 +112,18 @@ impl MultiPool {
     /// # Ok::<(), spawnpool::PrefabError>(())
     /// ```
     pub fn prefab<T: 'static>(&self, name: &str) -> Result<PrefabId<T>, PrefabError> {
-        self.find_prefab(name)?.ok_or_else(|| self.unknown(name))
+        let (pool, index) =
+            self.locate_for(name, TypeId::of::<T>()).ok_or_else(|| self.unknown(name))?;
+        let entry = &self.directory.entries()[pool];
+        if entry.archetype() != TypeId::of::<T>() {
+            let actual = entry.pool.type_name();
+            return Err(PrefabError::WrongArchetype {
+                prefab: name.into(),
+                requested: type_name::<T>(),
+                actual,
+            });
+        }
+        Ok(PrefabId::of(entry.prefabs(), index))
     }
 
     /// Looks a prefab up, and at its first use registers the one that `make` returns for the name.
@@ -126,18 +151,10 @@ impl MultiPool {
         name: &str,
         make: impl FnOnce(&str) -> Prefab<T>,
     ) -> Result<PrefabId<T>, PrefabError> {
-        if let Some(id) = self.find_prefab(name)? {
-            self.pool_mut::<T>().map(|pool| pool.untyped().wake_by_name(name)).transpose()?;
-            return Ok(id);
+        if self.directory.entries().iter().any(|entry| entry.prefabs().registered(name).is_some()) {
+            return self.prefab(name);
         }
-        let prefab = make(name);
-        if **prefab.name() != *name {
-            return Err(PrefabError::Misnamed {
-                prefab: name.into(),
-                actual: prefab.name().clone(),
-            });
-        }
-        self.register(prefab)
+        self.register(Prefab::made_for(name, make)?)
     }
 
     /// The settings and the counts of every prefab, in the order of registration.
@@ -161,31 +178,30 @@ impl MultiPool {
         Report { rows: self.registration_order().into_iter().map(row).collect() }
     }
 
-    fn find_prefab<T: 'static>(&self, name: &str) -> Result<Option<PrefabId<T>>, PrefabError> {
-        if let Some(id) =
-            self.pool().and_then(|pool| Some(pool.id_of(pool.ledger().position(name)?)))
-        {
-            return Ok(Some(id));
-        }
-        self.owner_of(name).map_or(Ok(None), |owner| {
-            let (requested, actual) = (type_name::<T>(), owner.pool.type_name());
-            Err(PrefabError::WrongArchetype { prefab: name.into(), requested, actual })
+    /// The positions of the pool that has a prefab called `name`, and of the prefab there.
+    pub(super) fn locate(&self, name: &str) -> Result<(usize, PrefabIndex), PrefabError> {
+        // No pool holds this type.
+        self.locate_for(name, TypeId::of::<Entry>()).ok_or_else(|| self.unknown(name))
+    }
+
+    /// Several pools have a name only after a rewind, or a registration on a borrowed pool. Then a
+    /// registered prefab comes before a dormant one, then the pool of `preferred`, and then the pool
+    /// that is named after the prefab.
+    fn locate_for(&self, name: &str, preferred: TypeId) -> Option<(usize, PrefabIndex)> {
+        let entries = self.directory.entries();
+        let owners = (0..entries.len())
+            .filter_map(|pool| Some((pool, entries[pool].prefabs().position(name)?)));
+        owners.min_by_key(|&(pool, prefab)| {
+            let place = entries[pool].prefabs().place(prefab);
+            (place.is_none(), entries[pool].archetype() != preferred, place)
         })
     }
 
-    /// The pool that has a prefab called `name`. If several do, it is the one named after it.
-    pub(super) fn owner_of(&self, name: &str) -> Option<&Entry> {
-        let owners = self
-            .directory
-            .entries()
-            .iter()
-            .filter_map(|entry| Some((entry.pool.ledger().position(name)?, entry)));
-        owners.min_by_key(|&(position, _)| position).map(|(_, entry)| entry)
-    }
-
-    pub(super) fn find_named(&self, name: &str) -> Option<(TypeId, PrefabIndex)> {
-        let owner = self.owner_of(name)?;
-        Some((owner.archetype(), owner.pool.ledger().position(name)?))
+    /// The pool of `T` with the name that it is saved under, unless it has no registered prefab.
+    pub(super) fn named_pool<T: 'static>(&self) -> Option<(&Arc<str>, &Pool<T>)> {
+        let pool = self.pool::<T>()?;
+        let prefabs = pool.ledger().prefabs();
+        Some((prefabs[*prefabs.order().first()?].name(), pool))
     }
 
     pub(super) fn unknown(&self, name: &str) -> PrefabError {
@@ -196,15 +212,13 @@ impl MultiPool {
     /// Each prefab once, as the positions of its pool and of it there. Any that `order` has missed
     /// come last.
     fn registration_order(&self) -> Vec<(usize, PrefabIndex)> {
-        let entries = &self.directory.entries();
+        let entries = self.directory.entries();
+        let mut unlisted: Vec<_> =
+            entries.iter().map(|entry| entry.prefabs().order().iter()).collect();
         let recorded =
             self.order.iter().filter_map(|&archetype| self.directory.position(archetype));
-        let all = entries
-            .iter()
-            .enumerate()
-            .flat_map(|(pool, entry)| iter::repeat_n(pool, entry.pool.ledger().prefabs().len()));
-        let mut unlisted: Vec<_> =
-            entries.iter().map(|entry| entry.pool.ledger().prefabs()).collect();
-        recorded.chain(all).filter_map(|pool| Some((pool, unlisted[pool].next()?))).collect()
+        let all = (0..entries.len())
+            .flat_map(|pool| iter::repeat_n(pool, entries[pool].prefabs().order().len()));
+        recorded.chain(all).filter_map(|pool| Some((pool, *unlisted[pool].next()?))).collect()
     }
 }

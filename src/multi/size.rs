@@ -22,7 +22,7 @@ impl MultiPool {
     /// # Ok::<(), spawnpool::PrefabError>(())
     /// ```
     pub fn shrink(&mut self) {
-        self.directory.entries_mut().iter_mut().for_each(|entry| entry.pool.untyped().shrink());
+        self.directory.parts().for_each(|(ledger, store)| ledger.shrink(store));
     }
 
     /// [`Pool::trim`](crate::Pool::trim) on every pool, each down to `keep` parked objects.
@@ -42,7 +42,7 @@ impl MultiPool {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn trim(&mut self, keep: usize) {
-        self.directory.entries_mut().iter_mut().for_each(|entry| entry.pool.untyped().trim(keep));
+        self.directory.parts().for_each(|(ledger, store)| ledger.trim(keep, store));
     }
 
     /// [`Pool::refill`](crate::Pool::refill) on every pool.
@@ -64,7 +64,7 @@ impl MultiPool {
     /// # Ok::<(), spawnpool::PrefabError>(())
     /// ```
     pub fn refill(&mut self) -> Result<(), PrefabError> {
-        self.directory.entries_mut().iter_mut().try_for_each(|entry| entry.pool.untyped().refill())
+        self.directory.parts().try_for_each(|(ledger, store)| ledger.refill(store))
     }
 
     /// [`Pool::set_policy`](crate::Pool::set_policy) for the prefab called `name`, of whatever type.
@@ -87,9 +87,8 @@ impl MultiPool {
     /// # Ok::<(), spawnpool::PrefabError>(())
     /// ```
     pub fn set_policy(&mut self, name: &str, policy: Policy) -> Result<(), PrefabError> {
-        let archetype = self.owner_of(name).ok_or_else(|| self.unknown(name))?.archetype();
-        let pool = &mut self.directory.get_mut(archetype).expect("it was just found").pool;
-        let prefab = pool.ledger().find_prefab(name)?;
-        pool.untyped().set_policy(prefab, policy)
+        let (pool, prefab) = self.locate(name)?;
+        let (ledger, store) = self.directory.entries_mut()[pool].pool.parts();
+        ledger.set_policy(prefab, policy, store)
     }
 }

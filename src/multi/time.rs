@@ -7,7 +7,6 @@ use core::mem;
 
 use super::directory::{Directory, Entry};
 use super::{AnyHandle, MultiPool};
-use crate::prefab::Cause;
 
 /// The object that expires next in one pool.
 #[derive(Clone, Copy, PartialEq)]
@@ -19,9 +18,9 @@ pub(super) struct Due {
 impl Due {
     fn of(entry: &mut Entry) -> Option<Self> {
         let archetype = entry.archetype();
-        let ledger = entry.pool.untyped().into_ledger();
+        let (ledger, _) = entry.pool.parts();
         let raw = ledger.next_due()?;
-        let overdue = ledger.now() - ledger.deadline(raw.index())?;
+        let overdue = ledger.timers().now() - ledger.timers().deadline(raw.index())?;
         Some(Self { handle: AnyHandle { raw, archetype }, overdue })
     }
 
@@ -34,7 +33,7 @@ impl Due {
         let rank = |due: Self| (Reverse(due.overdue), due.handle.raw.index());
         let prefab = |due: Self| {
             let ledger = directory.get(due.archetype())?.pool.ledger();
-            Some(ledger.name(ledger.owner(due.handle.raw.index())))
+            Some(ledger.prefabs()[ledger.owner(due.handle.raw.index())].name())
         };
         rank(self).cmp(&rank(other)).then_with(|| prefab(self).cmp(&prefab(other)))
     }
@@ -107,7 +106,8 @@ impl MultiPool {
     fn move_clocks(&mut self, ticks: u64, due: &mut Vec<Due>) -> usize {
         due.clear();
         let advance = |entry: &mut Entry| {
-            let count = entry.pool.untyped().into_ledger().advance(ticks);
+            let (ledger, _) = entry.pool.parts();
+            let count = ledger.advance(ticks);
             due.extend((count > 0).then(|| Due::of(entry)).flatten());
             count
         };
@@ -129,9 +129,9 @@ impl MultiPool {
     }
 
     fn expire(&mut self, handle: AnyHandle) {
-        let entry = self.directory.get_mut(handle.archetype);
-        if let Some(entry) = entry.filter(|entry| entry.pool.ledger().is_due(handle.raw)) {
-            entry.pool.untyped().release_slot(handle.raw.index(), Cause::Expired);
+        if let Some(entry) = self.directory.get_mut(handle.archetype) {
+            let (ledger, store) = entry.pool.parts();
+            ledger.expire(handle.raw, store);
         }
     }
 }

@@ -1,25 +1,17 @@
 //! Tuples of archetypes, which tell a multi-pool the types that it has forgotten.
+//!
+//! [`Tuple`] turns a tuple into a list of [`Pair`]s. Each thing that an archetype may be able to do
+//! has one trait over such lists: `CloneList`, `WriteList` and `ReadList`. The traits and types here
+//! are `pub` only because a public trait names them, and nothing outside the crate can.
 
+use alloc::boxed::Box;
 use core::any::{TypeId, type_name};
-
 use core::marker::PhantomData;
 
-use super::{MultiPool, unregistered};
+use super::MultiPool;
+use super::copy::Copier;
+use super::parts::{ErasedPart, Part};
 use crate::error::ArchetypeError;
-use crate::pool::Pool;
-
-pub(crate) mod sealed {
-    pub trait Sealed {}
-}
-
-/// A tuple of 1 to 8 archetypes, for [`MultiPool::pools_mut`]. It cannot be implemented elsewhere.
-pub trait Archetypes: sealed::Sealed {
-    /// A tuple with a `&mut Pool` of each archetype.
-    type Pools<'a>;
-
-    #[doc(hidden)]
-    fn borrow(pools: &mut MultiPool) -> Result<Self::Pools<'_>, ArchetypeError>;
-}
 
 /// Stands for `T` in the tuple of a copy or a save, to leave its pool out on purpose: sounds,
 /// particles, or anything else that is not `Clone` or not worth saving.
@@ -61,81 +53,16 @@ pub struct Skip<T>(PhantomData<T>);
 #[derive(Debug)]
 pub struct Nested<A>(PhantomData<A>);
 
-/// One archetype in the tuple of a copy or a save.
-#[derive(Clone, Copy, Debug)]
-pub struct Member {
-    pub(crate) archetype: TypeId,
-    pub(crate) name: &'static str,
-    pub(crate) skipped: bool,
-}
+/// A list of archetypes. As `Skip`, it must never be `Clone` or `Serialize`.
+#[derive(Debug)]
+pub struct Pair<Head, Tail>(PhantomData<(Head, Tail)>);
 
-impl Member {
-    pub(super) fn of<T: 'static>(skipped: bool) -> Self {
-        Self { archetype: TypeId::of::<T>(), name: type_name::<T>(), skipped }
-    }
-}
+/// The empty list.
+#[derive(Debug)]
+pub enum End {}
 
-/// The members of a tuple, nested ones included, with no allocation to list them.
-#[derive(Clone, Copy)]
-pub(super) struct Members(pub(super) fn(&mut dyn FnMut(Member)));
-
-impl Members {
-    pub(super) fn count(self, mut is_counted: impl FnMut(Member) -> bool) -> usize {
-        let mut count = 0;
-        self.0(&mut |member| count += usize::from(is_counted(member)));
-        count
-    }
-
-    /// Whether `archetype` is a member that is not skipped.
-    pub(super) fn includes(self, archetype: TypeId) -> bool {
-        self.count(|member| member.archetype == archetype && !member.skipped) > 0
-    }
-
-    fn check_distinct(self) -> Result<(), ArchetypeError> {
-        let mut repeated = None;
-        self.0(&mut |member| {
-            if self.count(|other| other.archetype == member.archetype) > 1 {
-                repeated.get_or_insert(member.name);
-            }
-        });
-        repeated.map_or(Ok(()), |archetype| Err(ArchetypeError::Repeated { archetype }))
-    }
-}
-
-impl MultiPool {
-    /// Borrows the pools of up to 8 archetypes at once.
-    ///
-    /// Cost: a [look-up](Self::pool) for each, and no allocation.
-    ///
-    /// # Errors
-    ///
-    /// A type has no pool, or is in the tuple twice.
-    ///
-    /// # Examples
-    ///
-    /// ```
-    /// # use spawnpool::{MultiPool, Prefab};
-    /// # let mut pools = MultiPool::new();
-    /// pools.register(Prefab::new("coin", || 5_u32))?;
-    /// pools.register(Prefab::new("label", String::new))?;
-    ///
-    /// let (coins, labels) = pools.pools_mut::<(u32, String)>()?;
-    /// labels.spawn_batch(coins.values(), |_, label, value| *label = value.to_string());
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    pub fn pools_mut<A: Archetypes>(&mut self) -> Result<A::Pools<'_>, ArchetypeError> {
-        A::borrow(self)
-    }
-
-    /// Checks that `members` names every pool, and no type twice.
-    pub(super) fn check_covered(&self, members: Members) -> Result<(), ArchetypeError> {
-        members.check_distinct()?;
-        let is_member = |archetype| members.count(|member| member.archetype == archetype) > 0;
-        match self.directory.entries().iter().find(|entry| !is_member(entry.archetype())) {
-            Some(entry) => Err(ArchetypeError::LeftOut { archetype: entry.pool.type_name() }),
-            None => Ok(()),
-        }
-    }
+pub trait Tuple {
+    type List;
 }
 
 /// Calls `$implement!` with the given type names, and with each shorter list of them.
@@ -143,43 +70,89 @@ macro_rules! for_tuples {
     ($implement:ident:) => {};
     ($implement:ident: $first:ident $($rest:ident)*) => {
         $implement!($first $($rest)*);
-        $crate::multi::tuples::for_tuples!($implement: $($rest)*);
-    };
-    // A copy or a save must name every archetype of a game, so these tuples are long.
-    ($implement:ident) => {
-        $crate::multi::tuples::for_tuples!($implement:
-            T32 T31 T30 T29 T28 T27 T26 T25 T24 T23 T22 T21 T20 T19 T18 T17
-            T16 T15 T14 T13 T12 T11 T10 T9 T8 T7 T6 T5 T4 T3 T2 T1);
+        for_tuples!($implement: $($rest)*);
     };
 }
-pub(crate) use for_tuples;
+pub(super) use for_tuples;
 
-fn check_distinct(members: &[Member]) -> Result<(), ArchetypeError> {
-    for (position, member) in members.iter().enumerate() {
-        if members[..position].iter().any(|earlier| earlier.archetype == member.archetype) {
-            return Err(ArchetypeError::Repeated { archetype: member.name });
+macro_rules! list {
+    () => { End };
+    ($first:ident $($rest:ident)*) => { Pair<$first, list!($($rest)*)> };
+}
+
+macro_rules! tuple {
+    ($($T:ident)+) => {
+        impl<$($T),+> Tuple for ($($T,)+) {
+            type List = list!($($T)+);
+        }
+    };
+}
+
+// A copy or a save must name every archetype of a game, so these tuples are long.
+for_tuples!(tuple:
+    T32 T31 T30 T29 T28 T27 T26 T25 T24 T23 T22 T21 T20 T19 T18 T17
+    T16 T15 T14 T13 T12 T11 T10 T9 T8 T7 T6 T5 T4 T3 T2 T1);
+
+/// One archetype in a list.
+#[derive(Clone, Copy)]
+#[expect(missing_debug_implementations, reason = "nothing outside the crate can name it")]
+pub struct Member {
+    pub(super) archetype: TypeId,
+    name: &'static str,
+    /// Makes its part of a checkpoint, with no pool in it. `None` if it is skipped.
+    pub(super) new_part: Option<fn() -> Box<dyn ErasedPart>>,
+    /// It has one if it is from a `CloneList`, and not skipped.
+    pub(super) copier: Option<Copier>,
+}
+
+impl Member {
+    pub(super) fn skipped<T: 'static>() -> Self {
+        Self { archetype: TypeId::of::<T>(), name: type_name::<T>(), new_part: None, copier: None }
+    }
+
+    pub(super) fn of<T: Send + Sync + 'static>(copier: Option<Copier>) -> Self {
+        Self { new_part: Some(|| Box::new(Part::<T>::NONE)), copier, ..Self::skipped::<T>() }
+    }
+}
+
+/// The members of a list, nested ones included, with no allocation to list them.
+#[derive(Clone, Copy)]
+pub(super) struct Members {
+    pub(super) each: fn(&mut dyn FnMut(Member)),
+}
+
+impl Members {
+    pub(super) fn for_each(self, mut visit: impl FnMut(Member)) {
+        (self.each)(&mut visit);
+    }
+
+    fn count(self, mut is_counted: impl FnMut(Member) -> bool) -> usize {
+        let mut count = 0;
+        self.for_each(|member| count += usize::from(is_counted(member)));
+        count
+    }
+
+    /// Whether `archetype` is a member that is not skipped.
+    pub(super) fn includes(self, archetype: TypeId) -> bool {
+        self.count(|member| member.archetype == archetype && member.new_part.is_some()) > 0
+    }
+
+    /// Checks that it names every pool, and no type twice.
+    pub(super) fn check_cover(self, pools: &MultiPool) -> Result<(), ArchetypeError> {
+        let mentions = |archetype| self.count(|member| member.archetype == archetype);
+        let mut repeated = None;
+        self.for_each(|member| {
+            if mentions(member.archetype) > 1 {
+                repeated.get_or_insert(member.name);
+            }
+        });
+        if let Some(archetype) = repeated {
+            return Err(ArchetypeError::Repeated { archetype });
+        }
+        let mut entries = pools.directory.entries().iter();
+        match entries.find(|entry| mentions(entry.archetype()) == 0 && !entry.is_dormant()) {
+            Some(entry) => Err(ArchetypeError::LeftOut { archetype: entry.pool.type_name() }),
+            None => Ok(()),
         }
     }
-    Ok(())
 }
-
-macro_rules! borrowable {
-    ($($T:ident)+) => {
-        impl<$($T),+> sealed::Sealed for ($($T,)+) {}
-
-        impl<$($T: 'static),+> Archetypes for ($($T,)+) {
-            type Pools<'a> = ($(&'a mut Pool<$T>,)+);
-
-            #[allow(non_snake_case)]
-            fn borrow(pools: &mut MultiPool) -> Result<Self::Pools<'_>, ArchetypeError> {
-                check_distinct(&[$(Member::of::<$T>(false)),+])?;
-                let directory = &mut pools.directory;
-                let positions = [$(directory.position(TypeId::of::<$T>()).ok_or_else(unregistered::<$T>)?),+];
-                let [$($T),+] = directory.entries_mut().get_disjoint_mut(positions).expect("the types differ");
-                Ok(($($T.downcast_mut().ok_or_else(unregistered::<$T>)?,)+))
-            }
-        }
-    };
-}
-
-for_tuples!(borrowable: A B C D E F G H);

@@ -6,7 +6,8 @@ use core::ops::{Index, IndexMut};
 use super::Pool;
 use crate::error::HandleError;
 use crate::handle::Handle;
-use crate::slots::cannot_index;
+use crate::lookup::borrow_disjoint;
+use crate::lookup::cannot_index;
 
 /// # Look-ups
 impl<T> Pool<T> {
@@ -119,7 +120,8 @@ impl<T> Pool<T> {
         &mut self,
         handles: [Handle<T>; N],
     ) -> Result<[&mut T; N], HandleError> {
-        self.ledger.slots().get_disjoint_mut(self.objects.values_mut(), handles)
+        let find = |handle| self.ledger.find(handle);
+        borrow_disjoint(self.objects.values_mut(), handles, find)
     }
 
     /// The number of slots, live or not. Every live handle's [index](Handle::index) is below it, so it
@@ -167,7 +169,7 @@ impl<T> Index<Handle<T>> for Pool<T> {
     fn index(&self, handle: Handle<T>) -> &T {
         match self.get(handle) {
             Some(object) => object,
-            None => cannot_index(handle.raw, self.ledger.slots().why_refused(handle.raw)),
+            None => cannot_index(handle.raw, self.ledger.why_refused(handle.raw)),
         }
     }
 }
@@ -176,20 +178,16 @@ impl<T> IndexMut<Handle<T>> for Pool<T> {
     #[inline]
     #[track_caller]
     fn index_mut(&mut self, handle: Handle<T>) -> &mut T {
-        match self.ledger.slots().find(handle.raw) {
+        match self.ledger.find(handle.raw) {
             Ok(slot) => &mut self.objects.values_mut()[slot],
             Err(error) => cannot_index(handle.raw, error),
         }
     }
 }
 
-/// Shows the live objects, by handle. With debug assertions on, it first checks the pool's own
-/// invariants, in O(slots) time.
+/// Shows the live objects, by handle.
 impl<T: fmt::Debug> fmt::Debug for Pool<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if cfg!(debug_assertions) {
-            self.check();
-        }
         f.debug_map().entries(self).finish()
     }
 }

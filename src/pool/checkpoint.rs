@@ -3,10 +3,9 @@
 use core::mem;
 
 use super::Pool;
-use super::objects::UntypedObjects;
+use super::objects::Objects;
 use crate::checkpoint::Checkpoint;
 use crate::error::LoadError;
-use crate::ledger::record::Record;
 
 /// # Checkpoints
 ///
@@ -20,7 +19,10 @@ use crate::ledger::record::Record;
 impl<T> Pool<T> {
     /// The pool's state as plain data.
     ///
-    /// Cost: O(live objects + slots that have been used), whatever the prewarm size.
+    /// Cost: O(live objects + slots that have been used), whatever the prewarm size. Each
+    /// [`prewarm`](Self::prewarm) that takes turns with another prefab's adds a step, or one for each
+    /// object if it has fewer than 16. Slots that a `shrink` has set aside, an `unload` has emptied or
+    /// a `spawn_at` has jumped over count as used.
     ///
     /// # Examples
     ///
@@ -42,7 +44,7 @@ impl<T> Pool<T> {
     }
 
     /// [`checkpoint`](Self::checkpoint) over an earlier one, whose memory and objects it reuses. If a
-    /// `Clone` panics, that one is left with no prefabs and no objects.
+    /// `Clone` panics, that one is left empty, and no pool rewinds to it or loads it.
     ///
     /// Cost: as `checkpoint`. It allocates only if the pool has passed the sizes that it had reached
     /// last time, or in `T`'s `clone_from`, or its `clone` for more objects than it ever held.
@@ -70,12 +72,15 @@ impl<T> Pool<T> {
     /// - An object that is no longer live is parked as it is, with no `on_release`.
     /// - Objects that were built since are kept for the pool to grow into again, and the factories
     ///   make up for any that were destroyed since.
-    /// - A prefab that the checkpoint lacks has no objects, and is in no checkpoint, until it is next
-    ///   registered or used. It is prewarmed then, as it was the first time.
+    /// - A prefab that was registered since is taken back. It has no effect on handles, order or saves
+    ///   until you spawn from it, prewarm it or register it again, which counts as a new registration.
+    ///   Its id stays valid and [`prefab`](Self::prefab) still finds its name, so test for a first use
+    ///   with [`get_or_register`](Self::get_or_register).
     ///
     /// Cost: as [`checkpoint`](Self::checkpoint), and no allocation within the sizes that the pool
-    /// has reached, given a `clone_from` that has none. It is O(slots × prefabs) if objects have
-    /// changed slots since, as they can in a `shrink` or a `spawn_at`.
+    /// has reached, given a `clone_from` that has none. It is O(slots) for a checkpoint that was taken
+    /// while a queue was open, or after a `shrink`, `trim` or `unload` since. It is O(slots × prefabs)
+    /// if objects have changed slots since, as they can in a `shrink` or a `spawn_at`.
     ///
     /// # Errors
     ///
@@ -97,10 +102,9 @@ impl<T> Pool<T> {
     where
         T: Clone,
     {
-        self.check_fit(checkpoint)?;
-        self.store_objects_for(checkpoint.record()?)?;
-        self.restore_ledger(checkpoint.record()?);
-        self.copy_live_objects(checkpoint.record()?, checkpoint.objects());
+        checkpoint.check_fit(&self.ledger)?;
+        self.ledger.rewind(checkpoint.record(), &mut self.objects)?;
+        self.copy_live_objects(checkpoint);
         Ok(())
     }
 
@@ -128,65 +132,30 @@ impl<T> Pool<T> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn load(&mut self, checkpoint: Checkpoint<T>) -> Result<(), LoadError> {
-        self.check_fit(&checkpoint)?;
-        let loaded = self.rebuilt(Some(checkpoint))?;
+        checkpoint.check_fit(&self.ledger)?;
+        let loaded = self.loaded(checkpoint)?;
         mem::replace(self, loaded).release_all();
         Ok(())
     }
 
-    pub(crate) fn check_fit(&self, checkpoint: &Checkpoint<T>) -> Result<(), LoadError> {
-        checkpoint.check_fit(&self.ledger)
-    }
-
-    /// Builds, past the last slot, whatever a record that fits needs and the pool lacks.
-    pub(crate) fn store_objects_for(&mut self, record: &Record) -> Result<(), LoadError> {
-        let Self { ledger, objects } = self;
-        ledger.reserve_for_record(record, &mut |room| objects.try_reserve(room))?;
-        for place in 0..record.prefabs.len() {
-            let (prefab, missing) = ledger.missing_objects(record, place);
-            (0..missing).for_each(|_| ledger.store(objects.push_new(prefab)));
-        }
-        if ledger.stored() < record.slots.count as usize {
-            let stand_in = ledger.stand_in(record);
-            (ledger.stored()..record.slots.count as usize)
-                .for_each(|_| ledger.store(objects.push_stand_in(stand_in)));
-        }
-        Ok(())
-    }
-
-    pub(crate) fn restore_ledger(&mut self, record: &Record) {
-        self.ledger.restore(record, &mut |swap| self.objects.swap(swap));
-    }
-
-    pub(crate) fn copy_live_objects(&mut self, record: &Record, objects: &[T])
+    /// The last step of a rewind, once the ledger is the checkpoint's.
+    pub(crate) fn copy_live_objects(&mut self, checkpoint: &Checkpoint<T>)
     where
         T: Clone,
     {
         let values = self.objects.values_mut();
-        record
-            .live()
-            .zip(objects)
-            .for_each(|(slot, object)| values[slot as usize].clone_from(object));
+        for (slot, object) in checkpoint.record().live().zip(checkpoint.objects()) {
+            values[slot as usize].clone_from(object);
+        }
     }
 
-    /// A new pool with this one's prefabs, in the state of a checkpoint that fits, or afresh.
-    pub(crate) fn rebuilt(&self, checkpoint: Option<Checkpoint<T>>) -> Result<Self, LoadError> {
-        let (record, live) = checkpoint
-            .map_or_else(|| (self.ledger.blank_record(), [].into()), Checkpoint::into_parts);
-        // Apart until they are whole, so that a factory that panics runs no `on_destroy`.
-        let (mut ledger, mut objects) = (self.ledger.emptied(), self.objects.emptied());
-        ledger.reserve_for_record(&record, &mut |room| objects.try_reserve(room))?;
-        let (mut live, stand_in) = (live.into_iter().peekable(), ledger.stand_in(&record));
-        for (owner, slot) in ledger.owners_in(&record).into_iter().zip(0..) {
-            ledger.store(match (live.next_if(|&(own, _)| own == slot), owner) {
-                (Some((_, object)), _) => (objects.push(object), owner).1,
-                (None, Some(prefab)) => objects.push_new(prefab),
-                (None, None) => objects.push_stand_in(stand_in),
-            });
-        }
-        let mut pool = Self { ledger, objects };
-        pool.restore_ledger(&record);
-        pool.untyped().wake_all().map_err(LoadError::NoRoom)?;
-        Ok(pool)
+    /// A new pool with this one's prefabs, in the state of a checkpoint that fits.
+    pub(crate) fn loaded(&self, checkpoint: Checkpoint<T>) -> Result<Self, LoadError> {
+        let (record, mut live) = checkpoint.into_parts();
+        // Apart from a pool until they are whole, so that a factory that panics runs no `on_destroy`.
+        let mut objects = self.objects.emptied();
+        let push_live = |objects: &mut Objects<T>| objects.push(live.next().expect("it is live"));
+        let ledger = self.ledger.loaded(&record, &mut objects, push_live)?;
+        Ok(Self { ledger, objects })
     }
 }

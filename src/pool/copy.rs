@@ -18,7 +18,7 @@ use super::Pool;
 /// ```
 impl<T: Clone> Clone for Pool<T> {
     fn clone(&self) -> Self {
-        let mut copy = Self::without_prefabs("");
+        let mut copy = Self::without_prefabs();
         copy.clone_from(self);
         copy
     }

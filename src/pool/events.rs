@@ -6,6 +6,7 @@ use core::iter::FusedIterator;
 use super::Pool;
 use crate::error::ReserveError;
 use crate::handle::Handle;
+use crate::ledger::RawEvent;
 use crate::prefab::Cause;
 
 /// Something that happened in a pool, from [`Pool::drain_events`].
@@ -88,7 +89,7 @@ impl<T> Pool<T> {
         self.ledger.record_events(capacity)
     }
 
-    /// Records no more events, and gives back the queue's spare memory. Those that were recorded
+    /// Records no more events, and gives back the queue's unused memory. Those that were recorded
     /// can still be taken.
     ///
     /// Cost: O(prefabs + undrained events).
@@ -151,7 +152,7 @@ impl<T> Pool<T> {
     /// ```
     #[inline]
     pub fn next_event(&mut self) -> Option<Event<T>> {
-        let (handle, cause) = self.ledger.next_event()?;
+        let RawEvent { handle, cause } = self.ledger.next_event()?;
         let handle = handle.typed();
         Some(cause.map_or(Event::Spawned { handle }, |cause| Event::Released { handle, cause }))
     }

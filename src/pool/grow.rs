@@ -1,9 +1,8 @@
 //! Building objects, and destroying them.
 
 use super::Pool;
-use super::prefabs::PrefabId;
 use crate::error::PrefabError;
-use crate::ledger::{Growth, PrefabIndex};
+use crate::prefab::PrefabId;
 
 /// # Size
 impl<T> Pool<T> {
@@ -27,7 +26,7 @@ impl<T> Pool<T> {
     /// # Ok::<(), spawnpool::PrefabError>(())
     /// ```
     pub fn prewarm(&mut self, count: usize) -> Result<(), PrefabError> {
-        self.untyped().prewarm(PrefabIndex::FIRST, count, Growth::PrewarmSlice)
+        self.ledger.prewarm(self.ledger.prefabs().first(), count, &mut self.objects)
     }
 
     /// [`prewarm`](Self::prewarm) for any prefab, at the same cost.
@@ -46,8 +45,7 @@ impl<T> Pool<T> {
     /// # Ok::<(), spawnpool::PrefabError>(())
     /// ```
     pub fn prewarm_of(&mut self, prefab: PrefabId<T>, count: usize) -> Result<(), PrefabError> {
-        let prefab = self.index_of(prefab)?;
-        self.untyped().prewarm(prefab, count, Growth::PrewarmSlice)
+        self.ledger.prewarm(self.index_of(prefab)?, count, &mut self.objects)
     }
 
     /// Builds each prefab up to its prewarm size again, as after a load, a [`trim`](Self::trim) or an
@@ -69,7 +67,7 @@ impl<T> Pool<T> {
     /// # Ok::<(), spawnpool::PrefabError>(())
     /// ```
     pub fn refill(&mut self) -> Result<(), PrefabError> {
-        self.untyped().refill()
+        self.ledger.refill(&mut self.objects)
     }
 
     /// Takes each prefab back towards its prewarm size and never below it, and gives back the memory.
@@ -97,7 +95,7 @@ impl<T> Pool<T> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn shrink(&mut self) {
-        self.untyped().shrink();
+        self.ledger.shrink(&mut self.objects);
     }
 
     /// Destroys every parked object of one prefab, wherever it lies, as when a level's assets go.
@@ -127,16 +125,8 @@ impl<T> Pool<T> {
     where
         T: Default,
     {
-        let (index, Self { ledger, objects }) = (self.index_of(prefab)?, self);
-        ledger
-            .unload(index)
-            .map_err(|reason| PrefabError::NoRoom { prefab: ledger.name(index).clone(), reason })?;
-        for slot in 0..ledger.stored() {
-            if ledger.is_leftover(slot) && ledger.maker(slot) == Some(index) {
-                objects.unload(slot, index, || ledger.note_placeholder(slot));
-            }
-        }
-        Ok(())
+        let prefab = self.index_of(prefab)?;
+        self.ledger.unload(prefab, &mut |slot, commit| self.objects.unload(slot, prefab, commit))
     }
 
     /// Destroys parked objects from the last slot down, until only `keep` are parked or it comes to
@@ -155,6 +145,6 @@ impl<T> Pool<T> {
     /// assert_eq!((pool.stats().parked, pool.stats().destroyed), (10, 990));
     /// ```
     pub fn trim(&mut self, keep: usize) {
-        self.untyped().trim(keep);
+        self.ledger.trim(keep, &mut self.objects);
     }
 }

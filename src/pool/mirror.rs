@@ -1,11 +1,11 @@
 //! A pool that follows another's handles.
 
 use super::Pool;
-use super::prefabs::PrefabId;
 use super::spawn::infallible;
 use crate::error::SpawnAtError;
 use crate::handle::Handle;
 use crate::ledger::Abort;
+use crate::prefab::PrefabId;
 
 /// # Mirrors
 ///
@@ -14,9 +14,10 @@ impl<T> Pool<T> {
     /// [`spawn_from`](Self::spawn_from) at a handle that another pool of the same name issued.
     ///
     /// Handles may come in any order, whatever this pool's prewarm sizes and order of prefabs. The
-    /// spawn gets an object of `prefab`, whichever was parked in the slot. For a slot past the end,
-    /// the pool first grows to it with objects of `prefab`. At its limit, a prefab that recycles
-    /// does so as in any spawn.
+    /// spawn always gets an object of `prefab`. If another prefab's is parked in the slot, it trades
+    /// places with one of `prefab`'s, or is destroyed and replaced if there is none to trade. For a slot
+    /// past the end, the pool fills the gap with objects of its first prefab. At its limit, a prefab
+    /// that recycles does so as in any spawn.
     ///
     /// A handle from a differently named pool is refused about half of the time. If not, it is taken
     /// for a late use of its slot, and the slot then refuses the right handles as stale.
@@ -48,11 +49,42 @@ impl<T> Pool<T> {
         prefab: PrefabId<T>,
         init: impl FnOnce(&mut T),
     ) -> Result<(), SpawnAtError<Handle<T>>> {
-        let index = self.find_index(prefab).ok_or(SpawnAtError::ForeignId)?;
-        let spawned = self.untyped().spawn_at(index, handle.raw).map_err(SpawnAtError::typed)?;
+        let index = prefab.find(self.ledger.prefabs()).ok_or(SpawnAtError::ForeignId)?;
+        let spawned = self
+            .ledger
+            .spawn_at(index, handle.raw, &mut self.objects)
+            .map_err(SpawnAtError::typed)?;
         let init = infallible(|_, object| init(object));
         let Ok(_) = self.finish_spawn(index, spawned, Abort::Unseen, init);
         Ok(())
+    }
+
+    /// Releases every object, and from then on issues and accepts handles as a new pool called
+    /// `name` would. Call it for a new match, a new level, or a server that has restarted.
+    ///
+    /// The objects leave as in [`release_all`](Self::release_all), with their hooks and events. The
+    /// parked objects, prefabs, ids, clock and counts stay. Open queues can no longer be applied.
+    /// Saves and checkpoints keep the name's effect. A prefab with fewer objects than its prewarm size
+    /// has fewer slots than in a new pool, so [`refill`](Self::refill) first if peers must agree.
+    ///
+    /// With a new name, every earlier handle is refused. **With a name that the pool has had before,
+    /// handles repeat:** drop those that you kept, and `clear` each [`SideTable`](crate::SideTable)
+    /// either way.
+    ///
+    /// Cost: O(slots + prefabs), and no allocation.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let mut units = spawnpool::Prefab::new("unit", || 0).prewarm(8).build()?;
+    /// let veteran = units.spawn(|_| {})?;
+    /// units.restart("level 2");
+    /// let recruit = units.spawn(|_| {})?;
+    /// assert!(recruit.index() == veteran.index() && !units.contains(veteran));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn restart(&mut self, name: &str) {
+        self.ledger.restart(name, &mut self.objects);
     }
 
     /// Sets how many slots [`spawn_at`](Self::spawn_at) may add before the one that it is asked for,
@@ -64,7 +96,7 @@ impl<T> Pool<T> {
     /// # Examples
     ///
     /// ```
-    /// // A client that is prewarmed to the server's size has no need to skip any.
+    /// // A client that is prewarmed to the server's `slot_count` has no need to skip any.
     /// let mut client = spawnpool::Pool::<u32>::with_capacity(500);
     /// client.set_max_gap(0);
     /// ```

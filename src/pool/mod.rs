@@ -1,7 +1,7 @@
 //! [`Pool`], and its iterators.
 
 mod access;
-pub(crate) mod checkpoint;
+mod checkpoint;
 mod copy;
 pub(crate) mod events;
 mod grow;
@@ -11,7 +11,7 @@ mod objects;
 #[cfg(feature = "rayon")]
 mod parallel;
 mod policy;
-pub(crate) mod prefabs;
+mod prefabs;
 mod queues;
 mod recycle;
 mod release;
@@ -21,7 +21,6 @@ mod slices;
 mod spawn;
 mod stats;
 mod time;
-pub(crate) mod untyped;
 mod visit;
 
 pub use self::iter::{Handles, Iter, IterMut, Values, ValuesMut};
@@ -29,9 +28,8 @@ use self::objects::Objects;
 #[cfg(feature = "rayon")]
 #[cfg_attr(docsrs, doc(cfg(feature = "rayon")))]
 pub use self::parallel::{ParIter, ParIterMut};
-use self::untyped::UntypedPool;
 use crate::error::PrefabError;
-use crate::ledger::Ledger;
+use crate::ledger::{Ledger, Store};
 use crate::prefab::Prefab;
 
 /// Objects that are reused in place, behind handles that are checked.
@@ -81,7 +79,7 @@ impl<T> Prefab<T> {
     /// assert!(Prefab::new("orc", || 0).prewarm(9).limit(8, WhenFull::Reject).build().is_err());
     /// ```
     pub fn build(self) -> Result<Pool<T>, PrefabError> {
-        let mut pool = Pool::without_prefabs(self.name());
+        let mut pool = Pool::without_prefabs();
         pool.register(self)?;
         Ok(pool)
     }
@@ -114,37 +112,38 @@ impl<T> Pool<T> {
         }
     }
 
-    /// A pool that waits for its first prefab, whose name this is.
-    #[inline]
-    pub(crate) fn without_prefabs(name: &str) -> Self {
-        Self { ledger: Ledger::new(name), objects: Objects::new() }
+    /// Panics unless every invariant holds. It is for this crate's own tests, and takes O(slots) time.
+    #[doc(hidden)]
+    pub fn check_invariants(&self) {
+        self.ledger.check(self.objects.values().len());
     }
 
-    #[inline(always)]
+    /// A pool that waits for its first prefab.
+    #[inline]
+    pub(crate) fn without_prefabs() -> Self {
+        Self { ledger: Ledger::new(), objects: Objects::new() }
+    }
+
+    #[inline]
     pub(crate) fn ledger(&self) -> &Ledger {
         &self.ledger
     }
 
+    /// The pool with its type forgotten.
+    #[inline]
+    pub(crate) fn parts(&mut self) -> (&mut Ledger, &mut dyn Store) {
+        (&mut self.ledger, &mut self.objects)
+    }
+
     /// The object in a slot, live or not.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn object_at(&self, slot: usize) -> &T {
         &self.objects.values()[slot]
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn object_at_mut(&mut self, slot: usize) -> &mut T {
         &mut self.objects.values_mut()[slot]
-    }
-
-    /// Never inlined, so that each archetype has one copy of the table of methods.
-    #[inline(never)]
-    pub(crate) fn untyped(&mut self) -> UntypedPool<'_> {
-        UntypedPool::new(&mut self.ledger, &mut self.objects)
-    }
-
-    fn check(&self) {
-        self.ledger.check();
-        assert_eq!(self.objects.values().len(), self.ledger.stored());
     }
 }
 
@@ -158,6 +157,6 @@ impl<T: Default + 'static> Default for Pool<T> {
 /// Runs `on_destroy` on every object, live or parked, and no other hook.
 impl<T> Drop for Pool<T> {
     fn drop(&mut self) {
-        self.untyped().destroy_all();
+        self.ledger.run_on_destroy(0, &mut self.objects);
     }
 }

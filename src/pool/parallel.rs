@@ -27,7 +27,7 @@ impl<T> Pool<T> {
     where
         T: Sync,
     {
-        ParIter { inner: ParallelWalk(self.walk()) }
+        ParIter { inner: ParallelWalk { walk: self.walk() } }
     }
 
     /// [`iter_mut`](Self::iter_mut) in parallel.
@@ -45,7 +45,7 @@ impl<T> Pool<T> {
     where
         T: Send,
     {
-        ParIterMut { inner: ParallelWalk(self.walk_mut()) }
+        ParIterMut { inner: ParallelWalk { walk: self.walk_mut() } }
     }
 
     /// [`values`](Self::values) in parallel.

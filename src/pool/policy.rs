@@ -1,9 +1,9 @@
 //! Changing a prefab's numbers in play.
 
 use super::Pool;
-use super::prefabs::PrefabId;
 use crate::error::PrefabError;
 use crate::prefab::Policy;
+use crate::prefab::PrefabId;
 
 /// # Live tuning
 impl<T> Pool<T> {
@@ -23,7 +23,7 @@ impl<T> Pool<T> {
     /// # Ok::<(), spawnpool::PrefabError>(())
     /// ```
     pub fn policy_of(&self, prefab: PrefabId<T>) -> Result<Policy, PrefabError> {
-        Ok(self.ledger.policy(self.index_of(prefab)?))
+        Ok(*self.ledger.prefabs()[self.index_of(prefab)?].policy())
     }
 
     /// Gives a prefab another policy. A copy of the pool carries it, and a save does not.
@@ -57,7 +57,6 @@ impl<T> Pool<T> {
     /// # Ok::<(), spawnpool::PrefabError>(())
     /// ```
     pub fn set_policy(&mut self, prefab: PrefabId<T>, policy: Policy) -> Result<(), PrefabError> {
-        let prefab = self.index_of(prefab)?;
-        self.untyped().set_policy(prefab, policy)
+        self.ledger.set_policy(self.index_of(prefab)?, policy, &mut self.objects)
     }
 }

@@ -1,77 +1,11 @@
 //! Several prefabs in one pool.
 
-use core::cmp::Ordering;
-use core::fmt;
-use core::hash::{Hash, Hasher};
-use core::marker::PhantomData;
-
 use super::Pool;
 use crate::error::PrefabError;
 use crate::handle::Handle;
-use crate::ledger::{Growth, Ledger, PrefabIndex};
-use crate::prefab::Prefab;
+use crate::ledger::{Ledger, PrefabIndex};
+use crate::prefab::{Prefab, PrefabId};
 use crate::slots::walk::Walk;
-
-/// Names a registered prefab, so that spawning from it does no string work.
-///
-/// It works in the pool that issued it and in that pool's copies, and survives a restore. A pool
-/// with other names refuses it. In a save, store the prefab's name instead.
-///
-/// # Examples
-///
-/// ```
-/// # use spawnpool::{Pool, Prefab, PrefabId};
-/// # let mut enemies = Pool::default();
-/// let orc: PrefabId<u32> = enemies.register(Prefab::new("orc", || 50))?;
-/// assert_eq!(enemies.prefab("orc")?, orc);
-/// # Ok::<(), spawnpool::PrefabError>(())
-/// ```
-pub struct PrefabId<T> {
-    /// The prefab's place, and its tag.
-    key: (PrefabIndex, u32),
-    archetype: PhantomData<fn() -> T>,
-}
-
-// Deriving these would demand them of `T` too.
-impl<T> Clone for PrefabId<T> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<T> Copy for PrefabId<T> {}
-
-impl<T> PartialEq for PrefabId<T> {
-    fn eq(&self, other: &Self) -> bool {
-        self.key == other.key
-    }
-}
-
-impl<T> Eq for PrefabId<T> {}
-
-impl<T> PartialOrd for PrefabId<T> {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl<T> Ord for PrefabId<T> {
-    fn cmp(&self, other: &Self) -> Ordering {
-        self.key.cmp(&other.key)
-    }
-}
-
-impl<T> Hash for PrefabId<T> {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.key.hash(state);
-    }
-}
-
-impl<T> fmt::Debug for PrefabId<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "PrefabId({}, {:#010x})", self.key.0.get(), self.key.1)
-    }
-}
 
 /// # Prefabs
 ///
@@ -98,10 +32,45 @@ impl<T> Pool<T> {
     /// ```
     pub fn register(&mut self, prefab: Prefab<T>) -> Result<PrefabId<T>, PrefabError> {
         let (settings, recipe) = prefab.into_parts();
-        let (index, count) = self.untyped().register(settings)?;
-        self.objects.add_recipe(index, recipe);
-        self.untyped().build(index, count, Growth::Prewarm);
+        let registration = self.ledger.register(settings, &mut self.objects)?;
+        let index = registration.prefab();
+        self.objects.set_recipe(index, recipe);
+        registration.prewarm(&mut self.ledger, &mut self.objects);
         Ok(self.id_of(index))
+    }
+
+    /// Looks a prefab up, and at its first use registers the one that `make` returns for the name.
+    ///
+    /// Use this in a game that rolls back. After a [`rewind`](Self::rewind) to before the first
+    /// use, it registers the prefab again, where [`prefab`](Self::prefab) would still find the name.
+    ///
+    /// Cost: O(prefabs) and no allocation, or that of [`register`](Self::register).
+    ///
+    /// # Errors
+    ///
+    /// [`PrefabError::Misnamed`] if `make` gives its prefab another name, or as `register`.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use spawnpool::Prefab;
+    /// let mut effects = Prefab::new("spark", || 0.0).build()?;
+    /// for effect in ["smoke", "fire", "smoke"] {
+    ///     let id = effects.get_or_register(effect, |name| Prefab::new(name, || 0.0).prewarm(8))?;
+    ///     effects.spawn_from(id, |age| *age = 0.0)?;
+    /// }
+    /// assert_eq!(effects.prefabs().len(), 3);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn get_or_register(
+        &mut self,
+        name: &str,
+        make: impl FnOnce(&str) -> Prefab<T>,
+    ) -> Result<PrefabId<T>, PrefabError> {
+        match self.ledger.prefabs().registered(name) {
+            Some(index) => Ok(self.id_of(index)),
+            None => self.register(Prefab::made_for(name, make)?),
+        }
     }
 
     /// Looks a prefab up by its exact name. Do it once, and keep the id.
@@ -121,7 +90,7 @@ impl<T> Pool<T> {
     /// # Ok::<(), spawnpool::PrefabError>(())
     /// ```
     pub fn prefab(&self, name: &str) -> Result<PrefabId<T>, PrefabError> {
-        self.ledger.find_prefab(name).map(|index| self.id_of(index))
+        self.ledger.prefabs().find(name).map(|index| self.id_of(index))
     }
 
     /// Each prefab's id and name, in the order of registration.
@@ -138,7 +107,8 @@ impl<T> Pool<T> {
     /// # Ok::<(), spawnpool::PrefabError>(())
     /// ```
     pub fn prefabs(&self) -> impl ExactSizeIterator<Item = (PrefabId<T>, &str)> + Clone {
-        self.ledger.prefabs().map(|index| (self.id_of(index), &**self.ledger.name(index)))
+        let prefabs = self.ledger.prefabs();
+        prefabs.order().iter().map(|&index| (self.id_of(index), &**prefabs[index].name()))
     }
 
     /// The prefab of a live object.
@@ -175,7 +145,7 @@ impl<T> Pool<T> {
     /// # Ok::<(), spawnpool::PrefabError>(())
     /// ```
     pub fn name_of(&self, prefab: PrefabId<T>) -> Result<&str, PrefabError> {
-        Ok(self.ledger.name(self.index_of(prefab)?))
+        Ok(self.ledger.prefabs()[self.index_of(prefab)?].name())
     }
 
     /// [`iter`](Self::iter) over the objects of one prefab.
@@ -224,26 +194,18 @@ impl<T> Pool<T> {
         &mut self,
         prefab: PrefabId<T>,
     ) -> Result<impl DoubleEndedIterator<Item = (Handle<T>, &mut T)>, PrefabError> {
-        let (only, live) = (only(&self.ledger, self.index_of(prefab)?), self.len());
+        let only = only(&self.ledger, self.index_of(prefab)?);
+        let live = self.len();
         let walk = Walk::new(self.ledger.slots(), self.objects.values_mut(), live);
         Ok(walk.map(|(handle, object)| (handle.typed(), object)).filter(only))
     }
 
     pub(crate) fn id_of(&self, index: PrefabIndex) -> PrefabId<T> {
-        PrefabId {
-            key: (index, self.ledger.tag(index).unwrap_or_default()),
-            archetype: PhantomData,
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn find_index(&self, prefab: PrefabId<T>) -> Option<PrefabIndex> {
-        let (index, tag) = prefab.key;
-        (self.ledger.tag(index) == Some(tag)).then_some(index)
+        PrefabId::of(self.ledger.prefabs(), index)
     }
 
     pub(super) fn index_of(&self, prefab: PrefabId<T>) -> Result<PrefabIndex, PrefabError> {
-        self.find_index(prefab).ok_or(PrefabError::ForeignId)
+        prefab.find(self.ledger.prefabs()).ok_or(PrefabError::ForeignId)
     }
 }
 

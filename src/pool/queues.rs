@@ -4,8 +4,9 @@ use super::Pool;
 use super::spawn::infallible;
 use crate::error::{PrefabError, QueueError};
 use crate::handle::Handle;
-use crate::ledger::Abort;
+use crate::ledger::{Abort, Repaid, Share};
 use crate::queue::{Command, Queue};
+use crate::unwind::undo_on_panic;
 
 /// # Queues
 ///
@@ -15,7 +16,8 @@ impl<T> Pool<T> {
     ///
     /// A share is parked objects, so it does not count toward a limit. Shares come on top of the
     /// prewarm size: the first call builds them, and so does the first after a
-    /// [`shrink`](Self::shrink).
+    /// [`shrink`](Self::shrink). So a prefab with `prewarm(n).limit(n, ..)` has `n` slots plus the
+    /// shares of all its open queues.
     ///
     /// Cost: O(shares + queues²). The first call allocates four bytes a slot. Later ones allocate
     /// nothing while the prefab stays within its prewarm size, unless a queue is still open.
@@ -40,16 +42,16 @@ impl<T> Pool<T> {
         self.ledger.end_abandoned_loans();
         for queue in queues {
             let prefab = self.index_of(queue.prefab())?;
-            self.untyped().lend(prefab, queue.share()).map_err(|reason| PrefabError::NoRoom {
-                prefab: self.ledger.name(prefab).clone(),
-                reason,
-            })?;
+            self.ledger
+                .lend(prefab, queue.share_mut(), &mut self.objects)
+                .map_err(|reason| self.ledger.prefabs()[prefab].no_room(reason))?;
         }
         Ok(())
     }
 
     /// Plays the open queues one after another, each in the order in which it was recorded, and
-    /// closes them. Returns the number of spawns that were rejected.
+    /// closes them. Returns the number of spawns that were rejected, at a limit or because a share was
+    /// used up. [`Stats::rejected`](crate::Stats::rejected) counts them too.
     ///
     /// `init` gets each new object after `on_spawn`, with its message. If either panics, that one
     /// spawn is undone and its handle never becomes live. Calling this again plays the rest.
@@ -79,41 +81,56 @@ impl<T> Pool<T> {
         queues: &mut [Queue<T, M>],
         mut init: impl FnMut(Handle<T>, &mut T, M),
     ) -> Result<usize, QueueError> {
-        for share in queues.iter_mut().map(Queue::share) {
-            if share.loan.is_some_and(|loan| !self.ledger.has_loan(loan, &share.borrower)) {
-                return Err(QueueError::Foreign);
-            }
+        let is_foreign = |share: &Share| share.is_open() && !self.ledger.loans().has(share);
+        if queues.iter().map(Queue::share).any(is_foreign) {
+            return Err(QueueError::Foreign);
         }
-        Ok(queues.iter_mut().map(|queue| self.apply_queue(queue, &mut init)).sum())
+        let open = queues.iter_mut().filter(|queue| queue.share().is_open());
+        Ok(open.map(|queue| self.apply_queue(queue, &mut init)).fold(0, usize::saturating_add))
     }
 
+    /// Returns the number of spawns that were rejected.
     fn apply_queue<M>(
         &mut self,
         queue: &mut Queue<T, M>,
         init: &mut impl FnMut(Handle<T>, &mut T, M),
     ) -> usize {
-        let (Some(loan), Some(prefab)) = (queue.share().loan, self.find_index(queue.prefab()))
-        else {
-            return 0;
+        let repaid = self.ledger.repay(queue.share_mut());
+        let play = |(pool, queue): &mut (&mut Self, &mut Queue<T, M>)| {
+            let mut rejected = 0;
+            while let Some(command) = queue.next_command() {
+                rejected += usize::from(!pool.play_command(&repaid, command, init));
+            }
+            rejected
         };
-        self.ledger.repay(loan, queue.share().handles.drain(..));
-        let mut rejected = 0;
-        while let Some(command) = queue.next_command() {
-            match command {
-                Command::Release(handle) => _ = self.release(handle.typed()),
-                Command::Spawn(handle, message) => {
-                    match self.untyped().spawn_lent(prefab, handle) {
-                        Some(spawned) => {
-                            let init = infallible(|handle, object| init(handle, object, message));
-                            let Ok(_) = self.finish_spawn(prefab, spawned, Abort::Seen, init);
-                        }
-                        None => rejected += 1,
-                    }
-                }
+        // The spawns that are left keep their slots, for when the queue is applied again.
+        let keep_promises = |(pool, queue): &mut (&mut Self, &mut Queue<T, M>)| {
+            repaid.lend_again(&mut pool.ledger, queue.share(), queue.promised());
+        };
+        let rejected = undo_on_panic(&mut (&mut *self, &mut *queue), play, keep_promises);
+        let overdrawn = queue.take_overdrawn();
+        repaid.close(&mut self.ledger, queue.share_mut(), overdrawn);
+        overdrawn.saturating_add(rejected)
+    }
+
+    /// Returns `false` for a spawn that is rejected.
+    fn play_command<M>(
+        &mut self,
+        repaid: &Repaid,
+        command: Command<M>,
+        init: &mut impl FnMut(Handle<T>, &mut T, M),
+    ) -> bool {
+        match command {
+            Command::Release(handle) => _ = self.release(handle.typed()),
+            Command::Spawn(handle, message) => {
+                let Some(spawned) = repaid.spawn(&mut self.ledger, handle, &mut self.objects)
+                else {
+                    return false;
+                };
+                let init = infallible(|handle, object| init(handle, object, message));
+                let Ok(_) = self.finish_spawn(repaid.prefab(), spawned, Abort::Seen, init);
             }
         }
-        self.ledger.end_loan(loan);
-        queue.share().loan = None;
-        rejected
+        true
     }
 }

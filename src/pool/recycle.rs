@@ -3,11 +3,11 @@
 use core::iter::FusedIterator;
 
 use super::Pool;
-use super::prefabs::PrefabId;
-use super::untyped::Refusal;
 use crate::error::{PrefabError, SpawnError};
 use crate::handle::Handle;
+use crate::ledger::{PrefabIndex, Refusal};
 use crate::prefab::Cause;
+use crate::prefab::PrefabId;
 
 /// # Age and priority
 impl<T> Pool<T> {
@@ -38,7 +38,8 @@ impl<T> Pool<T> {
         PrefabError,
     > {
         let index = self.index_of(prefab)?;
-        let unordered = || PrefabError::NoAgeOrder { prefab: self.ledger.name(index).clone() };
+        let unordered =
+            || PrefabError::NoAgeOrder { prefab: self.ledger.prefabs()[index].name().clone() };
         Ok(self.ledger.oldest_first(index).ok_or_else(unordered)?.map(|slot| self.entry(slot)))
     }
 
@@ -74,19 +75,29 @@ impl<T> Pool<T> {
         mut rank: impl FnMut(Handle<T>, &T) -> Option<K>,
         init: impl FnOnce(&mut T),
     ) -> Result<Handle<T>, SpawnError> {
-        let index = self.find_index(prefab).ok_or(SpawnError::ForeignId)?;
-        if self.ledger.is_full(index) && !self.ledger.is_dormant(index) {
-            let ranked = self.ledger.live_slots(index).filter_map(|slot| {
+        let index = prefab.find(self.ledger.prefabs()).ok_or(SpawnError::ForeignId)?;
+        let prefabs = self.ledger.prefabs();
+        if prefabs[index].is_full() && !prefabs.is_dormant(index) {
+            let ranked = self.live_slots(index).filter_map(|slot| {
                 let (handle, object) = self.entry(slot);
                 Some((rank(handle, object)?, slot))
             });
-            let Some(slot) = ranked.min_by(|a, b| a.0.cmp(&b.0)).map(|(_, slot)| slot) else {
-                self.ledger.count_rejection(index);
+            let Some(slot) = ranked.min_by(|(a, _), (b, _)| a.cmp(b)).map(|(_, slot)| slot) else {
+                self.ledger.count_rejections(index, 1);
                 return Err(Refusal::Full.explain(&self.ledger, index));
             };
-            self.release_slot(slot, Cause::Recycled);
+            self.ledger.release_slot(slot, Cause::Recycled, &mut self.objects);
         }
         self.spawn_from(prefab, init)
+    }
+
+    /// A prefab's live slots: the oldest first if it keeps age order, and the lowest first if not.
+    fn live_slots(&self, prefab: PrefabIndex) -> impl Iterator<Item = usize> {
+        let by_age = self.ledger.oldest_first(prefab);
+        let all = by_age.is_none().then(|| self.ledger.slots().live().runs().flatten());
+        let by_slot =
+            all.into_iter().flatten().filter(move |&slot| self.ledger.owner(slot) == prefab);
+        by_age.into_iter().flatten().chain(by_slot)
     }
 
     fn entry(&self, slot: usize) -> (Handle<T>, &T) {

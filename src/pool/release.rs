@@ -1,11 +1,10 @@
 //! Parking live objects.
 
 use super::Pool;
-use super::objects::park;
-use super::prefabs::PrefabId;
 use crate::error::{HandleError, PrefabError};
 use crate::handle::{Handle, RawHandle};
 use crate::prefab::Cause;
+use crate::prefab::PrefabId;
 use crate::slots::Sweep;
 
 /// # Releasing
@@ -29,8 +28,8 @@ impl<T> Pool<T> {
     /// ```
     #[inline(always)]
     pub fn release(&mut self, handle: Handle<T>) -> Result<(), HandleError> {
-        self.ledger.slots().find(handle.raw)?;
-        park(&mut self.objects, self.ledger.release(handle.raw, Cause::Released), Cause::Released);
+        self.ledger.find(handle.raw)?;
+        self.ledger.release(handle.raw, Cause::Released, &mut self.objects);
         Ok(())
     }
 
@@ -49,7 +48,7 @@ impl<T> Pool<T> {
     /// assert_eq!(pool.stats().parked, 8);
     /// ```
     pub fn release_all(&mut self) {
-        self.untyped().release_all(None);
+        self.ledger.release_all(None, &mut self.objects);
     }
 
     /// [`release_all`](Self::release_all) for the objects of one prefab.
@@ -72,7 +71,7 @@ impl<T> Pool<T> {
     /// ```
     pub fn release_all_of(&mut self, prefab: PrefabId<T>) -> Result<(), PrefabError> {
         let prefab = self.index_of(prefab)?;
-        self.untyped().release_all(Some(prefab));
+        self.ledger.release_all(Some(prefab), &mut self.objects);
         Ok(())
     }
 
@@ -99,12 +98,7 @@ impl<T> Pool<T> {
         while let Some(slot) =
             sweep.next_rejected(self.ledger.slots(), self.objects.values_mut(), &mut keep)
         {
-            self.release_slot(slot, Cause::Released);
+            self.ledger.release_slot(slot, Cause::Released, &mut self.objects);
         }
-    }
-
-    #[inline]
-    pub(super) fn release_slot(&mut self, slot: usize, cause: Cause) {
-        park(&mut self.objects, self.ledger.release_slot(slot, cause), cause);
     }
 }

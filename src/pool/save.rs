@@ -5,7 +5,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::Pool;
 use crate::checkpoint::Checkpoint;
 use crate::ledger::record::Record;
-use crate::snapshot::envelope::{Format, Save};
+use crate::snapshot::envelope::Save;
 use crate::snapshot::pool::SavedPool;
 use crate::snapshot::refuse;
 
@@ -30,8 +30,9 @@ impl<T> Pool<T> {
     where
         T: Serialize,
     {
-        let format = Format::second_if(self.ledger.has_spare_slots());
-        Save::new(format, self.saved(format))
+        let saved = self.saved();
+        let format = saved.earliest_format();
+        Save::new(format, saved.in_format(format))
     }
 
     /// Reads a [`Checkpoint`] and [loads](Self::load) it, at the same cost.
@@ -60,14 +61,10 @@ impl<T> Pool<T> {
         self.load(Checkpoint::deserialize(deserializer)?).map_err(refuse)
     }
 
-    pub(crate) fn saved(&self, format: Format) -> SavedPool<&T> {
+    pub(crate) fn saved(&self) -> SavedPool<&T> {
         let mut record = Record::default();
-        self.ledger.record_into(&mut record);
-        SavedPool::new(
-            &record,
-            format,
-            record.live().map(|slot| &self.objects.values()[slot as usize]),
-        )
+        record.take(&self.ledger);
+        SavedPool::new(&record, record.live().map(|slot| self.object_at(slot as usize)))
     }
 }
 

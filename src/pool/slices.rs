@@ -47,7 +47,8 @@ impl<T> Pool<T> {
     /// ```
     #[inline]
     pub fn slices_mut(&mut self) -> impl FusedIterator<Item = (usize, &mut [T])> {
-        let (mut rest, mut rest_start) = (self.objects.values_mut(), 0);
+        let mut rest = self.objects.values_mut();
+        let mut rest_start = 0;
         self.ledger.slots().live().runs().map(move |run| {
             rest.take_front(run.start - mem::replace(&mut rest_start, run.end));
             (run.start, rest.take_front(run.len()))

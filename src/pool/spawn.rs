@@ -3,12 +3,11 @@
 use core::convert::Infallible;
 
 use super::Pool;
-use super::objects::{UntypedObjects, park};
-use super::prefabs::PrefabId;
 use crate::error::SpawnError;
 use crate::handle::Handle;
-use crate::ledger::{Abort, Ledger, Need, PrefabIndex, Spawned};
+use crate::ledger::{Abort, Ledger, PrefabIndex, Spawned, Store};
 use crate::prefab::Cause;
+use crate::prefab::PrefabId;
 use crate::slots::WORD;
 use crate::unwind::undo_on_panic;
 
@@ -82,7 +81,7 @@ impl<T> Pool<T> {
         &mut self,
         init: impl FnOnce(Handle<T>, &mut T),
     ) -> Result<Handle<T>, SpawnError> {
-        self.spawn_in(PrefabIndex::FIRST, infallible(init))
+        self.spawn_in(self.ledger.prefabs().first(), infallible(init))
     }
 
     /// [`spawn_with`](Self::spawn_with), at the same cost, for an `init` that can fail.
@@ -107,7 +106,7 @@ impl<T> Pool<T> {
         &mut self,
         init: impl FnOnce(Handle<T>, &mut T) -> Result<(), E>,
     ) -> Result<Handle<T>, SpawnError<E>> {
-        self.spawn_in(PrefabIndex::FIRST, init)
+        self.spawn_in(self.ledger.prefabs().first(), init)
     }
 
     /// Spawns an object for each item, until the items end or a spawn is refused, and returns how
@@ -134,7 +133,7 @@ impl<T> Pool<T> {
         items: I,
         init: impl FnMut(Handle<T>, &mut T, I::Item),
     ) -> usize {
-        self.spawn_batch_in(PrefabIndex::FIRST, items.into_iter(), init)
+        self.spawn_batch_in(self.ledger.prefabs().first(), items.into_iter(), init)
     }
 
     /// [`spawn`](Self::spawn) from any prefab, at the same cost.
@@ -204,7 +203,7 @@ impl<T> Pool<T> {
         prefab: PrefabId<T>,
         init: impl FnOnce(Handle<T>, &mut T) -> Result<(), E>,
     ) -> Result<Handle<T>, SpawnError<E>> {
-        match self.find_index(prefab) {
+        match prefab.find(self.ledger.prefabs()) {
             Some(index) => self.spawn_in(index, init),
             None => Err(SpawnError::ForeignId),
         }
@@ -230,7 +229,7 @@ impl<T> Pool<T> {
         items: I,
         init: impl FnMut(Handle<T>, &mut T, I::Item),
     ) -> Result<usize, SpawnError> {
-        let index = self.find_index(prefab).ok_or(SpawnError::ForeignId)?;
+        let index = prefab.find(self.ledger.prefabs()).ok_or(SpawnError::ForeignId)?;
         Ok(self.spawn_batch_in(index, items.into_iter(), init))
     }
 
@@ -240,11 +239,11 @@ impl<T> Pool<T> {
         mut items: I,
         mut init: impl FnMut(Handle<T>, &mut T, I::Item),
     ) -> usize {
-        if self.ledger.is_dormant(prefab) && self.untyped().wake(prefab).is_err() {
+        if self.ledger.wake(prefab, &mut self.objects).is_err() {
             return 0;
         }
         let mut spawned = 0;
-        while !matches!(self.ledger.need(prefab), Need::Refusal) {
+        while !self.ledger.prefabs()[prefab].refuses() {
             if let Some(first) = self.ledger.free_word(prefab) {
                 let count = self.spawn_word(prefab, first, &mut items, &mut init);
                 spawned += count;
@@ -260,8 +259,9 @@ impl<T> Pool<T> {
             }
             spawned += 1;
         }
-        if items.size_hint().1 != Some(0) {
-            self.ledger.count_rejection(prefab);
+        let (_, most_left) = items.size_hint();
+        if most_left != Some(0) {
+            self.ledger.count_rejections(prefab, 1);
         }
         spawned
     }
@@ -289,11 +289,12 @@ impl<T> Pool<T> {
                 recipe.spawn(object);
                 progress.is_in_init = true;
                 init(handle.typed(), object, item);
-                (progress.done, progress.is_in_init) = (progress.done + 1, false);
+                progress.is_in_init = false;
+                progress.done += 1;
             }
         };
         let commit = |progress: &mut Progress<'_>| {
-            progress.ledger.commit_word(prefab, progress.done, progress.is_in_init);
+            progress.ledger.spawn_word(prefab, progress.done, progress.is_in_init);
         };
         let mut progress = Progress { ledger: &mut self.ledger, done: 0, is_in_init: false };
         undo_on_panic(&mut progress, fill, commit);
@@ -308,9 +309,9 @@ impl<T> Pool<T> {
         prefab: PrefabIndex,
         init: impl FnOnce(Handle<T>, &mut T) -> Result<(), E>,
     ) -> Result<Handle<T>, SpawnError<E>> {
-        let spawned = match self.ledger.spawn(prefab) {
+        let spawned = match self.ledger.try_spawn(prefab) {
             Some(spawned) => spawned,
-            None => match self.untyped().make_room_and_spawn(prefab) {
+            None => match self.ledger.spawn(prefab, &mut self.objects) {
                 Ok(spawned) => spawned,
                 Err(refusal) => return Err(refusal.explain(&self.ledger, prefab)),
             },
@@ -328,14 +329,15 @@ impl<T> Pool<T> {
         init: impl FnOnce(Handle<T>, &mut T) -> Result<(), E>,
     ) -> Result<Handle<T>, E> {
         let Self { ledger, objects } = self;
-        let abort = |how| move |ledger: &mut Ledger| _ = ledger.abort_spawn(handle, how);
+        let abort = |how| move |ledger: &mut Ledger| ledger.abort_spawn(handle, how);
         if runs_hook {
-            let hook = |_: &mut _| objects.run_on_spawn(prefab, handle.index());
+            let hook = |_: &mut _| objects.run_on_spawn(handle.index(), prefab);
             undo_on_panic(ledger, hook, abort(before_init));
         }
         let init = |_: &mut _| init(handle.typed(), &mut objects.values_mut()[handle.index()]);
         if let Err(error) = undo_on_panic(ledger, init, abort(Abort::Seen)) {
-            park(objects, ledger.abort_spawn(handle, Abort::Seen), Cause::Released);
+            ledger.abort_spawn(handle, Abort::Seen);
+            objects.run_on_release(handle.index(), prefab, Cause::Released);
             return Err(error);
         }
         Ok(handle.typed())

@@ -1,8 +1,8 @@
 //! What a pool has counted.
 
 use super::Pool;
-use super::prefabs::PrefabId;
 use crate::error::PrefabError;
+use crate::prefab::PrefabId;
 use crate::report::{Report, ReportRow};
 use crate::stats::Stats;
 
@@ -22,7 +22,7 @@ impl<T> Pool<T> {
     /// ```
     #[must_use]
     pub fn stats(&self) -> Stats {
-        self.ledger.stats()
+        self.ledger.prefabs().stats()
     }
 
     /// The counts of one prefab.
@@ -42,7 +42,7 @@ impl<T> Pool<T> {
     /// # Ok::<(), spawnpool::PrefabError>(())
     /// ```
     pub fn stats_of(&self, prefab: PrefabId<T>) -> Result<Stats, PrefabError> {
-        Ok(self.ledger.stats_of(self.index_of(prefab)?))
+        Ok(self.ledger.prefabs()[self.index_of(prefab)?].stats())
     }
 
     /// The settings and the counts of each prefab.
@@ -58,8 +58,7 @@ impl<T> Pool<T> {
     /// ```
     #[must_use]
     pub fn report(&self) -> Report {
-        Report {
-            rows: self.ledger.prefabs().map(|prefab| ReportRow::of(&self.ledger, prefab)).collect(),
-        }
+        let order = self.ledger.prefabs().order();
+        Report { rows: order.iter().map(|&prefab| ReportRow::of(&self.ledger, prefab)).collect() }
     }
 }

@@ -24,7 +24,7 @@ impl<T> Pool<T> {
     #[inline]
     #[must_use]
     pub fn now(&self) -> u64 {
-        self.ledger.now()
+        self.ledger.timers().now()
     }
 
     /// Moves the clock on, and releases every object whose deadline it reaches or has passed.
@@ -52,7 +52,7 @@ impl<T> Pool<T> {
         self.ledger.advance(ticks);
         while let Some(handle) = self.ledger.next_due() {
             on_expire(handle.typed(), &mut self.objects.values_mut()[handle.index()]);
-            self.release_slot(handle.index(), Cause::Expired);
+            self.ledger.release_slot(handle.index(), Cause::Expired, &mut self.objects);
         }
     }
 
@@ -84,9 +84,7 @@ impl<T> Pool<T> {
         for _ in 0..self.ledger.advance(ticks) {
             let Some(handle) = self.ledger.next_due() else { return };
             on_expire(self, handle.typed());
-            if self.ledger.is_due(handle) {
-                self.release_slot(handle.index(), Cause::Expired);
-            }
+            self.ledger.expire(handle, &mut self.objects);
         }
     }
 
@@ -115,7 +113,7 @@ impl<T> Pool<T> {
     /// ```
     #[inline]
     pub fn expire_after(&mut self, handle: Handle<T>, ticks: u64) -> Result<(), HandleError> {
-        let slot = self.ledger.slots().find(handle.raw)?;
+        let slot = self.ledger.find(handle.raw)?;
         if let Err(error) = self.ledger.expire_after(slot, ticks) {
             panic!("cannot build the timer table: {error}");
         }
@@ -140,7 +138,7 @@ impl<T> Pool<T> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn cancel_expiry(&mut self, handle: Handle<T>) -> Result<(), HandleError> {
-        self.ledger.cancel_expiry(self.ledger.slots().find(handle.raw)?);
+        self.ledger.cancel_expiry(self.ledger.find(handle.raw)?);
         Ok(())
     }
 
@@ -159,7 +157,7 @@ impl<T> Pool<T> {
     /// ```
     #[must_use]
     pub fn ticks_left(&self, handle: Handle<T>) -> Option<u64> {
-        let deadline = self.ledger.deadline(self.ledger.slots().find(handle.raw).ok()?)?;
+        let deadline = self.ledger.timers().deadline(self.ledger.find(handle.raw).ok()?)?;
         Some(deadline.saturating_sub(self.now()))
     }
 

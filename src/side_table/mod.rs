@@ -346,7 +346,8 @@ impl<T, V: Clone> Clone for SideTable<T, V> {
         let mut cells = mem::take(self).cells;
         cells.reserve_exact(source.capacity().saturating_sub(cells.len()));
         cells.clone_from(&source.cells);
-        (self.cells, self.len) = (cells, source.len);
+        self.cells = cells;
+        self.len = source.len;
     }
 }
 

@@ -74,6 +74,7 @@ impl DoubleEndedIterator for Word {
     }
 }
 
+#[derive(Default)]
 pub(crate) struct Bitset {
     words: Vec<u64>,
     /// Bit `w` is set exactly when `words[w]` is not 0, so one of these spans 4,096 slots.
@@ -100,6 +101,13 @@ impl Bitset {
     pub(crate) fn try_reserve(&mut self, room: Room) -> Result<(), TryReserveError> {
         room.map(|slots| slots.div_ceil(WORD)).reserve(&mut self.words)?;
         room.map(|slots| slots.div_ceil(WORD * WORD)).reserve(&mut self.summary)
+    }
+
+    /// Spans at least the slots that `room` needs.
+    pub(crate) fn try_span(&mut self, room: Room) -> Result<(), TryReserveError> {
+        self.try_reserve(room)?;
+        self.resize(room.needed().max(self.words.len() * WORD));
+        Ok(())
     }
 
     /// Spans `slots` slots, rounded up to whole words.
@@ -286,7 +294,9 @@ impl Bitset {
     /// The first slot from `start` on that is not a member, looking at no more than `words` words.
     #[inline]
     pub(super) fn run_end(&self, start: usize, words: usize) -> usize {
-        let (mut end, mut ignored) = (start - start % WORD, bit(start) - 1);
+        let mut end = start - start % WORD;
+        // The slots before `start` count as members, so that they do not end the run.
+        let mut ignored = bit(start) - 1;
         for bits in self.words[start / WORD..].iter().take(words) {
             let members = bits | core::mem::take(&mut ignored);
             if members != u64::MAX {

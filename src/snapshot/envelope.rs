@@ -6,17 +6,23 @@ use core::marker::PhantomData;
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
+use crate::slots::SlotTable;
+
 /// A save is written in the earliest format that can hold it.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Format {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Format {
     First = 1,
     /// Each pool and arena ends in a field `spare`, and a multi-pool is a list.
     Second = 2,
 }
 
 impl Format {
-    pub(crate) fn second_if(is_needed: bool) -> Self {
-        if is_needed { Self::Second } else { Self::First }
+    pub(crate) fn needed_for(slots: &SlotTable) -> Self {
+        if slots.ceiling().is_some() || slots.unloaded().len() > 0 {
+            Self::Second
+        } else {
+            Self::First
+        }
     }
 }
 
@@ -47,19 +53,29 @@ pub(crate) trait ReadState<'de> {
 }
 
 /// The state of a pool or an arena: a struct whose last field is not in format 1.
-impl<'de, X: Deserialize<'de>> ReadState<'de> for PhantomData<X> {
+pub(crate) struct Versioned<X>(PhantomData<X>);
+
+impl<X> Versioned<X> {
+    pub(crate) fn new() -> Self {
+        Self(PhantomData)
+    }
+}
+
+impl<'de, X: Deserialize<'de>> ReadState<'de> for Versioned<X> {
     type Value = X;
 
     fn read<D: Deserializer<'de>>(self, format: Option<Format>, state: D) -> Result<X, D::Error> {
         match format {
-            Some(Format::First) => X::deserialize(WithoutLastField(state)),
+            Some(Format::First) => X::deserialize(WithoutLastField { state }),
             _ => X::deserialize(state),
         }
     }
 }
 
 /// Tells a format that does not write the number of a struct's fields to read one fewer.
-struct WithoutLastField<D>(D);
+struct WithoutLastField<D> {
+    state: D,
+}
 
 impl<'de, D: Deserializer<'de>> Deserializer<'de> for WithoutLastField<D> {
     type Error = D::Error;
@@ -70,11 +86,11 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for WithoutLastField<D> {
         fields: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, D::Error> {
-        self.0.deserialize_struct(name, &fields[..fields.len() - 1], visitor)
+        self.state.deserialize_struct(name, &fields[..fields.len() - 1], visitor)
     }
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, D::Error> {
-        self.0.deserialize_any(visitor)
+        self.state.deserialize_any(visitor)
     }
 
     serde::forward_to_deserialize_any! {
@@ -83,14 +99,16 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for WithoutLastField<D> {
     }
 }
 
-/// A reader of state, and the format to read.
-struct Seed<S>(S, Option<Format>);
+struct Seed<S> {
+    reader: S,
+    format: Option<Format>,
+}
 
 impl<'de, S: ReadState<'de>> DeserializeSeed<'de> for Seed<S> {
     type Value = S::Value;
 
     fn deserialize<D: Deserializer<'de>>(self, state: D) -> Result<S::Value, D::Error> {
-        self.0.read(self.1, state)
+        self.reader.read(self.format, state)
     }
 }
 
@@ -99,7 +117,7 @@ pub(crate) fn open<'de, D: Deserializer<'de>, S: ReadState<'de>>(
     deserializer: D,
     state: S,
 ) -> Result<S::Value, D::Error> {
-    deserializer.deserialize_struct("Save", &["format_version", "state"], Opener(state))
+    deserializer.deserialize_struct("Save", &["format_version", "state"], Opener { reader: state })
 }
 
 #[derive(Deserialize)]
@@ -109,7 +127,9 @@ enum Field {
     State,
 }
 
-struct Opener<S>(S);
+struct Opener<S> {
+    reader: S,
+}
 
 fn check_version<E: de::Error>(version: Option<u32>) -> Result<Format, E> {
     match version {
@@ -133,18 +153,21 @@ impl<'de, S: ReadState<'de>> Visitor<'de> for Opener<S> {
     fn visit_seq<A: SeqAccess<'de>>(self, mut fields: A) -> Result<S::Value, A::Error> {
         let format = check_version(fields.next_element()?)?;
         fields
-            .next_element_seed(Seed(self.0, Some(format)))?
+            .next_element_seed(Seed { reader: self.reader, format: Some(format) })?
             .ok_or_else(|| de::Error::missing_field("state"))
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<S::Value, A::Error> {
-        let (mut format, mut seed, mut state) = (None, Some(self.0), None);
+        let mut format = None;
+        let mut reader = Some(self.reader);
+        let mut state = None;
         while let Some(field) = fields.next_key()? {
             match field {
                 Field::FormatVersion => format = Some(check_version(Some(fields.next_value()?))?),
                 Field::State => {
-                    let seed = seed.take().ok_or_else(|| de::Error::duplicate_field("state"))?;
-                    state = Some(fields.next_value_seed(Seed(seed, format))?);
+                    let reader =
+                        reader.take().ok_or_else(|| de::Error::duplicate_field("state"))?;
+                    state = Some(fields.next_value_seed(Seed { reader, format })?);
                 }
             }
         }

@@ -3,7 +3,6 @@
 //! A load has three steps: read the input into plain data, audit that, and only then build from it.
 
 pub(crate) mod envelope;
-pub(crate) mod multi;
 pub(crate) mod pool;
 mod scalars;
 pub(crate) mod slots;

@@ -12,7 +12,7 @@ use super::envelope::Format;
 use super::scalars::Tick;
 use super::slots::{Damage, SavedSlots, Spare, State, listed};
 use crate::ledger::record::{Counters, PrefabRecord, Record};
-use crate::slots::unused_end;
+use crate::slots::FreeRecord;
 use crate::text::Quoted;
 
 #[derive(Deserialize)]
@@ -59,88 +59,98 @@ struct SavedPrefab<T> {
     rejected: u64,
 }
 
-impl<T> SavedPool<T> {
-    /// `objects` are those of `record.live()`.
-    pub(crate) fn new(
-        record: &Record,
-        format: Format,
-        mut objects: impl Iterator<Item = T>,
-    ) -> Self {
-        let Record { slots, prefabs, now, timers, peak, unloaded } = record;
-        let saved = |prefab: &PrefabRecord| {
-            let Counters { peak, grown, destroyed, recycled, rejected } = prefab.counters;
-            SavedPrefab {
-                name: prefab.name.to_string(),
-                live: prefab.live.iter().copied().zip(&mut objects).collect(),
-                free: prefab.parked().collect(),
-                retired: prefab.retired.clone(),
-                peak: peak as u32,
-                grown,
-                destroyed,
-                recycled,
-                rejected,
-            }
-        };
-        let spare = || Spare { ceiling: slots.ceiling, unloaded: unloaded.clone() };
+impl<T> SavedPrefab<T> {
+    fn new(record: &PrefabRecord, objects: impl Iterator<Item = T>) -> Self {
+        let PrefabRecord { name, live, free, set_aside, retired, peak, counters } = record;
+        let Counters { grown, destroyed, recycled, rejected } = *counters;
         Self {
-            slots: SavedSlots::new(slots),
-            prefabs: prefabs.iter().map(saved).collect(),
-            now: Tick(*now),
-            timers: timers.iter().map(|&(slot, deadline)| (slot, Tick(deadline))).collect(),
+            name: name.to_string(),
+            live: live.iter().copied().zip(objects).collect(),
+            free: free.slots().chain(set_aside.iter().copied()).collect(),
+            retired: retired.clone(),
             peak: *peak as u32,
-            spare: (format == Format::Second).then(spare),
+            grown,
+            destroyed,
+            recycled,
+            rejected,
         }
     }
 
-    /// The bookkeeping, its live objects, and what is wrong with it. A sound record is in the one
-    /// form that a pool in that state would write.
+    /// Moves its live objects to the end of `objects`.
+    fn into_record(
+        self,
+        objects: &mut Vec<T>,
+        ceiling: Option<u32>,
+        is_unused: impl Fn(usize) -> bool,
+    ) -> PrefabRecord {
+        let Self { name, live, free, mut retired, peak, grown, destroyed, recycled, rejected } =
+            self;
+        let is_listed = |slot: &u32| ceiling.is_none_or(|ceiling| *slot < ceiling);
+        let (free, mut set_aside): (Vec<u32>, Vec<u32>) = free.into_iter().partition(is_listed);
+        set_aside.sort_unstable();
+        retired.sort_unstable();
+        let live_slots = live.iter().map(|&(slot, _)| slot).collect();
+        objects.extend(live.into_iter().map(|(_, object)| object));
+        PrefabRecord {
+            name: name.into(),
+            live: live_slots,
+            free: FreeRecord::of(&free, is_unused),
+            set_aside,
+            retired,
+            peak: peak as usize,
+            counters: Counters { grown, destroyed, recycled, rejected },
+        }
+    }
+}
+
+impl<T> SavedPool<T> {
+    /// `objects` are those of `record.live()`.
+    pub(crate) fn new(record: &Record, mut objects: impl Iterator<Item = T>) -> Self {
+        let Record { slots, prefabs, now, timers, peak, unloaded } = record;
+        Self {
+            slots: SavedSlots::new(slots),
+            prefabs: prefabs.iter().map(|prefab| SavedPrefab::new(prefab, &mut objects)).collect(),
+            now: Tick(*now),
+            timers: timers.iter().map(|&(slot, deadline)| (slot, Tick(deadline))).collect(),
+            peak: *peak as u32,
+            spare: Some(Spare { ceiling: slots.ceiling, unloaded: unloaded.clone() }),
+        }
+    }
+
+    pub(crate) fn earliest_format(&self) -> Format {
+        if self.spare.as_ref().is_none_or(Spare::is_empty) { Format::First } else { Format::Second }
+    }
+
+    /// Leaves out the fields that `format` does not have.
+    pub(crate) fn in_format(mut self, format: Format) -> Self {
+        self.spare = self.spare.filter(|_| format >= Format::Second);
+        self
+    }
+
+    /// The bookkeeping, its live objects, and what is wrong with it.
     pub(crate) fn into_parts(self) -> (Record, Vec<T>, Option<Damage>) {
         let damage = self.audit().err();
         let Self { slots, prefabs, now: Tick(now), timers, peak, spare } = self;
         let Spare { ceiling, mut unloaded } = spare.unwrap_or_default();
+        // A damaged list may name any slot.
+        let is_unused = |slot| damage.is_none() && slots.is_unused(slot);
         let mut objects = Vec::new();
-        let record = |saved| {
-            let SavedPrefab {
-                name,
-                live,
-                free,
-                mut retired,
-                peak,
-                grown,
-                destroyed,
-                recycled,
-                rejected,
-            } = saved;
-            let counters = Counters { peak: peak as usize, grown, destroyed, recycled, rejected };
-            let live =
-                live.into_iter().map(|(slot, object)| (objects.push(object), slot).1).collect();
-            let is_listed = |slot: &u32| ceiling.is_none_or(|ceiling| *slot < ceiling);
-            let (mut free, mut set_aside): (Vec<u32>, Vec<u32>) =
-                free.into_iter().partition(is_listed);
-            let unused = if damage.is_none() {
-                unused_end(&free, 0..0, |slot| slots.is_unused(slot))
-            } else {
-                0..0
-            };
-            free.truncate(free.len() - unused.len());
-            set_aside.sort_unstable();
-            retired.sort_unstable();
-            PrefabRecord { name: name.into(), live, free, unused, set_aside, retired, counters }
-        };
-        let prefabs: Vec<_> = prefabs.into_iter().map(record).collect();
-        let mut skipped = Vec::new();
-        PrefabRecord::list_unused(&prefabs, &mut skipped);
+        let prefabs =
+            prefabs.into_iter().map(|own| own.into_record(&mut objects, ceiling, is_unused));
+        let prefabs: Vec<_> = prefabs.collect();
         let mut timers: Vec<_> = timers.into_iter().map(|(slot, Tick(at))| (slot, at)).collect();
         timers.sort_unstable();
         unloaded.sort_unstable();
-        let slots = slots.into_record(skipped, ceiling);
+        let slots = slots.to_record(prefabs.iter().flat_map(|own| own.free.unused()), ceiling);
         (Record { slots, prefabs, now, timers, peak: peak as usize, unloaded }, objects, damage)
     }
 
     fn audit(&self) -> Result<(), Damage> {
         let mut names = BTreeSet::new();
         for SavedPrefab { name, live, peak, .. } in &self.prefabs {
-            let (is_new, name, live) = (names.insert(name), Quoted(name), live.len());
+            let is_new = names.insert(name);
+            let name = Quoted(name);
+            let live = live.len();
             if !is_new {
                 return Err(format!("prefab {name} is listed twice"));
             }

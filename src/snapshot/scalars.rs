@@ -70,10 +70,11 @@ pub(super) struct Tick(pub(super) u64);
 
 impl Serialize for Tick {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self(tick) = *self;
         if serializer.is_human_readable() {
-            serializer.collect_str(&self.0)
+            serializer.collect_str(&tick)
         } else {
-            serializer.serialize_u64(self.0)
+            serializer.serialize_u64(tick)
         }
     }
 }

@@ -7,8 +7,8 @@ use core::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use crate::slots::SlotRecord;
 use crate::slots::generation::LIFESPAN;
-use crate::slots::record::{SlotRecord, between};
 
 /// What is wrong with a save.
 pub(crate) type Damage = String;
@@ -22,7 +22,7 @@ pub(crate) struct SavedSlots {
     steps: Vec<u32>,
 }
 
-/// The vacant slots that are on no free list. The lists of a save end in those above the ceiling.
+/// The field `spare`: the vacant slots that are on no free list. The lists of a save end in those above the ceiling.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Spare {
@@ -30,6 +30,14 @@ pub(crate) struct Spare {
     pub(crate) unloaded: Vec<u32>,
 }
 
+impl Spare {
+    /// Whether format 1 can do without it.
+    pub(crate) fn is_empty(&self) -> bool {
+        self.ceiling.is_none() && self.unloaded.is_empty()
+    }
+}
+
+/// What a slot's generation shows of its state.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum State {
     Live,
@@ -57,18 +65,21 @@ impl State {
 
 impl SavedSlots {
     pub(crate) fn new(record: &SlotRecord) -> Self {
-        let (mut steps, mut rest) = (vec![0; record.known()], record.steps.iter());
-        for slots in between(&record.skipped, steps.len()) {
-            steps[slots].iter_mut().zip(&mut rest).for_each(|(all, &own)| *all = own);
-        }
-        Self { count: record.count, origin: record.origin, steps }
+        Self { count: record.count, origin: record.origin, steps: record.all_steps().collect() }
     }
 
-    /// A record that leaves out `skipped`, which are unused and in rising order.
-    pub(crate) fn into_record(self, skipped: Vec<Range<u32>>, ceiling: Option<u32>) -> SlotRecord {
-        let Self { count, origin, steps: all } = self;
-        let steps = between(&skipped, all.len()).flat_map(|slots| &all[slots]).copied().collect();
-        SlotRecord { count, origin, steps, skipped, ceiling: ceiling.filter(|&slot| slot < count) }
+    /// A record that leaves out the `unused` runs.
+    pub(crate) fn to_record(
+        &self,
+        unused: impl Iterator<Item = Range<u32>>,
+        ceiling: Option<u32>,
+    ) -> SlotRecord {
+        let mut record = SlotRecord::default();
+        record.count = self.count;
+        record.origin = self.origin;
+        record.ceiling = ceiling.filter(|&slot| slot < self.count);
+        record.take_steps(&self.steps, 0, unused);
+        record
     }
 
     pub(crate) fn is_unused(&self, slot: usize) -> bool {

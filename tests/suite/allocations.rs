@@ -172,3 +172,20 @@ fn memory_beside_the_objects_is_within_its_budget() {
     };
     assert!(bytes_a_slot("shrunk arena", shrunk) < 4.02);
 }
+
+#[test]
+fn a_checkpoint_of_a_full_pool_has_room_for_any_other_state() {
+    let mut pool = Prefab::new("a", || 0).build().unwrap();
+    let other = pool.register(Prefab::new("b", || 0)).unwrap();
+    for _ in 0..4 {
+        pool.prewarm(20).unwrap();
+        pool.prewarm_of(other, 20).unwrap();
+    }
+    let mut full = pool.clone();
+    full.spawn_batch(0..80, |_, _, _| {});
+    full.spawn_batch_from(other, 0..80, |_, _, _| {}).unwrap();
+
+    let mut reused = full.checkpoint();
+    assert_eq!(allocation_counter::measure(|| pool.checkpoint_into(&mut reused)).count_total, 0);
+    assert_eq!(reused, pool.checkpoint());
+}

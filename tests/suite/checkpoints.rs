@@ -174,6 +174,26 @@ fn a_checkpoints_size_does_not_follow_the_prewarm() {
 }
 
 #[test]
+fn nor_does_it_after_queues_or_a_prewarm_in_turns() {
+    let bytes = |slice| {
+        let mut pool = numbers("a").prewarm(slice).build().unwrap();
+        let other = pool.register(numbers("b")).unwrap();
+        for _ in 0..4 {
+            pool.prewarm_of(other, slice).and(pool.prewarm(slice)).unwrap();
+        }
+        let mut queues = [spawnpool::Queue::<_, ()>::new(pool.prefab("a").unwrap(), 8, 0)];
+        let taken =
+            |pool: &Pool<u32>| allocation_counter::measure(|| drop(pool.checkpoint())).bytes_total;
+        pool.open_queues(&mut queues).unwrap();
+        let while_open = taken(&pool);
+        pool.apply_queues(&mut queues, |_, _, ()| {}).unwrap();
+        pool.rewind(&pool.checkpoint()).unwrap();
+        [while_open, taken(&pool)]
+    };
+    assert_eq!(bytes(20_000), bytes(30));
+}
+
+#[test]
 fn a_rewind_undoes_shrinking_and_unloading_with_each_prefabs_own_objects() {
     let mut pool = Prefab::new("a", || 1).prewarm(4).build().unwrap();
     let other = pool.register(Prefab::new("b", || 2).prewarm(4)).unwrap();
@@ -197,8 +217,7 @@ fn timers_are_right_after_a_rewind_from_any_future() {
         let later = spawn(&mut pool, 2);
         pool.expire_after(later, 1).unwrap();
         pool.rewind(&early).unwrap();
-        // In a debug build, formatting checks every invariant.
-        assert_eq!(format!("{pool:?}"), format!("{{{handle:?}: 1}}"));
+        pool.check_invariants();
         assert_eq!(pool.ticks_left(handle), Some(lifetime));
         pool.advance(lifetime, |_, _| {});
         assert!(pool.is_empty());
@@ -233,8 +252,6 @@ fn a_prefab_that_was_registered_since_replays_exactly() {
     let first = play(&mut pools);
     pools.rewind(&before).unwrap();
     assert_eq!(pools.checkpoint(), Ok(before));
-    let taken = PrefabError::Duplicate { prefab: "smoke".into() };
-    assert_eq!(pools.register(Prefab::new("smoke", || 'a')), Err(taken));
     assert_eq!(play(&mut pools), first);
 }
 

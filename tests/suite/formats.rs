@@ -6,7 +6,11 @@ use std::fmt::Debug;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::json;
-use spawnpool::{Arena, Checkpoint, Handle, MultiCheckpoint, MultiPool, Pool, Prefab, SideTable};
+use spawnpool::{
+    Arena, Checkpoint, Handle, MultiCheckpoint, MultiPool, Policy, Pool, Prefab, SideTable,
+};
+
+use crate::support::panic_message;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Format {
@@ -216,4 +220,79 @@ fn the_binary_form_of_a_handle_is_checked_in_text_too() {
     {
         assert_eq!(read(bad), None);
     }
+}
+
+type TwoShapes = (String, (u8, Option<f32>));
+
+fn two_shapes() -> MultiPool {
+    let mut pools = new_pools::<String>();
+    pools.register(Prefab::new("pair", || (1_u8, Some(0.5_f32))).prewarm(3)).unwrap();
+    ["bullet", "pair"].into_iter().for_each(|name| _ = pools.spawn_named(name, |_| {}));
+    pools
+}
+
+struct LoadedShapes(MultiPool);
+
+impl<'de> Deserialize<'de> for LoadedShapes {
+    fn deserialize<D: Deserializer<'de>>(save: D) -> Result<Self, D::Error> {
+        let mut pools = two_shapes();
+        pools.release_all();
+        pools.restore::<TwoShapes, _>(save).map(|()| Self(pools))
+    }
+}
+
+/// One save of each format.
+fn mixed_saves() -> Vec<Checkpoint<String>> {
+    let mut pool = new_pool();
+    let first = pool.checkpoint();
+    pool.unload(pool.prefab("bullet").unwrap()).unwrap();
+    vec![first, pool.checkpoint()]
+}
+
+#[test]
+fn two_shapes_and_mixed_formats_load_in_every_format_but_bitcode() {
+    let pools = two_shapes();
+    let checkpoint = pools.checkpoint::<TwoShapes>().unwrap();
+    for format in ALL.into_iter().filter(|&format| format != Bitcode) {
+        assert_eq!(format.round_trip::<MultiCheckpoint<TwoShapes>>(&checkpoint), checkpoint);
+        let LoadedShapes(loaded) = format.round_trip(&pools.snapshot::<TwoShapes>().unwrap());
+        assert_eq!(loaded.checkpoint(), Ok(checkpoint.clone()));
+        assert_eq!(format.round_trip::<Vec<Checkpoint<String>>>(&mixed_saves()), mixed_saves());
+    }
+}
+
+/// What `docs/saves.md` says that bitcode cannot do, and what to do instead.
+#[test]
+fn bitcode_needs_a_field_for_each_shape() {
+    let pools = two_shapes();
+    let whole = pools.checkpoint::<TwoShapes>().unwrap();
+    assert!(panic_message(|| _ = bitcode::serialize(&whole)).contains("type changed"));
+    assert!(panic_message(|| _ = bitcode::serialize(&mixed_saves())).contains("type changed"));
+
+    let pairs = pools.pool::<(u8, Option<f32>)>().unwrap();
+    assert_loads((pools.pool::<String>().unwrap().checkpoint(), pairs.checkpoint()));
+    let encoded = mixed_saves().into_iter().map(|save| bitcode::serialize(&save).unwrap());
+    let decoded = encoded.map(|bytes| bitcode::deserialize::<Checkpoint<String>>(&bytes).unwrap());
+    assert!(decoded.eq(mixed_saves()));
+}
+
+#[test]
+fn toml_has_no_way_to_write_a_hole_in_a_list() {
+    let second = Arena::from_iter([(); 2]).handles().next_back().unwrap();
+    let table = BTreeMap::from([("table", SideTable::from_iter([(second, 1)]))]);
+    assert!(toml::to_string(&table).is_err());
+    let lacks_a_pool = new_pools::<u8>().checkpoint::<(u8, char)>().unwrap();
+    assert!(toml::to_string(&lacks_a_pool).is_err());
+    assert!(toml::Value::try_from(&lacks_a_pool).unwrap().get("state").is_none());
+}
+
+#[test]
+fn flatten_hides_a_policys_misspelt_keys() {
+    #[derive(Deserialize)]
+    struct Flat {
+        #[serde(flatten)]
+        policy: Policy,
+    }
+    assert!(toml::from_str::<Policy>("prewram = 9").is_err());
+    assert_eq!(toml::from_str::<Flat>("prewram = 9").unwrap().policy, Policy::default());
 }

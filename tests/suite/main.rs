@@ -28,4 +28,6 @@ mod formats;
 #[cfg(feature = "serde")]
 mod panics;
 #[cfg(feature = "serde")]
+mod rollback;
+#[cfg(feature = "serde")]
 mod saves;

@@ -107,3 +107,84 @@ fn a_ring_that_is_full_recycles_its_oldest() {
         .for_each(|own| ring.spawn_at(own, ring.prefab("a").unwrap(), |_| {}).unwrap());
     assert_eq!(handles.map(|handle| ring.contains(handle)), [false, true, true]);
 }
+
+#[test]
+fn a_late_joiner_builds_one_boss_and_ends_at_the_servers_size() {
+    let log = Log::default();
+    let game = || {
+        let mut pool = numbers("grunt").build().unwrap();
+        pool.register(log.watched("boss")).and(pool.register(numbers("bat"))).unwrap();
+        pool
+    };
+    let mut server = game();
+    let mut packets = Vec::from_iter((0..=5_000).rev().map(|left| {
+        let name = if left == 0 { "boss" } else { ["grunt", "bat"][left % 2] };
+        (server.spawn_from(server.prefab(name).unwrap(), |_| {}).unwrap(), name)
+    }));
+    packets.reverse();
+    for seed in 0..4 {
+        let mut client = game();
+        log.take();
+        for &(handle, name) in &packets {
+            client.spawn_at(handle, client.prefab(name).unwrap(), |_| {}).unwrap();
+        }
+        assert_eq!(
+            (client.slot_count(), log.take()),
+            (5_001, ["make", "spawn"].map(String::from).into())
+        );
+        assert!(client.handles().all(|own| client.prefab_of(own) == server.prefab_of(own)));
+        client.check_invariants();
+        fastrand::Rng::with_seed(seed).shuffle(&mut packets);
+    }
+}
+
+#[test]
+fn a_client_follows_a_server_that_restarts_whatever_its_first_prefab() {
+    let mut server = numbers("b").build().unwrap();
+    let mut client = numbers("a").build().unwrap();
+    let (id, mut arena) = (client.register(numbers("b")).unwrap(), Arena::new());
+    for name in ["match 1", "match 1", "match 2"] {
+        server.restart(name);
+        assert_eq!(allocations(|| (client.restart(name), arena.restart(name)).0), 0);
+        for _ in 0..3 {
+            server.release_all();
+            client.release_all();
+            arena.clear();
+            let handle = spawn(&mut server, 1);
+            client.spawn_at(handle, id, |_| {}).unwrap();
+            arena.insert_at(handle, 1).unwrap();
+        }
+    }
+}
+
+#[test]
+fn a_restart_keeps_objects_and_ids_and_plays_as_a_new_pool_of_that_name() {
+    let log = Log::default();
+    let game = |first| {
+        let mut pool = Prefab::new(first, || 1).prewarm(70).build().unwrap();
+        let other = pool.register(log.hooked(Prefab::new("b", || 2)).prewarm(5)).unwrap();
+        (pool, other)
+    };
+    let play = |pool: &mut Pool<u32>, other| {
+        pool.spawn_batch(0..70, |_, _, _| {});
+        pool.spawn_batch_from(other, 0..5, |_, _, _| {}).unwrap();
+        Vec::from_iter(pool.iter().map(|(handle, &made_by)| (handle, made_by)))
+    };
+    let ((mut pool, other), (mut new, new_other)) = (game("a"), game("level 2"));
+    pool.spawn_batch_from(other, 0..9, |_, _, _| {}).unwrap();
+    pool.prewarm_of(other, 1).unwrap();
+    let old = spawn(&mut pool, 1);
+    let last_use = nudged(old, 1, (1 << 30) - 1);
+    pool.spawn_at(last_use, other, |_| {}).unwrap();
+    log.take();
+
+    let objects = pool.slot_count();
+    pool.restart("level 2");
+    assert_eq!(log.take(), ["Released 2"; 10]);
+    assert_eq!((pool.stats().parked, pool.stats().retired), (objects, 0));
+    let mut loaded = game("a").0;
+    loaded.load(pool.checkpoint()).unwrap();
+    let expected = play(&mut new, new_other);
+    assert_eq!([play(&mut pool, other), play(&mut loaded, other)], [expected.clone(), expected]);
+    assert!(!pool.contains(old));
+}

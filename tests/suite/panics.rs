@@ -123,8 +123,7 @@ fn reload(pool: &mut Pool<Bomb>) {
 
 /// Checks the pool's counts, then uses all of its `least` or more objects.
 fn check_pool(pool: &mut Pool<Bomb>, least: usize) {
-    // In a debug build, this checks every invariant.
-    assert!(format!("{pool:?}").starts_with('{'));
+    pool.check_invariants();
     let stats = pool.stats();
     assert_eq!((pool.len(), pool.iter().count(), stats.retired), (stats.live, stats.live, 0));
     assert_eq!((stats.live + stats.parked) as u64, stats.built - stats.destroyed);
@@ -152,7 +151,23 @@ fn tune(pool: &mut Pool<Bomb>, change: impl FnOnce(&mut Policy)) {
 }
 
 /// The calls that may leave a pool with fewer objects.
-const RESIZING: [Call<Pool<Bomb>>; 6] = [
+const RESIZING: [Call<Pool<Bomb>>; 9] = [
+    ("restart", |pool| {
+        pool.restart("again");
+        pool.spawn(|_| trip()).unwrap();
+    }),
+    ("spawn_at over another prefab's object", |pool| {
+        let id = pool.get_or_register("c", |name| (trip(), hooked(name)).1).unwrap();
+        let first = pool.handles().next().unwrap().to_bits();
+        pool.spawn_at(Handle::from_bits(first + 4).unwrap(), id, |_| trip()).unwrap();
+    }),
+    ("register again after a rewind", |pool| {
+        pool.unload(pool.prefab("a").unwrap()).unwrap();
+        let before = pool.checkpoint();
+        pool.register(hooked("c").prewarm(5)).unwrap();
+        pool.rewind(&before).unwrap();
+        pool.register(hooked("c").prewarm(1)).unwrap();
+    }),
     ("spawn_at", |pool| {
         let (id, first) = (pool.prefab("a").unwrap(), pool.handles().next().unwrap().to_bits());
         for slot in [5, 9] {
@@ -279,7 +294,11 @@ fn queues_survive_a_panic_at_every_point_and_their_handles_name_nothing_else() {
             pool.apply_queues(queues, init).unwrap();
         };
         at_every_point("queues", set_up, frame, |(pool, queues)| {
+            pool.check_invariants();
             if is_resumed {
+                // Neither a shrink nor other spawns take the slots of the spawns that are left.
+                pool.shrink();
+                pool.spawn_batch(0..4, |_, _, _| {});
                 pool.apply_queues(queues, init).unwrap();
             }
             queues.clear();
@@ -437,6 +456,7 @@ fn an_arena_survives_a_panic_at_every_point() {
             arena.iter().filter(|&(handle, bomb)| arena[handle].0 == bomb.0).count(),
             arena.len()
         );
+        arena.check_invariants();
         assert!(arena.capacity() >= 8, "capacity was lost");
         assert_eq!(
             serde_json::from_value::<Arena<Bomb>>(serde_json::to_value(&*arena).unwrap())
@@ -449,7 +469,8 @@ fn an_arena_survives_a_panic_at_every_point() {
         assert_eq!(arena.drain().count(), len + 12);
     };
     type Pair = (Arena<Bomb>, [Arena<Bomb>; 2]);
-    let calls: [Call<Pair>; 13] = [
+    let calls: [Call<Pair>; 14] = [
+        ("restart", |(arena, _)| arena.restart("again")),
         ("extract_if", |(arena, _)| {
             arena.extract_if(|handle, _| (trip(), handle.index() != 2).1).for_each(drop)
         }),
@@ -505,4 +526,38 @@ fn a_side_table_survives_a_panic_at_every_point() {
     for (name, call) in calls {
         at_every_point(name, || table(&[0, 2, 3]), call, check);
     }
+}
+
+#[test]
+fn a_panic_during_set_policy_leaves_the_old_policy_whole() {
+    let mut pool = hooked("a").build().unwrap();
+    let id = pool.prefab("a").unwrap();
+    pool.spawn_batch(0..4, |_, _, _| {});
+    let mut ring = Policy::default();
+    (ring.limit, ring.when_full) = (Some(1), WhenFull::RecycleOldest);
+    FUSE.set(Some(1));
+    assert!(catch_unwind(AssertUnwindSafe(|| pool.set_policy(id, ring))).is_err());
+    assert!(pool.policy_of(id) == Ok(Policy::default()) && pool.oldest_first(id).is_err());
+}
+
+#[test]
+fn a_checkpoint_that_a_panic_interrupted_is_refused_until_it_is_taken_again() {
+    let mut pools = MultiPool::new();
+    pools.register(hooked("a")).and(pools.register(Prefab::new("b", || 0_u8))).unwrap();
+    *pools.pool_mut().unwrap() = pool(true);
+    let mut pool = pool(true);
+    let (mut one, mut all) = (pool.checkpoint(), pools.checkpoint::<(u8, Bomb)>().unwrap());
+    FUSE.set(Some(0));
+    assert!(catch_unwind(AssertUnwindSafe(|| pool.checkpoint_into(&mut one))).is_err());
+    FUSE.set(Some(0));
+    assert!(catch_unwind(AssertUnwindSafe(|| pools.checkpoint_into(&mut all))).is_err());
+
+    let refusals =
+        [pool.rewind(&one), pool.load(one.clone()), pools.rewind(&all), pools.load(all.clone())];
+    assert!(refusals.iter().all(|own| own.as_ref().unwrap_err().to_string().contains("a panic")));
+    assert!(serde_json::to_string(&one).is_err() && serde_json::to_string(&all).is_err());
+    assert_eq!((pool.len(), pools.len()), (3, 3));
+    pool.checkpoint_into(&mut one);
+    pools.checkpoint_into(&mut all).unwrap();
+    assert_eq!([pool.rewind(&one), pools.rewind(&all)], [Ok(()), Ok(())]);
 }

@@ -2,7 +2,9 @@
 
 use std::sync::{Arc, Mutex};
 
-use spawnpool::{Handle, Pool, Prefab, PrefabError, Queue, QueueError, WhenFull};
+use spawnpool::{
+    Handle, HandleError, Pool, Prefab, PrefabError, Queue, QueueError, SpawnAtError, WhenFull,
+};
 
 use crate::support::{allocations, numbers, spawn, values};
 
@@ -40,7 +42,7 @@ fn colony_after(pass: impl Fn(&mut Pool<u32>, &mut [Job])) -> spawnpool::Checkpo
     for _ in 0..30 {
         pool.open_queues(&mut queues).unwrap();
         pass(&mut pool, &mut queues);
-        assert_eq!(apply(&mut pool, &mut queues), Ok(0));
+        apply(&mut pool, &mut queues).unwrap();
         pool.advance(1, |_, _| {});
     }
     assert!(pool.stats().recycled > 0 && pool.stats().grown == 0);
@@ -113,7 +115,7 @@ fn a_queue_refuses_what_it_has_no_room_for() {
     assert_eq!(queues[0].spawn(4), Err(QueueError::ShareUsedUp { spawns: 1 }));
     assert_eq!(queues[0].release(new), Err(QueueError::TooManyReleases { releases: 1 }));
     assert!(!pool.contains(new) && pool.contains(old));
-    assert_eq!((apply(&mut pool, &mut queues), values(&pool), pool[new]), (Ok(0), vec![3], 3));
+    assert_eq!((apply(&mut pool, &mut queues), values(&pool), pool[new]), (Ok(1), vec![3], 3));
 }
 
 #[test]
@@ -172,4 +174,96 @@ fn a_queue_belongs_to_the_pool_that_opened_it() {
     pool.rewind(&before).unwrap();
     assert_eq!(apply(&mut pool, &mut queues), Err(QueueError::Foreign));
     assert_eq!(pool.checkpoint(), before);
+}
+
+#[test]
+fn spawns_that_overdraw_a_share_are_counted_as_rejected() {
+    let mut pool = numbers("a").build().unwrap();
+    let mut queues = jobs::<1>(&pool, 5, 0);
+    for frame in 1..=2 {
+        pool.open_queues(&mut queues).unwrap();
+        assert_eq!((0..12).filter(|&n| queues[0].spawn(n).is_ok()).count(), 5);
+        assert_eq!(apply(&mut pool, &mut queues), Ok(7));
+        assert_eq!(
+            (pool.len() as u64, pool.report().rows[0].stats.rejected),
+            (5 * frame, 7 * frame)
+        );
+    }
+}
+
+#[test]
+fn a_queues_handle_is_pending_until_it_is_applied_or_dropped() {
+    let mut pool = numbers("a").build().unwrap();
+    let (id, mut queues) = (pool.prefab("a").unwrap(), Vec::from(jobs::<2>(&pool, 1, 0)));
+    pool.open_queues(&mut queues).unwrap();
+    let [kept, dropped] = [0, 1].map(|job| queues[job].spawn(7).unwrap());
+    for handle in [kept, dropped] {
+        let refusals =
+            [pool.release(handle), pool.expire_after(handle, 1), pool.cancel_expiry(handle)];
+        assert_eq!(refusals, [Err(HandleError::Pending); 3]);
+        assert_eq!(pool.get_disjoint_mut([handle]), Err(HandleError::Pending));
+        assert_eq!(
+            pool.spawn_at(handle, id, |_| {}),
+            Err(SpawnAtError::Occupied { holder: handle })
+        );
+    }
+    assert!(crate::support::panic_message(|| _ = pool[kept]).contains("apply_queues"));
+    queues.pop();
+    assert_eq!(pool.release(dropped), Err(HandleError::Stale));
+    apply(&mut pool, &mut queues).unwrap();
+    assert_eq!((pool[kept], pool.release(dropped)), (7, Err(HandleError::Stale)));
+}
+
+#[test]
+fn a_lent_slot_survives_every_change_of_size() {
+    let changes: [fn(&mut Pool<u32>); 4] = [
+        Pool::shrink,
+        |pool| pool.trim(0),
+        |pool| pool.unload(pool.prefab("a").unwrap()).unwrap(),
+        |pool| {
+            let first = spawn(&mut numbers("a").build().unwrap(), 0).to_bits();
+            let past_the_end = Handle::from_bits(first + pool.slot_count() as u64).unwrap();
+            pool.spawn_at(past_the_end, pool.prefab("a").unwrap(), |_| {}).unwrap();
+        },
+    ];
+    for change in changes {
+        let mut pool = numbers("a").prewarm(2).build().unwrap();
+        pool.spawn_batch(0..50, |_, _, _| {});
+        pool.retain(|_, _| false);
+        let mut queues = jobs::<1>(&pool, 3, 0);
+        pool.open_queues(&mut queues).unwrap();
+        let handle = queues[0].spawn(7).unwrap();
+        change(&mut pool);
+        pool.spawn_batch(0..60, |_, _, _| {});
+        assert_eq!((apply(&mut pool, &mut queues), pool.get(handle)), (Ok(0), Some(&7)));
+        pool.check_invariants();
+    }
+}
+
+#[test]
+fn a_spike_is_given_back_though_queues_are_open_at_every_shrink() {
+    let mut pool = numbers("a").prewarm(10).build().unwrap();
+    pool.spawn_batch(0..5_000, |_, _, _| {});
+    pool.retain(|_, _| false);
+    let mut queues = jobs::<1>(&pool, 4, 0);
+    for _ in 0..2 {
+        pool.open_queues(&mut queues).unwrap();
+        let handle = queues[0].spawn(7).unwrap();
+        pool.shrink();
+        apply(&mut pool, &mut queues).unwrap();
+        pool.release(handle).unwrap();
+    }
+    assert_eq!(pool.slot_count(), 14);
+}
+
+#[test]
+fn a_ring_under_queues_has_its_limit_plus_the_shares() {
+    let mut ring = numbers("a").prewarm(100).limit(100, WhenFull::RecycleOldest).build().unwrap();
+    let mut queues = jobs::<4>(&ring, 50, 0);
+    for _ in 0..10 {
+        ring.open_queues(&mut queues).unwrap();
+        queues.iter_mut().for_each(|queue| (0..50).for_each(|n| _ = queue.spawn(n)));
+        apply(&mut ring, &mut queues).unwrap();
+        assert_eq!((ring.len(), ring.slot_count()), (100, 300));
+    }
 }

@@ -185,3 +185,23 @@ fn what_an_unload_keeps_for_each_slot_is_given_back_too() {
     };
     assert!(bytes(true).0 < bytes(false).0 + 1_000);
 }
+
+#[test]
+fn many_prefabs_find_their_objects_after_a_shrink() {
+    let mut pool = Prefab::new("0", || 0).build().unwrap();
+    let ids = Vec::from_iter(
+        (1..1_000)
+            .map(|n| pool.register(Prefab::new(n.to_string(), move || n).grow_by(100)).unwrap()),
+    );
+    ids.iter().for_each(|&id| _ = pool.spawn_batch_from(id, 0..100, |_, _, _| {}));
+    let last = pool.handles().next_back().unwrap();
+    pool.retain(|handle, _| handle == last);
+    pool.shrink();
+    for (n, &id) in (1..).zip(&ids).collect::<Vec<_>>().into_iter().rev() {
+        pool.spawn_batch_from(id, 0..2, |handle, &mut made_by, _| {
+            assert!(made_by == n && handle.index() < 2_000);
+        })
+        .unwrap();
+    }
+    pool.check_invariants();
+}

@@ -39,21 +39,23 @@ struct Link {
 
 /// The links of all of a pool's lists, by slot.
 #[derive(Default)]
-pub(crate) struct AgeLinks(Column<Link>);
+pub(crate) struct AgeLinks {
+    links: Column<Link>,
+}
 
 impl AgeLinks {
     pub(super) fn table(&mut self) -> &mut dyn Table {
-        &mut self.0
+        &mut self.links
     }
 
     pub(super) fn copy_from(&mut self, source: &Self) {
-        self.0.copy_from(&source.0);
+        self.links.copy_from(&source.links);
     }
 
     #[inline(always)]
-    pub(super) fn push_newest(&mut self, order: &mut AgeOrder, index: usize) {
-        self.0[index] = Link { older: order.newest, newer: NONE };
-        match self.0.get_mut(order.newest as usize) {
+    pub(crate) fn push_newest(&mut self, order: &mut AgeOrder, index: usize) {
+        self.links[index] = Link { older: order.newest, newer: NONE };
+        match self.links.get_mut(order.newest as usize) {
             Some(link) => link.newer = index as u32,
             None => order.oldest = index as u32,
         }
@@ -61,31 +63,31 @@ impl AgeLinks {
     }
 
     #[inline(always)]
-    pub(super) fn unlink(&mut self, order: &mut AgeOrder, index: usize) {
-        let Link { older, newer } = self.0[index];
-        match self.0.get_mut(older as usize) {
+    pub(crate) fn unlink(&mut self, order: &mut AgeOrder, index: usize) {
+        let Link { older, newer } = self.links[index];
+        match self.links.get_mut(older as usize) {
             Some(link) => link.newer = newer,
             None => order.oldest = newer,
         }
-        match self.0.get_mut(newer as usize) {
+        match self.links.get_mut(newer as usize) {
             Some(link) => link.older = older,
             None => order.newest = older,
         }
     }
 
     /// The list, which has `len` slots.
-    pub(super) fn oldest_first(&self, ends: AgeOrder, len: usize) -> ByAge<'_> {
-        ByAge { links: &self.0, ends, len }
+    pub(crate) fn oldest_first(&self, ends: AgeOrder, len: usize) -> ByAge<'_> {
+        ByAge { links: &self.links, ends, len }
     }
 
     /// Panics unless the links of the list agree in both directions.
-    pub(super) fn check(&self, order: AgeOrder, len: usize) {
+    pub(crate) fn check(&self, order: AgeOrder, len: usize) {
         let newest = self.oldest_first(order, len).fold(NONE, |older, index| {
-            assert_eq!(self.0[index].older, older, "age link of slot {index}");
+            assert_eq!(self.links[index].older, older, "age link of slot {index}");
             index as u32
         });
         assert_eq!(newest, order.newest);
-        assert!(self.0.get(newest as usize).map_or(order.oldest, |link| link.newer) == NONE);
+        assert!(self.links.get(newest as usize).map_or(order.oldest, |link| link.newer) == NONE);
     }
 }
 

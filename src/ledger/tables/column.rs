@@ -1,4 +1,4 @@
-//! A side table that is a plain array by slot.
+//! A table that is a plain array by slot.
 
 use alloc::collections::TryReserveError;
 use alloc::vec::Vec;
@@ -8,40 +8,42 @@ use super::Table;
 use crate::memory::{Room, copy_table, shrink_to};
 
 #[derive(Default)]
-pub(super) struct Column<X>(Vec<X>);
+pub(crate) struct Column<X> {
+    entries: Vec<X>,
+}
 
 impl<X: Copy> Column<X> {
     pub(super) fn copy_from(&mut self, source: &Self) {
-        copy_table(&mut self.0, &source.0);
+        copy_table(&mut self.entries, &source.entries);
     }
 }
 
 impl<X: Copy + Default> Table for Column<X> {
     fn try_reserve(&mut self, room: Room) -> Result<(), TryReserveError> {
-        room.reserve(&mut self.0)
+        room.reserve(&mut self.entries)
     }
 
     fn resize(&mut self, slots: usize) {
-        self.0.resize(slots, X::default());
+        self.entries.resize(slots, X::default());
     }
 
     fn shrink_to_fit(&mut self) {
-        shrink_to(&mut self.0, 0);
+        shrink_to(&mut self.entries, 0);
     }
 }
 
 impl<X> Deref for Column<X> {
     type Target = [X];
 
-    #[inline(always)]
+    #[inline]
     fn deref(&self) -> &[X] {
-        &self.0
+        &self.entries
     }
 }
 
 impl<X> DerefMut for Column<X> {
-    #[inline(always)]
+    #[inline]
     fn deref_mut(&mut self) -> &mut [X] {
-        &mut self.0
+        &mut self.entries
     }
 }

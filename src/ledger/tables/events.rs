@@ -8,8 +8,12 @@ use crate::handle::RawHandle;
 use crate::memory::shrink_to;
 use crate::prefab::Cause;
 
-/// A handle, and the cause if it was released.
-pub(crate) type RawEvent = (RawHandle, Option<Cause>);
+#[derive(Clone, Copy)]
+pub(crate) struct RawEvent {
+    pub(crate) handle: RawHandle,
+    /// `None` for a spawn.
+    pub(crate) cause: Option<Cause>,
+}
 
 #[derive(Default)]
 pub(crate) struct Events {
@@ -19,14 +23,14 @@ pub(crate) struct Events {
 }
 
 impl Events {
-    pub(super) fn try_reserve(&mut self, capacity: usize) -> Result<(), TryReserveError> {
+    pub(crate) fn try_reserve(&mut self, capacity: usize) -> Result<(), TryReserveError> {
         self.queue.try_reserve_exact(capacity.saturating_sub(self.queue.len()))?;
         self.capacity = capacity;
         Ok(())
     }
 
     /// Gives back the room beyond what was asked for, and what the events need.
-    pub(super) fn shrink(&mut self) {
+    pub(crate) fn shrink(&mut self) {
         if self.queue.capacity() > self.capacity.max(self.queue.len()) {
             let mut events = Vec::from(mem::take(&mut self.queue));
             shrink_to(&mut events, self.capacity);
@@ -34,18 +38,18 @@ impl Events {
         }
     }
 
-    pub(super) fn stop(&mut self) {
+    pub(crate) fn stop(&mut self) {
         self.capacity = 0;
         self.shrink();
     }
 
     #[inline(never)]
-    pub(super) fn push(&mut self, handle: RawHandle, cause: Option<Cause>) {
-        self.queue.push_back((handle, cause));
+    pub(crate) fn push(&mut self, handle: RawHandle, cause: Option<Cause>) {
+        self.queue.push_back(RawEvent { handle, cause });
     }
 
     #[inline]
-    pub(super) fn pop(&mut self) -> Option<RawEvent> {
+    pub(crate) fn pop(&mut self) -> Option<RawEvent> {
         self.queue.pop_front()
     }
 
@@ -53,7 +57,7 @@ impl Events {
         self.queue.clear();
     }
 
-    pub(super) fn forget_last(&mut self) {
+    pub(crate) fn forget_last(&mut self) {
         self.queue.pop_back();
     }
 

@@ -4,45 +4,52 @@ use core::ops::BitOr;
 
 /// A set in one word, so that a prefab with no options tests for all of them at once.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Options(u16);
+pub(crate) struct Options {
+    bits: u16,
+}
 
 impl Options {
-    pub(crate) const NONE: Self = Self(0);
-    pub(crate) const SPAWN_HOOK: Self = Self(1);
-    pub(crate) const RELEASE_HOOK: Self = Self(2);
-    pub(crate) const AGE_ORDER: Self = Self(4);
+    pub(crate) const NONE: Self = Self { bits: 0 };
+    pub(crate) const ALL: Self = Self { bits: u16::MAX };
+    pub(crate) const SPAWN_HOOK: Self = Self { bits: 1 };
+    pub(crate) const RELEASE_HOOK: Self = Self { bits: 2 };
+    pub(crate) const AGE_ORDER: Self = Self { bits: 4 };
     /// Each spawn gets a deadline.
-    pub(crate) const LIFETIME: Self = Self(8);
+    pub(crate) const LIFETIME: Self = Self { bits: 8 };
     /// An object may have a deadline.
-    pub(crate) const DEADLINES: Self = Self(16);
+    pub(crate) const DEADLINES: Self = Self { bits: 16 };
     /// The pool has other prefabs.
-    pub(crate) const SHARED: Self = Self(32);
-    pub(crate) const EVENTS: Self = Self(64);
+    pub(crate) const SHARED: Self = Self { bits: 32 };
+    pub(crate) const EVENTS: Self = Self { bits: 64 };
     /// A visit may be running. The first spawn to find that none is takes this away.
-    pub(crate) const VISITED: Self = Self(128);
+    pub(crate) const VISITED: Self = Self { bits: 128 };
     /// The slots may have a ceiling. The first release to find that they have none takes this away.
-    pub(crate) const SHRUNK: Self = Self(256);
+    pub(crate) const SHRUNK: Self = Self { bits: 256 };
     /// Age order was asked for, and so stays whatever the policy.
-    pub(crate) const ALWAYS_AGE_ORDER: Self = Self(512);
+    pub(crate) const ALWAYS_AGE_ORDER: Self = Self { bits: 512 };
     /// A slot may be unloaded. It concerns no spawn or release, so no prefab has it.
-    pub(crate) const UNLOADED: Self = Self(1024);
-    /// `spawn_at` has been called. No prefab has it either.
-    pub(crate) const MIRROR: Self = Self(2048);
+    pub(crate) const UNLOADED: Self = Self { bits: 1024 };
+    /// `spawn_at` or a queue has had to find a slot in its free list. No prefab has it either.
+    pub(crate) const POSITIONS: Self = Self { bits: 2048 };
 
     /// Whether any of `options` is in the set.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn has(self, options: Self) -> bool {
-        self.0 & options.0 != 0
+        self.bits & options.bits != 0
     }
 
-    #[inline(always)]
+    pub(crate) const fn with(self, options: Self) -> Self {
+        Self { bits: self.bits | options.bits }
+    }
+
+    #[inline]
     pub(crate) fn without(self, options: Self) -> Self {
-        Self(self.0 & !options.0)
+        Self { bits: self.bits & !options.bits }
     }
 
     #[inline]
     pub(crate) fn only(self, options: Self) -> Self {
-        Self(self.0 & options.0)
+        Self { bits: self.bits & options.bits }
     }
 
     #[inline]
@@ -54,8 +61,8 @@ impl Options {
 impl BitOr for Options {
     type Output = Self;
 
-    #[inline(always)]
+    #[inline]
     fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
+        Self { bits: self.bits | other.bits }
     }
 }

@@ -33,7 +33,7 @@ impl Visits {
         Arc::strong_count(&self.token) > 1
     }
 
-    pub(super) fn begin(&mut self) -> Cursor {
+    pub(crate) fn begin(&mut self) -> Cursor {
         if !self.is_running() {
             self.spawned_during_visit.clear_from(0);
         }
@@ -42,7 +42,7 @@ impl Visits {
 
     /// Returns whether a visit is still running.
     #[inline(never)]
-    pub(super) fn note_spawn(&mut self, slot: usize) -> bool {
+    pub(crate) fn note_spawn(&mut self, slot: usize) -> bool {
         self.spawned_during_visit.insert(slot);
         self.is_running()
     }
@@ -61,13 +61,14 @@ impl Visits {
         }
     }
 
-    pub(super) fn scratch(&mut self) -> &mut Bitset {
+    /// Lends its set of slots for other work, while no visit is running.
+    pub(crate) fn scratch(&mut self) -> &mut Bitset {
         debug_assert!(!self.is_running());
         &mut self.spawned_during_visit
     }
 
     /// Ends the running visits, since the objects that they began with are being replaced.
-    pub(super) fn restart(&mut self, slots: usize) {
+    pub(super) fn end_all(&mut self, slots: usize) {
         if self.is_running() {
             self.token = Arc::new(());
         }

@@ -1,6 +1,5 @@
 //! ggrs's `SyncTestSession` rolls back every frame, and compares the checksums of the two plays.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -94,9 +93,8 @@ fn sync_test(mut meddle: impl FnMut(&mut MultiPool)) -> Result<[u64; 2], GgrsErr
                 GgrsRequest::SaveGameState { cell, frame } => {
                     let state =
                         State { frame: game.frame, pools: game.pools.checkpoint().unwrap() };
-                    let mut hasher = DefaultHasher::new();
-                    postcard::to_stdvec(&state).unwrap().hash(&mut hasher);
-                    cell.save(frame, Some(state), Some(hasher.finish().into()));
+                    let checksum = crc32fast::hash(&postcard::to_stdvec(&state).unwrap());
+                    cell.save(frame, Some(state), Some(checksum.into()));
                 }
                 GgrsRequest::LoadGameState { cell, .. } => {
                     let state = cell.load().unwrap();

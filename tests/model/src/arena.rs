@@ -8,7 +8,7 @@ use spawnpool::{Arena, Handle, HandleError, SpawnAtError};
 
 use super::damage::Damage;
 use super::expected::RETIRED;
-use super::ops::{Count, Format, MAX_GAP, Pass, Place, from_both_ends};
+use super::ops::{Count, Format, MAX_GAP, NAMES, Pass, Place, from_both_ends};
 use super::probe;
 use super::subject::Save;
 
@@ -37,6 +37,7 @@ pub enum Op {
         forget: bool,
     },
     Clear,
+    Restart(u8),
     Reserve(Count),
     ShrinkToFit,
     Shrink,
@@ -276,6 +277,17 @@ impl Run {
                 self.both(Arena::clear);
                 self.oracle.clear();
             }
+            Op::Restart(name) => {
+                let name = NAMES[usize::from(name) % NAMES.len()];
+                let capacity = self.arena.capacity();
+                self.arena.restart(name);
+                assert!(self.arena.capacity() >= capacity);
+                let mut fresh = Arena::named(name);
+                assert_eq!(self.arena.clone().insert(0.into()), fresh.insert(0.into()));
+                self.twin.restart(name);
+                self.oracle.clear();
+                self.issued.clear();
+            }
             Op::Reserve(count) => {
                 self.arena.reserve(count.get());
                 assert!(self.arena.capacity() >= self.arena.len() + count.get());
@@ -314,7 +326,7 @@ impl Run {
 
     fn check(&self) {
         let Self { arena, twin, oracle, issued, .. } = self;
-        crate::check_invariants(arena);
+        arena.check_invariants();
         assert_eq!(
             (arena.len(), arena.is_empty(), probe::alive()),
             (oracle.len(), oracle.is_empty(), 2 * oracle.len())

@@ -16,10 +16,3 @@ mod subject;
 
 pub use interpreter::{Container, play};
 pub use ops::{Op, Setup};
-
-/// With debug assertions on, a container checks its own invariants before it prints anything.
-fn check_invariants(container: &impl std::fmt::Debug) {
-    use std::io::Write;
-    // A sink with no room, so that no time goes on the objects.
-    write!(&mut [][..], "{container:?}").unwrap_err();
-}

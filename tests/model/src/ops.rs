@@ -314,8 +314,11 @@ pub enum Action {
     Trim(Count, Scope),
     Register {
         lazily: bool,
+        /// In place of the setup's.
+        recipe: Option<Recipe>,
     },
     UseForeignId,
+    Restart(u8),
     Shrink(Scope),
     Unload,
     Refill(Scope),

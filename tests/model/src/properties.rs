@@ -70,10 +70,32 @@ fn queues_agree_with_the_model_whatever_happens_while_they_are_open() {
         prefab,
         action: Action::Queue { is_second, call },
     });
-    let ops = vec(Union::new([on_a_queue.boxed(), decoded(40).boxed()]), 0..100);
+    let shrink =
+        decoded(2).prop_map(|(prefab, scope)| Op { prefab, action: Action::Shrink(scope) });
+    let kinds = vec![(5, on_a_queue.boxed()), (1, shrink.boxed()), (5, decoded(40).boxed())];
+    let ops = vec(Union::new_weighted(kinds), 0..100);
     holds(200, (decoded::<Setup>(64), ops), |(setup, ops)| {
         model::play(Container::Pool, &setup, &ops)
     });
+}
+
+#[test]
+fn rewinds_agree_with_the_model_whatever_was_registered_or_moved_since() {
+    for container in [Container::Pool, Container::MultiPool] {
+        let rollback = decoded(16).prop_map(|(prefab, which, lazily, recipe): (_, u8, _, _)| {
+            let action = match which % 8 {
+                0 => Action::Checkpoint { over_the_last: lazily },
+                1..4 => Action::Rewind,
+                4 => Action::Unload,
+                _ => Action::Register { lazily, recipe },
+            };
+            Op { prefab, action }
+        });
+        let ops = vec(Union::new([rollback.boxed(), decoded(40).boxed()]), 0..80);
+        holds(100, (decoded::<Setup>(64), ops), |(setup, ops)| {
+            model::play(container, &setup, &ops)
+        });
+    }
 }
 
 #[test]

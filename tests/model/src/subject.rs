@@ -7,7 +7,7 @@ use serde::{Deserializer, Serialize};
 use serde_json::Value;
 use spawnpool::{Checkpoint, Handle, MultiCheckpoint, MultiPool, Nested, Pool, Report};
 
-use super::ops::Format;
+use super::ops::{Format, NAMES};
 use super::probe::Probe;
 
 type All = (Probe<1>, Nested<(Probe<0>,)>);
@@ -33,7 +33,6 @@ pub enum Subject<'a> {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-#[expect(clippy::large_enum_variant, reason = "a run has one")]
 pub enum Taken {
     Single(Checkpoint<Probe<0>>),
     Multi(MultiCheckpoint<All>),
@@ -168,16 +167,20 @@ impl Subject<'_> {
         serde_json::from_slice(&bytes).unwrap()
     }
 
-    /// The part of a JSON save that belongs to the pool called `name`.
-    pub fn state_in<'v>(&self, save: &'v mut Value, name: &str) -> &'v mut Value {
-        match self {
-            Self::Single(_) => &mut save["state"],
-            Self::Multi(_) => match &mut save["state"] {
-                Value::Array(pools) => {
-                    &mut pools.iter_mut().find(|pool| pool[0] == name).unwrap()[1]
-                }
-                by_name => &mut by_name[name],
-            },
+    /// The part of a JSON save that belongs to the pool that has `prefabs`.
+    pub fn state_in<'v>(&self, save: &'v mut Value, prefabs: &[usize]) -> Option<&'v mut Value> {
+        let is_own = |name: &str| prefabs.iter().any(|&prefab| NAMES[prefab] == name);
+        match (self, &mut save["state"]) {
+            (Self::Single(_), state) => Some(state),
+            (_, Value::Array(pools)) => pools
+                .iter_mut()
+                .find(|pool| pool[0].as_str().is_some_and(is_own))
+                .map(|pool| &mut pool[1]),
+            (_, by_name) => by_name
+                .as_object_mut()?
+                .iter_mut()
+                .find(|(name, _)| is_own(name))
+                .map(|(_, state)| state),
         }
     }
 

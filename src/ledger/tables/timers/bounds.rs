@@ -28,13 +28,24 @@ pub(super) struct Bounds {
     first_leaf: usize,
 }
 
-/// The first leaf and the number of nodes of a tree over `blocks` blocks.
-fn shape(blocks: usize) -> (usize, usize) {
-    let (mut first_leaf, mut width) = (1, CHILDREN);
-    while width < blocks {
-        (first_leaf, width) = (first_leaf + width, width * CHILDREN);
+#[derive(Debug, PartialEq)]
+struct Shape {
+    first_leaf: usize,
+    len: usize,
+}
+
+/// The shape of a tree over `blocks` blocks.
+fn shape(blocks: usize) -> Shape {
+    if blocks == 0 {
+        return Shape { first_leaf: 0, len: 0 };
     }
-    if blocks == 0 { (0, 0) } else { (first_leaf, first_leaf + blocks.next_multiple_of(CHILDREN)) }
+    let mut first_leaf = 1;
+    let mut width = CHILDREN;
+    while width < blocks {
+        first_leaf += width;
+        width *= CHILDREN;
+    }
+    Shape { first_leaf, len: first_leaf + blocks.next_multiple_of(CHILDREN) }
 }
 
 impl Bounds {
@@ -96,12 +107,12 @@ impl Bounds {
     }
 
     pub(super) fn try_reserve(&mut self, blocks: Room) -> Result<(), TryReserveError> {
-        blocks.map(|blocks| shape(blocks).1).reserve(&mut self.nodes)
+        blocks.map(|blocks| shape(blocks).len).reserve(&mut self.nodes)
     }
 
     /// Goes from `before` blocks to `after`. Growth rebuilds the tree only when it gains a level.
     pub(super) fn resize(&mut self, before: usize, after: usize) {
-        let (first_leaf, len) = shape(after);
+        let Shape { first_leaf, len } = shape(after);
         self.nodes.resize(len.max(self.nodes.len()), NEVER);
         if first_leaf != self.first_leaf || after < before {
             let kept = before.min(after);
@@ -123,7 +134,7 @@ impl Bounds {
     }
 
     pub(super) fn check(&self, blocks: usize) {
-        assert_eq!((self.first_leaf, self.nodes.len()), shape(blocks));
+        assert_eq!(Shape { first_leaf: self.first_leaf, len: self.nodes.len() }, shape(blocks));
         for node in 0..self.first_leaf {
             assert!(self.children(node).iter().all(|&child| self.nodes[node] <= child));
         }

@@ -19,6 +19,7 @@ use crate::slots::{Bitset, WORD, Word};
 
 #[derive(Default)]
 pub(crate) struct Timers {
+    now: u64,
     blocks: Vec<Block>,
     /// One for each block. Apart from them, so that near deadlines never bring it into the cache.
     exact: Vec<Exact>,
@@ -31,26 +32,35 @@ pub(crate) struct Timers {
 
 impl Timers {
     #[inline]
+    pub(crate) fn now(&self) -> u64 {
+        self.now
+    }
+
+    #[inline]
     pub(crate) fn deadline(&self, slot: usize) -> Option<u64> {
         self.blocks.get(slot / WORD)?.deadline(slot, &self.exact[slot / WORD])
     }
 
-    /// Sets any deadline.
     #[inline(always)]
-    pub(super) fn set(&mut self, slot: usize, deadline: u64, now: u64) {
+    pub(crate) fn set_after(&mut self, slot: usize, ticks: u64) {
+        self.set(slot, self.now.saturating_add(ticks));
+    }
+
+    #[inline(always)]
+    pub(crate) fn set(&mut self, slot: usize, deadline: u64) {
         self.bounds.include(slot / WORD, deadline);
         if !self.blocks[slot / WORD].set_near(slot, deadline) {
-            self.set_any(slot, deadline, now);
+            self.set_any(slot, deadline);
         }
     }
 
     /// Sets a deadline that may be far from its block's base, or before it.
     #[inline(never)]
-    fn set_any(&mut self, slot: usize, deadline: u64, now: u64) {
+    fn set_any(&mut self, slot: usize, deadline: u64) {
         let number = slot / WORD;
         self.bounds.include(number, deadline);
         let (block, exact) = (&mut self.blocks[number], &mut self.exact[number]);
-        let base = now.min(self.bounds.of(number));
+        let base = self.now.min(self.bounds.of(number));
         // Moving the base up is worth a pass over the block only if it will then last a while.
         if base < block.base() || deadline - base < FAR as u64 / 2 {
             block.rebase(base, exact);
@@ -59,14 +69,15 @@ impl Timers {
     }
 
     #[inline(always)]
-    pub(super) fn cancel(&mut self, slot: usize) {
+    pub(crate) fn cancel(&mut self, slot: usize) {
         if let Some(block) = self.blocks.get_mut(slot / WORD) {
             block.mark(slot, UNSET);
         }
     }
 
-    /// Cancels every timer, all of which are on `live` slots. The clock may then go back.
-    pub(super) fn clear(&mut self, live: &Bitset) {
+    /// Cancels every timer, all of which are on `live` slots, and sets the clock.
+    pub(crate) fn reset(&mut self, live: &Bitset, now: u64) {
+        self.now = now;
         if !self.blocks.is_empty() {
             live.runs().flatten().for_each(|slot| self.cancel(slot));
         }
@@ -74,15 +85,17 @@ impl Timers {
         self.queue_start = 0;
     }
 
-    /// Queues every slot whose deadline is `now` or before.
+    /// Moves the clock on, and queues what is then due. Returns the length of the queue.
     #[inline]
-    pub(super) fn queue_due(&mut self, now: u64) {
+    pub(crate) fn advance(&mut self, ticks: u64) -> usize {
+        self.now = self.now.saturating_add(ticks);
         if !self.queue.is_empty() {
-            self.unqueue(now);
+            self.unqueue();
         }
-        if self.bounds.earliest() <= bound_of(now) {
-            self.sweep_until(now);
+        if self.bounds.earliest() <= bound_of(self.now) {
+            self.sweep_until(self.now);
         }
+        self.queue.len()
     }
 
     fn sweep_until(&mut self, now: u64) {
@@ -107,17 +120,12 @@ impl Timers {
     }
 
     /// Takes back the slots that were queued and never released, as when `on_expire` panics.
-    fn unqueue(&mut self, now: u64) {
+    fn unqueue(&mut self) {
         while let Some(slot) = self.next_due() {
-            self.set_any(slot, self.exact[slot / WORD][slot % WORD], now);
+            self.set_any(slot, self.exact[slot / WORD][slot % WORD]);
         }
         self.queue.clear();
         self.queue_start = 0;
-    }
-
-    /// At least the number of slots that are queued.
-    pub(crate) fn queue_len(&self) -> usize {
-        self.queue.len() - self.queue_start
     }
 
     #[inline]
@@ -127,7 +135,7 @@ impl Timers {
 
     /// The first slot in the queue. It stays there until its timer is set or cancelled.
     #[inline]
-    pub(super) fn next_due(&mut self) -> Option<usize> {
+    pub(crate) fn next_due(&mut self) -> Option<usize> {
         loop {
             let slot = *self.queue.get(self.queue_start)? as usize;
             if self.is_queued(slot) {
@@ -138,8 +146,9 @@ impl Timers {
     }
 
     /// A copy is not in the middle of an `advance`, so it has nothing queued.
-    pub(super) fn copy_from(&mut self, source: &Self, now: u64) {
-        let Self { blocks, exact, bounds, queue, queue_start } = self;
+    pub(super) fn copy_from(&mut self, source: &Self) {
+        let Self { now, blocks, exact, bounds, queue, queue_start } = self;
+        *now = source.now;
         copy_table(blocks, &source.blocks);
         copy_table(exact, &source.exact);
         bounds.copy_from(&source.bounds);
@@ -147,7 +156,7 @@ impl Timers {
         queue.reserve_exact(blocks.len() * WORD);
         queue.extend_from_slice(&source.queue[source.queue_start..]);
         *queue_start = 0;
-        self.unqueue(now);
+        self.unqueue();
     }
 
     pub(super) fn check(&self) {
@@ -183,7 +192,7 @@ impl Table for Timers {
     }
 
     fn shrink_to_fit(&mut self) {
-        let Self { blocks, exact, bounds, queue, queue_start } = self;
+        let Self { now: _, blocks, exact, bounds, queue, queue_start } = self;
         shrink_to(blocks, 0);
         shrink_to(exact, 0);
         bounds.shrink_to_fit();

@@ -13,6 +13,10 @@ impl Expected {
         handle: u64,
         value: u32,
     ) -> Result<u32, SpawnAtError<u64>> {
+        self.wake(prefab);
+        if self.is_pending(handle) {
+            return Err(SpawnAtError::Occupied { holder: handle });
+        }
         let (slot, steps) =
             (handle as u32 as usize, ((handle >> 32) as u32).wrapping_sub(self.origin));
         let (current, gap) =
@@ -26,13 +30,14 @@ impl Expected {
                 return Err(SpawnAtError::Occupied { holder: self.handle(slot) });
             }
             _ if gap > MAX_GAP => return Err(SpawnAtError::TooFar { gap, max_gap: MAX_GAP }),
-            _ => self.wake(prefab),
+            _ => {}
         }
         if self.refuses(prefab) {
             let limit = self.policy(prefab).limit.unwrap();
             return Err(SpawnAtError::Full { prefab: NAMES[prefab].into(), limit });
         }
-        self.recall_loans();
+        self.end_abandoned_loans();
+        self.give_back(slot);
         Ok(self.place(prefab, handle, value))
     }
 
@@ -40,13 +45,15 @@ impl Expected {
     pub(super) fn place(&mut self, prefab: usize, handle: u64, value: u32) -> u32 {
         let slot = handle as u32 as usize;
         for new in self.objects.len()..=slot {
-            self.build_at(prefab, new);
-            add(&mut self.state(prefab).counts.grown, 1);
+            let maker = if new == slot { prefab } else { self.prefabs[0] };
+            self.build_at(maker, new);
+            add(&mut self.state(maker).counts.grown, 1);
         }
-        if self.is_full(prefab) {
-            self.recycle(self.states[&prefab].oldest_first[0]);
+        self.recycle_if_full(prefab);
+        let takes_over = !self.find_parked(prefab) && !self.objects[slot].is_unloaded;
+        if !takes_over {
+            self.ensure_parked(prefab);
         }
-        self.ensure_parked(prefab);
 
         if let Some(ceiling) = self.ceiling.take_if(|ceiling| slot >= *ceiling) {
             for spare in (ceiling..self.objects.len()).rev() {
@@ -54,6 +61,15 @@ impl Expected {
                     self.state(self.objects[spare].prefab).parked.push_front(spare);
                 }
             }
+        }
+        if takes_over {
+            let loser = self.state(self.objects[slot].prefab);
+            loser
+                .parked
+                .swap_remove_back(loser.parked.iter().position(|&own| own == slot).unwrap());
+            add(&mut loser.counts.destroyed, 1);
+            self.build_at(prefab, slot);
+            add(&mut self.state(prefab).counts.grown, 1);
         }
         // The prefab's next slot and this one trade places, in whichever lists they are.
         let top = self.state(prefab).parked[0];

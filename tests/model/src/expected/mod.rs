@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use spawnpool::{Cause, HandleError, Policy, Prefab, Stats, WhenFull};
 
-use crate::ops::{NAMES, Recipe, Setup};
+use crate::ops::{NAMES, Recipe};
 use crate::probe::{Call, Hook};
 
 /// The steps of a retired slot: a spawn and a release for each of 2³⁰ uses.
@@ -47,10 +47,10 @@ impl Object {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 struct PrefabModel {
+    recipe: Recipe,
     policy: Policy,
-    is_dormant: bool,
     /// The next to be used is at the front. Those that are set aside are not in it.
     parked: VecDeque<usize>,
     oldest_first: Vec<usize>,
@@ -58,16 +58,31 @@ struct PrefabModel {
     counts: Stats,
 }
 
-#[derive(Clone, Debug)]
+impl PrefabModel {
+    fn new(recipe: Recipe, policy: Policy) -> Self {
+        let (parked, oldest_first, counts) = Default::default();
+        Self { recipe, policy, parked, oldest_first, counts }
+    }
+
+    fn emptied(&self) -> Self {
+        Self::new(self.recipe, self.policy)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
 pub struct Expected {
-    setup: Setup,
-    /// In the order of registration.
+    /// Those that are registered, in that order. The other `known` ones are dormant.
     pub prefabs: Vec<usize>,
+    /// In the order in which they were first registered.
+    pub known: Vec<usize>,
+    was_reordered: bool,
     states: BTreeMap<usize, PrefabModel>,
     pub origin: u32,
     /// The spawns and releases of each slot that ever existed.
     pub steps: Vec<u32>,
     pub objects: Vec<Object>,
+    /// The objects that a rewind has left past the last slot.
+    pub leftovers: VecDeque<Object>,
     /// The vacant slots from here on are set aside.
     ceiling: Option<usize>,
     loans: Vec<Option<queues::Loan>>,
@@ -86,30 +101,13 @@ pub fn first_handle_of(name: &str) -> u64 {
     Prefab::new(name, || ()).build().unwrap().spawn(|()| {}).unwrap().to_bits()
 }
 
-impl Expected {
-    pub fn new(setup: &Setup, first_prefab: usize) -> Self {
-        Self {
-            setup: setup.clone(),
-            prefabs: Vec::new(),
-            states: BTreeMap::new(),
-            origin: (first_handle_of(NAMES[first_prefab]) >> 32) as u32 - 1,
-            steps: Vec::new(),
-            objects: Vec::new(),
-            ceiling: None,
-            loans: Vec::new(),
-            has_default: false,
-            peak: 0,
-            now: 0,
-            is_recording: false,
-            events: VecDeque::new(),
-            issued: Vec::new(),
-            ever_issued: BTreeSet::new(),
-            calls: Vec::new(),
-        }
-    }
+fn origin_of(name: &str) -> u32 {
+    (first_handle_of(name) >> 32) as u32 - 1
+}
 
+impl Expected {
     fn recipe(&self, prefab: usize) -> Recipe {
-        self.setup.recipe(prefab)
+        self.states[&prefab].recipe
     }
 
     pub fn policy(&self, prefab: usize) -> Policy {
@@ -137,6 +135,12 @@ impl Expected {
         self.release(slot, Cause::Recycled);
     }
 
+    fn recycle_if_full(&mut self, prefab: usize) {
+        if self.is_full(prefab) {
+            self.recycle(self.states[&prefab].oldest_first[0]);
+        }
+    }
+
     /// Returns whether the live objects allow it.
     pub fn set_policy(&mut self, prefab: usize, policy: Policy) -> bool {
         let limit = policy.limit.unwrap_or(usize::MAX);
@@ -158,7 +162,11 @@ impl Expected {
     }
 
     pub fn call(&mut self, hook: Hook, slot: usize) {
-        let Object { prefab, value, is_placeholder, .. } = self.objects[slot];
+        self.call_on(hook, &self.objects[slot].clone());
+    }
+
+    fn call_on(&mut self, hook: Hook, object: &Object) {
+        let Object { prefab, value, is_placeholder, .. } = *object;
         if !is_placeholder && self.recipe(prefab).has(hook) {
             self.calls.push((hook, prefab, value));
         }
@@ -177,6 +185,7 @@ impl Expected {
             (handle as u32 as usize, ((handle >> 32) as u32).wrapping_sub(self.origin));
         match self.steps.get(slot) {
             Some(&current) if steps == current => Ok(slot),
+            Some(_) if self.is_pending(handle) => Err(HandleError::Pending),
             Some(&current) if steps < current => Err(HandleError::Stale),
             _ if slot == u32::MAX as usize => Err(HandleError::Null),
             _ => Err(HandleError::Foreign),
@@ -211,31 +220,43 @@ impl Expected {
         stats
     }
 
-    pub fn register(&mut self, prefab: usize) {
-        self.register_with(prefab, self.recipe(prefab).policy());
-    }
-
     pub fn is_dormant(&self, prefab: usize) -> bool {
-        self.states[&prefab].is_dormant
+        !self.prefabs.contains(&prefab)
     }
 
-    pub fn is_all_dormant(&self) -> bool {
-        self.states.values().all(|state| state.is_dormant)
+    /// For a prefab that is new or dormant.
+    pub fn register(&mut self, prefab: usize, recipe: Recipe) {
+        let outdated = if self.known.contains(&prefab) {
+            self.destroy_leftovers_of(prefab)
+        } else {
+            self.known.push(prefab);
+            Vec::new()
+        };
+        self.states.insert(prefab, PrefabModel::new(recipe, recipe.policy()));
+        for slot in outdated {
+            self.objects[slot] = Object { is_unloaded: true, ..Object::new(prefab) };
+            self.call(Hook::Factory, slot);
+        }
+        self.wake(prefab);
     }
 
     pub fn wake(&mut self, prefab: usize) {
-        if self.is_all_dormant() {
+        if !self.is_dormant(prefab) {
+            return;
+        }
+        if self.prefabs.is_empty() {
             self.now = 0;
+            if self.steps.is_empty() {
+                self.origin = origin_of(NAMES[prefab]);
+            }
         }
-        if std::mem::take(&mut self.state(prefab).is_dormant) {
-            self.build(prefab, self.policy(prefab).prewarm);
-        }
+        self.prefabs.push(prefab);
+        self.was_reordered |= !self.is_in_first_order();
+        self.build(prefab, self.policy(prefab).prewarm);
     }
 
-    fn register_with(&mut self, prefab: usize, policy: Policy) {
-        self.prefabs.push(prefab);
-        self.states.insert(prefab, PrefabModel { policy, ..PrefabModel::default() });
-        self.build(prefab, policy.prewarm);
+    fn is_in_first_order(&self) -> bool {
+        self.known.iter().filter(|prefab| self.prefabs.contains(prefab)).eq(&self.prefabs)
     }
 
     /// Returns the handle that `init` sees and the value that it finds, or `None` if refused.
@@ -246,9 +267,7 @@ impl Expected {
             self.reject(prefab);
             return None;
         }
-        if self.is_full(prefab) {
-            self.recycle(self.states[&prefab].oldest_first[0]);
-        }
+        self.recycle_if_full(prefab);
         self.ensure_parked(prefab);
 
         let slot = self.state(prefab).parked.pop_front().unwrap();
@@ -303,6 +322,39 @@ impl Expected {
             self.state(prefab).parked.push_front(slot);
         }
         self.call(Hook::Release(cause), slot);
+    }
+
+    pub fn restart(&mut self, name: &str) {
+        self.release_all(None);
+        self.loans.clear();
+        self.ceiling = None;
+        self.origin = origin_of(name);
+        self.steps = vec![0; self.objects.len()];
+        self.issued.clear();
+        self.ever_issued.clear();
+
+        // Each prefab's prewarm in turn, then what each has beyond that, then the unloaded slots.
+        let owner = |object: &Object| (!object.is_unloaded).then_some(object.prefab);
+        let count = |prefab| self.objects.iter().filter(|&o| owner(o) == Some(prefab)).count();
+        let prewarmed = |prefab| count(prefab).min(self.policy(prefab).prewarm);
+        let prewarms = self.prefabs.iter().flat_map(|&n| vec![Some(n); prewarmed(n)]);
+        let surplus = self.prefabs.iter().flat_map(|&n| vec![Some(n); count(n) - prewarmed(n)]);
+        let mut layout = Vec::from_iter(prewarms.chain(surplus));
+        layout.resize(self.objects.len(), None);
+
+        for prefab in self.known.clone() {
+            let own = (0..layout.len()).filter(|&slot| layout[slot] == Some(prefab));
+            self.state(prefab).parked = own.clone().collect();
+            for slot in own {
+                while layout[slot] != owner(&self.objects[slot]) {
+                    let wanted = owner(&self.objects[slot]);
+                    let is_open =
+                        |&to: &usize| layout[to] == wanted && owner(&self.objects[to]) != wanted;
+                    let to = (0..layout.len()).find(is_open).unwrap();
+                    self.objects.swap(slot, to);
+                }
+            }
+        }
     }
 
     pub fn release_all(&mut self, prefab: Option<usize>) {

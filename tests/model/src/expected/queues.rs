@@ -1,6 +1,6 @@
 //! What lending slots to queues should do.
 
-use super::{Expected, RETIRED, add};
+use super::{Expected, RETIRED};
 
 /// Parked slots that a queue holds.
 #[derive(Clone, Debug)]
@@ -14,6 +14,22 @@ pub struct Loan {
 impl Expected {
     pub(super) fn is_lent(&self, slot: usize) -> bool {
         self.loans.iter().flatten().any(|loan| loan.slots.contains(&slot))
+    }
+
+    /// Whether a queue that is still open has the handle.
+    pub(super) fn is_pending(&self, handle: u64) -> bool {
+        let mut open = self.loans.iter().flatten().filter(|loan| loan.opening.is_some());
+        self.untouched(handle).is_some_and(|slot| open.any(|loan| loan.slots.contains(&slot)))
+    }
+
+    /// Takes a slot from its queue if it is lent, and lists it unless it is above the ceiling.
+    pub(super) fn give_back(&mut self, slot: usize) {
+        if self.is_lent(slot) {
+            self.loans.iter_mut().flatten().for_each(|loan| loan.slots.retain(|&own| own != slot));
+            if !self.is_above_ceiling(slot) {
+                self.state(self.objects[slot].prefab).parked.push_front(slot);
+            }
+        }
     }
 
     fn loan(&mut self, opening: u32) -> Option<&mut Option<Loan>> {
@@ -50,26 +66,45 @@ impl Expected {
     /// The slot of a lent handle, unless it has been used since.
     fn untouched(&self, handle: u64) -> Option<usize> {
         let slot = handle as u32 as usize;
-        (self.handle(slot) == handle.wrapping_add(1 << 32)).then_some(slot)
+        (slot < self.steps.len() && self.handle(slot) == handle.wrapping_add(1 << 32))
+            .then_some(slot)
     }
 
     pub fn repay(&mut self, opening: u32, unseen: &[u64]) {
-        let Loan { prefab, slots, .. } = self.loan(opening).unwrap().take().unwrap();
-        slots.into_iter().rev().for_each(|slot| self.state(prefab).parked.push_front(slot));
+        let slots = self.loan(opening).unwrap().as_ref().unwrap().slots.clone();
+        for slot in slots.into_iter().rev() {
+            if !self.is_above_ceiling(slot) {
+                self.give_back(slot);
+            }
+        }
         for slot in Vec::from_iter(unseen.iter().filter_map(|&handle| self.untouched(handle))) {
+            self.give_back(slot);
             self.steps[slot] -= 2;
         }
     }
 
+    pub fn end_loan(&mut self, opening: u32) {
+        assert_eq!(self.loan(opening).unwrap().take().unwrap().slots, [0_usize; 0]);
+    }
+
     /// Returns the value that `init` finds, or `None` if the spawn is rejected.
     pub fn spawn_lent(&mut self, prefab: usize, handle: u64, value: u32) -> Option<u32> {
-        if self.untouched(handle).is_none() || self.refuses(prefab) {
-            add(&mut self.state(prefab).counts.rejected, 1);
+        let Some(slot) = self.untouched(handle).filter(|_| !self.refuses(prefab)) else {
+            self.untouched(handle).inspect(|&slot| self.give_back(slot));
+            self.reject(prefab);
             return None;
-        }
+        };
         // It was issued when the queue gave it out.
         self.ever_issued.remove(&handle);
-        Some(self.place(prefab, handle, value))
+        if !self.is_lent(slot) {
+            return Some(self.place(prefab, handle, value));
+        }
+        self.recycle_if_full(prefab);
+        self.give_back(slot);
+        self.state(prefab).parked.retain(|&other| other != slot);
+        self.state(prefab).parked.push_front(slot);
+        self.steps[slot] -= 2;
+        self.spawn(prefab, value, true).map(|(_, found)| found)
     }
 
     pub fn abandon(&mut self, opening: u32) {
@@ -81,20 +116,18 @@ impl Expected {
     pub fn end_abandoned_loans(&mut self) {
         for place in 0..self.loans.len() {
             if let Some(loan) = self.loans[place].take_if(|loan| loan.opening.is_none()) {
-                self.state(loan.prefab).parked.extend(loan.slots);
+                let listed = Vec::from_iter(
+                    loan.slots.into_iter().filter(|&slot| !self.is_above_ceiling(slot)),
+                );
+                self.state(loan.prefab).parked.extend(listed);
             }
-        }
-    }
-
-    pub(super) fn recall_loans(&mut self) {
-        for loan in self.loans.iter_mut().flatten() {
-            self.states.get_mut(&loan.prefab).unwrap().parked.extend(loan.slots.drain(..));
         }
     }
 
     /// What a copy or a save does.
     pub fn void_loans(&mut self) {
-        self.recall_loans();
+        self.loans.iter_mut().flatten().for_each(|loan| loan.opening = None);
+        self.end_abandoned_loans();
         self.loans.clear();
     }
 }

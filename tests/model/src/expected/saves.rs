@@ -1,80 +1,153 @@
 //! What a load should do.
 
-use std::collections::VecDeque;
-
 use serde_json::Value;
 
-use super::{Expected, Object, PrefabModel, add};
+use super::{Expected, Object, PrefabModel, RETIRED, add};
 use crate::ops::NAMES;
 use crate::probe::Hook;
 
 impl Expected {
     /// Whether this pool's prefabs and limits allow it to load `saved`.
     pub fn can_load(&self, saved: &Self) -> bool {
-        saved.states.iter().filter(|(_, saved)| !saved.is_dormant).all(|(prefab, saved)| {
+        saved.prefabs.iter().all(|prefab| {
             let limit = |own: &PrefabModel| own.policy.limit.unwrap_or(usize::MAX);
-            self.states.get(prefab).is_some_and(|own| saved.oldest_first.len() <= limit(own))
+            self.states
+                .get(prefab)
+                .is_some_and(|own| saved.states[prefab].oldest_first.len() <= limit(own))
         })
     }
 
-    /// The part of `saved` that a save holds, or a pool with no prefab for want of it.
-    fn as_saved(&self, saved: Option<&Self>) -> Self {
-        let saved = saved.filter(|saved| !saved.is_all_dormant());
-        let mut pool = saved.cloned().unwrap_or_else(|| Self::new(&self.setup, self.prefabs[0]));
-        pool.void_loans();
-        pool.states.retain(|_, state| !state.is_dormant);
-        pool.prefabs.retain(|prefab| pool.states.contains_key(prefab));
-        // A save has the ages of only those prefabs that keep them.
-        for prefab in pool.prefabs.clone() {
-            if pool.oldest_first(prefab).is_none() {
-                pool.state(prefab).oldest_first.sort_unstable();
-            }
-            pool.state(prefab).policy = self.policy(prefab);
+    /// This pool's settings, with nothing registered.
+    fn emptied(&self) -> Self {
+        Self {
+            known: self.known.clone(),
+            was_reordered: self.was_reordered,
+            states: self.states.iter().map(|(&prefab, own)| (prefab, own.emptied())).collect(),
+            has_default: self.has_default,
+            is_recording: self.is_recording,
+            ..Self::default()
         }
-        pool.objects.iter_mut().for_each(|object| object.is_queued = false);
-        (pool.is_recording, pool.events) = (self.is_recording, VecDeque::new());
-        pool
     }
 
-    /// This pool once it has rewound to `saved`. Which parked object lies where is not modelled.
+    /// The part of `saved` that a save holds, with this pool's settings. Its objects are only a plan.
+    fn as_saved(&self, saved: Option<&Self>) -> Self {
+        let Some(mut saved) = saved.filter(|saved| !saved.prefabs.is_empty()).cloned() else {
+            return self.emptied();
+        };
+        saved.void_loans();
+        let Self { known, was_reordered, mut states, has_default, is_recording, .. } =
+            self.emptied();
+        for &prefab in &saved.prefabs {
+            let PrefabModel { recipe, policy, .. } = states[&prefab];
+            let mut own = PrefabModel { recipe, policy, ..saved.states[&prefab].clone() };
+            // A save has the ages of only those prefabs that keep them.
+            if saved.oldest_first(prefab).is_none() {
+                own.oldest_first.sort_unstable();
+            }
+            states.insert(prefab, own);
+        }
+        saved.objects.iter_mut().for_each(|object| object.is_queued = false);
+        let (events, leftovers, calls) = Default::default();
+        Self {
+            known,
+            was_reordered,
+            states,
+            has_default,
+            is_recording,
+            events,
+            leftovers,
+            calls,
+            ..saved
+        }
+    }
+
+    /// A prefab's slots, in the order in which a rewind finds objects for them.
+    fn slots_of(&self, prefab: usize) -> Vec<usize> {
+        let is_own =
+            |&slot: &usize| self.objects[slot].prefab == prefab && !self.objects[slot].is_unloaded;
+        let own = || (0..self.objects.len()).filter(is_own);
+        let PrefabModel { oldest_first, parked, .. } = &self.states[&prefab];
+        let set_aside = own().filter(|&slot| self.is_vacant(slot) && self.is_above_ceiling(slot));
+        let retired = own().filter(|&slot| self.steps[slot] == RETIRED);
+        let mut slots = Vec::from_iter(oldest_first.iter().chain(parked).copied());
+        let mut unused = Vec::new();
+        while let Some(last) = slots.pop_if(|&mut last| {
+            self.steps[last] == 0 && unused.first().is_none_or(|&next| next == last + 1)
+        }) {
+            unused.insert(0, last);
+        }
+        slots.into_iter().chain(set_aside).chain(retired).chain(unused).collect()
+    }
+
+    /// A new object to hold an unloaded slot.
+    fn stand_in(&self) -> Object {
+        let busiest = self.known.iter().max_by_key(|&&prefab| self.slots_of(prefab).len());
+        Object {
+            is_unloaded: true,
+            is_placeholder: self.has_default,
+            ..Object::new(*busiest.unwrap())
+        }
+    }
+
+    /// This pool once it has rewound to `saved`.
     pub fn rewound(&self, saved: Option<&Self>) -> Self {
         let mut pool = self.as_saved(saved);
-        for &prefab in &self.prefabs {
-            let dormant = PrefabModel {
-                policy: self.policy(prefab),
-                is_dormant: true,
-                ..PrefabModel::default()
-            };
-            pool.states.entry(prefab).or_insert(dormant);
+        let makes = |object: &Object, prefab| object.prefab == prefab && !object.is_placeholder;
+        let mut stock = Vec::from_iter(self.objects.iter().chain(&self.leftovers).cloned());
+        let built_from = stock.len();
+        for &prefab in &pool.prefabs {
+            let stored = stock.iter().filter(|object| makes(object, prefab)).count();
+            stock.extend((stored..pool.slots_of(prefab).len()).map(|_| Object::new(prefab)));
         }
-        pool.prefabs.clone_from(&self.prefabs);
+        stock.resize(stock.len().max(pool.objects.len()), pool.stand_in());
+        stock[built_from..].iter().for_each(|object| pool.call_on(Hook::Factory, object));
+
+        for &prefab in &pool.prefabs {
+            let slots = pool.slots_of(prefab);
+            for &slot in &slots {
+                if !makes(&stock[slot], prefab) {
+                    let is_astray = |&at: &usize| makes(&stock[at], prefab) && !slots.contains(&at);
+                    let astray = (0..stock.len()).find(is_astray).unwrap();
+                    stock.swap(astray, slot);
+                }
+            }
+        }
+        let plain = |Object { prefab, value, is_placeholder, .. }| Object {
+            value,
+            is_placeholder,
+            ..Object::new(prefab)
+        };
+        let mut stock = stock.into_iter().map(plain);
+        for ((object, steps), stored) in pool.objects.iter_mut().zip(&pool.steps).zip(&mut stock) {
+            if steps % 2 == 0 {
+                *object = Object { is_unloaded: object.is_unloaded, ..stored };
+            }
+        }
+        pool.leftovers = stock.collect();
+        if !pool.was_reordered {
+            pool.prefabs.sort_by_key(|prefab| self.known.iter().position(|own| own == prefab));
+        }
         pool
     }
 
     /// This pool once it has loaded `saved`, or has started afresh for want of it.
     pub fn restored(&self, saved: Option<&Self>) -> Self {
         let mut pool = self.as_saved(saved);
-        let objects =
-            |prefab| pool.objects.iter().filter(|o| o.prefab == prefab && !o.is_unloaded).count();
-        let busiest = *self.prefabs.iter().max_by_key(|&&prefab| objects(prefab)).unwrap();
-        pool.has_default = self.has_default;
         for slot in 0..pool.objects.len() {
             if pool.steps[slot] % 2 == 0 {
-                pool.objects[slot].value = 0;
-                if pool.objects[slot].is_unloaded {
-                    (pool.objects[slot].prefab, pool.objects[slot].is_placeholder) =
-                        (busiest, self.has_default);
-                }
+                let Object { prefab, is_unloaded, .. } = pool.objects[slot];
+                pool.objects[slot] =
+                    if is_unloaded { pool.stand_in() } else { Object::new(prefab) };
                 pool.call(Hook::Factory, slot);
             }
         }
-        for &prefab in &self.prefabs {
-            if !pool.prefabs.contains(&prefab) {
-                pool.register_with(prefab, self.policy(prefab));
-            }
+        if !pool.was_reordered {
+            pool.prefabs.sort_by_key(|prefab| self.known.iter().position(|own| own == prefab));
         }
-        pool.prefabs.clone_from(&self.prefabs);
-        (pool.is_recording, pool.events) = (self.is_recording, VecDeque::new());
+        self.prefabs.iter().for_each(|&prefab| pool.wake(prefab));
+        let place = |prefab: &usize| self.prefabs.iter().position(|own| own == prefab);
+        pool.prefabs.sort_by_key(|prefab| place(prefab).unwrap_or(usize::MAX));
+        pool.was_reordered = self.was_reordered || !pool.is_in_first_order();
 
         let mut old = self.clone();
         old.release_all(None);
@@ -84,28 +157,25 @@ impl Expected {
     }
 
     /// This pool in the state that a JSON save describes, read as `docs/saves.md` defines it.
-    pub fn read(&self, state: &Value) -> Self {
+    pub fn read(&self, state: Option<&Value>) -> Self {
+        let mut pool = self.emptied();
+        let Some(state) = state else { return pool };
         let number = |value: &Value| value.as_u64().unwrap();
         let index = |value: &Value| number(value) as usize;
         let tick = |value: &Value| value.as_str().unwrap().parse().unwrap();
         let list = |value: &Value| value.as_array().unwrap().clone();
 
-        let mut pool = Self::new(&self.setup, self.prefabs[0]);
-        pool.prefabs.clone_from(&self.prefabs);
-        (pool.is_recording, pool.events) = (self.is_recording, VecDeque::new());
         (pool.origin, pool.now) = (number(&state["slots"]["origin"]) as u32, tick(&state["now"]));
         pool.peak = index(&state["peak"]);
         pool.steps =
             list(&state["slots"]["steps"]).iter().map(|steps| number(steps) as u32).collect();
         pool.objects = vec![Object::new(usize::MAX); index(&state["slots"]["count"])];
         pool.ceiling = state["spare"]["ceiling"].as_u64().map(|slot| slot as usize);
-        pool.has_default = self.has_default;
         for saved in list(&state["prefabs"]) {
             let prefab = NAMES.iter().position(|name| saved["name"] == *name).unwrap();
             let mut own = PrefabModel {
-                policy: self.policy(prefab),
                 parked: list(&saved["free"]).iter().map(index).collect(),
-                ..PrefabModel::default()
+                ..self.states[&prefab].emptied()
             };
             for entry in list(&saved["live"]) {
                 own.oldest_first.push(index(&entry[0]));
@@ -125,15 +195,11 @@ impl Expected {
             }
             own.parked.retain(|&slot| pool.ceiling.is_none_or(|ceiling| slot < ceiling));
             pool.states.insert(prefab, own);
+            pool.prefabs.push(prefab);
         }
-        let objects = |prefab| pool.objects.iter().filter(|o| o.prefab == prefab).count();
-        let busiest = *self.prefabs.iter().max_by_key(|&&prefab| objects(prefab)).unwrap();
+        pool.was_reordered |= !pool.is_in_first_order();
         for slot in state["spare"]["unloaded"].as_array().into_iter().flatten() {
-            pool.objects[index(slot)] = Object {
-                is_unloaded: true,
-                is_placeholder: self.has_default,
-                ..Object::new(busiest)
-            };
+            pool.objects[index(slot)] = pool.stand_in();
         }
         for timer in list(&state["timers"]) {
             pool.objects[index(&timer[0])].deadline = Some(tick(&timer[1]));

@@ -5,16 +5,21 @@ use crate::probe::Hook;
 
 impl Expected {
     pub(super) fn is_vacant(&self, slot: usize) -> bool {
-        self.steps[slot] % 2 == 0 && self.steps[slot] != RETIRED
+        self.steps[slot] % 2 == 0 && self.steps[slot] != RETIRED && !self.is_lent(slot)
+    }
+
+    fn is_claimed(&self, slot: usize) -> bool {
+        self.steps[slot] % 2 == 1 || self.is_lent(slot)
+    }
+
+    pub(super) fn is_above_ceiling(&self, slot: usize) -> bool {
+        self.ceiling.is_some_and(|ceiling| slot >= ceiling)
     }
 
     fn parked_slots(&self, prefab: Option<usize>) -> Vec<usize> {
         let is_parked = |&slot: &usize| {
             let Object { prefab: own, is_unloaded, .. } = self.objects[slot];
-            self.is_vacant(slot)
-                && !is_unloaded
-                && !self.is_lent(slot)
-                && prefab.is_none_or(|prefab| prefab == own)
+            self.is_vacant(slot) && !is_unloaded && prefab.is_none_or(|prefab| prefab == own)
         };
         (0..self.objects.len()).filter(is_parked).collect()
     }
@@ -22,6 +27,7 @@ impl Expected {
     /// Moves a parked object above the ceiling into the lowest vacant slot there, which it returns.
     pub(super) fn lower(&mut self, slot: usize) -> usize {
         let Some(ceiling) = self.ceiling.filter(|&ceiling| slot >= ceiling) else { return slot };
+        self.end_abandoned_loans();
         let lowest = (ceiling..).find(|&slot| self.is_vacant(slot)).unwrap();
         self.objects.swap(slot, lowest);
         self.ceiling = Some(lowest + 1).filter(|&ceiling| ceiling < self.objects.len());
@@ -41,14 +47,16 @@ impl Expected {
 
     pub(super) fn build_at(&mut self, prefab: usize, slot: usize) {
         if slot == self.objects.len() {
-            self.objects.push(Object { is_placeholder: true, ..Object::new(prefab) });
+            let nothing = Object { is_placeholder: true, ..Object::new(prefab) };
+            self.objects.push(self.leftovers.pop_front().unwrap_or(nothing));
             self.steps.resize(self.steps.len().max(slot + 1), 0);
         }
         if self.objects[slot].is_placeholder || self.objects[slot].prefab != prefab {
             self.calls.push((Hook::Factory, prefab, 0));
             self.call(Hook::Destroy, slot);
+            self.objects[slot].value = 0;
         }
-        self.objects[slot] = Object::new(prefab);
+        self.objects[slot] = Object { value: self.objects[slot].value, ..Object::new(prefab) };
         add(&mut self.state(prefab).counts.built, 1);
         if self.steps[slot] != RETIRED {
             let slot = self.lower(slot);
@@ -56,17 +64,22 @@ impl Expected {
         }
     }
 
-    /// Has a prefab that is below its limit recall an object or grow, if it needs to.
-    pub(super) fn ensure_parked(&mut self, prefab: usize) {
+    /// Lists an object of the prefab if none is listed and it has one, and says whether one then is.
+    pub(super) fn find_parked(&mut self, prefab: usize) -> bool {
         if self.state(prefab).parked.is_empty() {
             self.end_abandoned_loans();
         }
-        if !self.state(prefab).parked.is_empty() {
-            return;
-        }
-        if let Some(&set_aside) = self.parked_slots(Some(prefab)).first() {
+        let set_aside = self.parked_slots(Some(prefab)).first().copied();
+        if let Some(set_aside) = set_aside.filter(|_| self.state(prefab).parked.is_empty()) {
             let slot = self.lower(set_aside);
-            return self.state(prefab).parked.push_front(slot);
+            self.state(prefab).parked.push_front(slot);
+        }
+        !self.state(prefab).parked.is_empty()
+    }
+
+    pub(super) fn ensure_parked(&mut self, prefab: usize) {
+        if self.find_parked(prefab) {
+            return;
         }
         let built = self.build(prefab, self.policy(prefab).grow_by.min(self.room(prefab)).max(1));
         add(&mut self.state(prefab).counts.grown, built);
@@ -92,39 +105,62 @@ impl Expected {
     }
 
     pub fn refill(&mut self) {
+        self.end_abandoned_loans();
         for prefab in self.prefabs.clone() {
             let stats = self.stats(Some(prefab));
-            let missing = self.policy(prefab).prewarm.saturating_sub(stats.live + stats.parked);
-            if self.is_dormant(prefab) {
-                self.prewarm(prefab, 0);
-            } else if missing > 0 {
-                self.prewarm(prefab, missing);
-            }
+            self.build(
+                prefab,
+                self.policy(prefab).prewarm.saturating_sub(stats.live + stats.parked),
+            );
         }
     }
 
+    /// Returns the unloaded slots whose objects have run `on_destroy`, and have yet to be dropped.
+    pub(super) fn destroy_leftovers_of(&mut self, prefab: usize) -> Vec<usize> {
+        let is_own = |object: &Object| object.prefab == prefab && !object.is_placeholder;
+        let mut kept = 0;
+        for place in 0..self.leftovers.len() {
+            if !is_own(&self.leftovers[place]) {
+                self.leftovers.swap(place, kept);
+                kept += 1;
+            }
+        }
+        self.leftovers
+            .split_off(kept)
+            .iter()
+            .for_each(|object| self.call_on(Hook::Destroy, object));
+        let outdated =
+            Vec::from_iter((0..self.objects.len()).filter(|&slot| is_own(&self.objects[slot])));
+        outdated.iter().for_each(|&slot| self.call(Hook::Destroy, slot));
+        outdated
+    }
+
     pub fn unload(&mut self, prefab: usize) {
-        self.recall_loans();
+        self.end_abandoned_loans();
         for slot in self.parked_slots(Some(prefab)) {
             self.objects[slot].is_unloaded = true;
             add(&mut self.state(prefab).counts.destroyed, 1);
         }
         self.state(prefab).parked.clear();
-        for slot in 0..self.objects.len() {
-            let Object { prefab: own, is_unloaded, is_placeholder, .. } = self.objects[slot];
-            if own == prefab && is_unloaded && !is_placeholder {
-                self.call(Hook::Destroy, slot);
-                (self.objects[slot].is_placeholder, self.has_default) = (true, true);
+        let unloaded = self.objects.iter_mut().filter(|object| object.is_unloaded);
+        let mut destroyed = Vec::new();
+        for object in unloaded.chain(&mut self.leftovers) {
+            if object.prefab == prefab && !object.is_placeholder {
+                destroyed.push(object.clone());
+                object.is_placeholder = true;
+                self.has_default = true;
             }
         }
+        destroyed.iter().for_each(|object| self.call_on(Hook::Destroy, object));
     }
 
     pub fn trim(&mut self, keep: usize) {
-        self.recall_loans();
+        self.end_abandoned_loans();
         let (mut end, parked) = (self.objects.len(), self.parked_slots(None));
+        let lent = self.stats(None).parked - parked.len();
         while end > 0
-            && self.steps[end - 1] % 2 == 0
-            && (parked.iter().filter(|&&slot| slot < end).count() > keep
+            && !self.is_claimed(end - 1)
+            && (parked.iter().filter(|&&slot| slot < end).count() + lent > keep
                 || self.objects[end - 1].is_unloaded)
         {
             end -= 1;
@@ -135,20 +171,22 @@ impl Expected {
     }
 
     pub fn shrink(&mut self) {
-        self.recall_loans();
+        self.end_abandoned_loans();
         let to_keep = |pool: &Self, prefab: usize| {
             pool.policy(prefab).prewarm.saturating_sub(pool.states[&prefab].oldest_first.len())
         };
-        let Some(&last) = self.steps[..self.objects.len()].last() else { return };
+        let Some(&last) = self.steps[..self.objects.len()].last() else {
+            return self.destroy_from(0);
+        };
         let has_holes = self.objects.iter().any(|object| object.is_unloaded);
         let has_work = self.states.iter().any(|(&n, own)| own.parked.len() > to_keep(self, n))
-            || match (last % 2 == 1, self.ceiling) {
+            || match (self.is_claimed(self.objects.len() - 1), self.ceiling) {
                 (true, None) => has_holes,
                 (true, Some(_)) => false,
                 (false, ceiling) => has_holes || ceiling.is_some() || last == RETIRED,
             };
         if !has_work {
-            return;
+            return self.destroy_from(self.objects.len());
         }
         self.ceiling = Some(0);
         self.states.values_mut().for_each(|own| own.parked.clear());
@@ -159,8 +197,10 @@ impl Expected {
                 self.state(prefab).parked.push_back(slot);
             }
         }
-        let live_end = self.live().last().map_or(0, |last| last + 1);
-        self.truncate(self.ceiling.unwrap_or(self.objects.len()).max(live_end));
+        let claimed = (0..self.objects.len()).rfind(|&slot| self.is_claimed(slot));
+        self.truncate(
+            self.ceiling.unwrap_or(self.objects.len()).max(claimed.map_or(0, |last| last + 1)),
+        );
     }
 
     fn truncate(&mut self, end: usize) {
@@ -180,6 +220,7 @@ impl Expected {
     pub fn destroy_from(&mut self, first: usize) {
         (first..self.objects.len()).for_each(|slot| self.call(Hook::Destroy, slot));
         self.objects.truncate(first);
+        std::mem::take(&mut self.leftovers).iter().for_each(|own| self.call_on(Hook::Destroy, own));
     }
 
     /// A pool that is copied over keeps the default that it knew.

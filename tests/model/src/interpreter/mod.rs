@@ -12,8 +12,8 @@ use std::rc::Rc;
 use spawnpool::{Handle, MultiPool, PrefabError};
 
 use super::expected::{Expected, first_handle_of};
-use super::ops::{Action, NAMES, Op, Pick, QueueCall, Setup};
-use super::probe::{self, Hook, Probe};
+use super::ops::{Action, NAMES, Op, Pick, QueueCall, Recipe, Setup};
+use super::probe::{self, Probe};
 use super::subject::{Owned, Save, Subject, Taken};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,7 +27,25 @@ pub enum Container {
 struct World {
     /// By archetype. The first prefab is of archetype 0, so this is the order of registration too.
     pools: BTreeMap<usize, Expected>,
+    /// Registered or dormant.
     prefabs: Vec<usize>,
+    /// The archetype of each registration that a multi-pool has seen.
+    order: Vec<usize>,
+}
+
+impl World {
+    /// The archetype and the number of each registered prefab, as a report lists them.
+    fn rows(&self) -> Vec<(usize, usize)> {
+        let mut unlisted =
+            BTreeMap::from_iter(self.pools.iter().map(|(&a, pool)| (a, pool.prefabs.iter())));
+        let unseen = self.pools.keys().flat_map(|archetype| [archetype; NAMES.len()]);
+        let row = |archetype: &usize| Some((*archetype, *unlisted.get_mut(archetype)?.next()?));
+        self.order.iter().chain(unseen).filter_map(row).collect()
+    }
+
+    fn note_registration(&mut self, archetype: usize) {
+        self.order = self.rows().into_iter().map(|(own, _)| own).chain([archetype]).collect();
+    }
 }
 
 pub struct Run<'a> {
@@ -38,14 +56,15 @@ pub struct Run<'a> {
     copy: Option<(Owned, World)>,
     save: Option<(Save, World)>,
     checkpoint: Option<(Taken, World)>,
-    /// After a rewind, the model does not know which parked objects exist, or what they hold. The
-    /// objects still check that they serve only their own prefab.
-    has_rewound: bool,
-    /// By archetype, the handles that were live when its outermost visit began.
-    visits: BTreeMap<usize, Rc<Vec<u64>>>,
+    /// The objects that the checkpoint holds.
+    in_checkpoint: usize,
+    /// By archetype, the restarts so far and the live handles when its outermost visit began.
+    visits: BTreeMap<usize, Rc<(usize, Vec<u64>)>>,
     /// By prefab, and by whether it is that prefab's second.
     jobs: BTreeMap<(usize, bool), queues::Job>,
     depth: usize,
+    /// By archetype. A restart may bring handles again, which a visit does not take for the old ones.
+    restarts: [usize; 2],
     current: Option<u64>,
     next_value: u32,
 }
@@ -84,14 +103,15 @@ impl<'a> Run<'a> {
             copy: None,
             save: None,
             checkpoint: None,
-            has_rewound: false,
+            in_checkpoint: 0,
             visits,
             jobs: BTreeMap::new(),
             depth: 0,
+            restarts: [0; 2],
             current: None,
             next_value: 0,
         };
-        run.expect_registered(0);
+        run.expect_registered(0, setup.recipe(0));
         run.check(&mut owned.borrow(), 0);
 
         script(&mut run, &mut owned.borrow());
@@ -146,7 +166,18 @@ impl<'a> Run<'a> {
                 self.prewarm::<A>(subject, prefab, count.get(), naming)
             }
             Action::Trim(keep, scope) => self.trim::<A>(subject, keep.get(), scope),
-            Action::Register { lazily } => self.register::<A>(subject, prefab, lazily),
+            Action::Register { lazily, recipe } => self.register::<A>(
+                subject,
+                prefab,
+                lazily,
+                recipe.unwrap_or(self.setup.recipe(prefab)),
+            ),
+            Action::Restart(name) => {
+                let name = NAMES[usize::from(name) % NAMES.len()];
+                subject.pool::<A>().restart(name);
+                self.expected(A).restart(name);
+                self.restarts[A] += 1;
+            }
             Action::Shrink(scope) => self.shrink::<A>(subject, scope),
             Action::Unload => self.unload::<A>(subject, prefab),
             Action::Refill(scope) => self.refill::<A>(subject, scope),
@@ -226,28 +257,32 @@ impl<'a> Run<'a> {
         bits.and_then(Handle::<()>::from_bits).unwrap_or_default().to_bits()
     }
 
-    fn expect_registered(&mut self, prefab: usize) {
+    fn expect_registered(&mut self, prefab: usize, recipe: Recipe) {
         let archetype = self.archetype_of(prefab);
-        self.world
-            .pools
-            .entry(archetype)
-            .or_insert_with(|| Expected::new(self.setup, prefab))
-            .register(prefab);
-        self.world.prefabs.push(prefab);
+        self.world.note_registration(archetype);
+        self.world.pools.entry(archetype).or_default().register(prefab, recipe);
+        if !self.world.prefabs.contains(&prefab) {
+            self.world.prefabs.push(prefab);
+        }
     }
 
-    fn register<const A: usize>(&mut self, subject: &mut Subject<'_>, prefab: usize, lazily: bool) {
-        let make = |_: &str| self.setup.recipe(prefab).prefab::<A>(prefab);
-        let (result, may_exist) = match subject {
-            Subject::Multi(pools) if lazily => (pools.get_or_register(NAMES[prefab], make), true),
-            Subject::Multi(pools) => (pools.register(make("")), false),
-            Subject::Single(_) => (subject.pool().register(make("")), false),
+    fn register<const A: usize>(
+        &mut self,
+        subject: &mut Subject<'_>,
+        prefab: usize,
+        lazily: bool,
+        recipe: Recipe,
+    ) {
+        let make = |_: &str| recipe.prefab::<A>(prefab);
+        let result = match subject {
+            Subject::Multi(pools) if lazily => pools.get_or_register(NAMES[prefab], make),
+            Subject::Multi(pools) => pools.register(make("")),
+            Subject::Single(_) if lazily => subject.pool().get_or_register(NAMES[prefab], make),
+            Subject::Single(_) => subject.pool().register(make("")),
         };
-        if !self.world.prefabs.contains(&prefab) {
-            self.expect_registered(prefab);
-        } else if self.expected(A).is_dormant(prefab) {
-            self.expected(A).wake(prefab);
-        } else if !may_exist {
+        if !self.world.rows().contains(&(A, prefab)) {
+            self.expect_registered(prefab, recipe);
+        } else if !lazily {
             return assert_eq!(
                 result,
                 Err(PrefabError::Duplicate { prefab: NAMES[prefab].into() })
@@ -261,13 +296,19 @@ impl<'a> Run<'a> {
             return;
         }
         let (outermost, pool) = (!self.visits.contains_key(&A), &self.world.pools[&A]);
-        let live = || Rc::new(pool.live().into_iter().map(|slot| pool.handle(slot)).collect());
+        let handles = pool.live().into_iter().map(|slot| pool.handle(slot));
+        let live = || Rc::new((self.restarts[A], handles.collect()));
         let began_with = self.visits.entry(A).or_insert_with(live).clone();
-        let mut waiting = began_with.iter().copied();
+        let (restarts, handles) = &*began_with;
+        let mut waiting = handles.iter().copied();
         let is_running =
             |run: &Self| run.visits.get(&A).is_some_and(|list| Rc::ptr_eq(list, &began_with));
         let mut next_due = |run: &Self| {
-            waiting.find(|&handle| is_running(run) && run.world.pools[&A].find(handle).is_ok())
+            waiting.find(|&handle| {
+                is_running(run)
+                    && run.restarts[A] == *restarts
+                    && run.world.pools[&A].find(handle).is_ok()
+            })
         };
 
         self.depth += 1;
@@ -292,20 +333,7 @@ impl<'a> Run<'a> {
         actual.sort_by_key(|&(_, prefab, _)| self.archetype_of(prefab));
         let expected: Vec<_> =
             self.world.pools.values_mut().flat_map(|pool| pool.calls.drain(..)).collect();
-        let known = |(hook, prefab, value)| match hook {
-            _ if !self.has_rewound => Some((hook, prefab, value)),
-            Hook::Factory | Hook::Destroy => None,
-            Hook::Spawn => Some((hook, prefab, 0)),
-            Hook::Release(_) => Some((hook, prefab, value)),
-        };
-        let [actual, expected] =
-            [actual, expected].map(|calls| Vec::from_iter(calls.into_iter().filter_map(known)));
         assert_eq!(actual, expected);
-    }
-
-    /// What `init` found in a parked object, if the model knows what it should.
-    fn known(&self, found: u32) -> u32 {
-        if self.has_rewound { 0 } else { found }
     }
 
     /// Compares everything that can be seen, and tries the last `handles` that were issued.
@@ -316,15 +344,13 @@ impl<'a> Run<'a> {
             .into_iter()
             .flatten()
             .flat_map(|world| world.pools.values())
-            .map(|pool| pool.objects.len());
-        if self.checkpoint.is_none() {
-            assert_eq!(probe::alive(), objects.sum::<usize>());
-        }
+            .map(|pool| pool.objects.len() + pool.leftovers.len());
+        assert_eq!(probe::alive(), objects.sum::<usize>() + self.in_checkpoint);
 
         let rows = subject.report().rows;
-        assert_eq!(rows.len(), self.world.prefabs.len());
-        for (row, &prefab) in rows.iter().zip(&self.world.prefabs) {
-            let pool = &self.world.pools[&self.archetype_of(prefab)];
+        assert_eq!(rows.len(), self.world.rows().len());
+        for (row, (archetype, prefab)) in rows.iter().zip(self.world.rows()) {
+            let pool = &self.world.pools[&archetype];
             assert_eq!(
                 (&*row.prefab, row.policy, row.stats),
                 (NAMES[prefab], pool.policy(prefab), pool.stats(Some(prefab)))
@@ -345,7 +371,7 @@ impl<'a> Run<'a> {
 
 fn check_pool<const A: usize>(subject: &mut Subject<'_>, expected: &Expected, handles: usize) {
     let pool = subject.pool::<A>();
-    crate::check_invariants(pool);
+    pool.check_invariants();
     let live = expected.live();
     assert_eq!(
         (pool.len(), pool.now(), pool.stats()),
@@ -367,7 +393,7 @@ fn check_pool<const A: usize>(subject: &mut Subject<'_>, expected: &Expected, ha
     assert!(actual.next().is_none());
 
     assert!(pool.prefabs().map(|(_, name)| name).eq(expected.prefabs.iter().map(|&n| NAMES[n])));
-    for &prefab in &expected.prefabs {
+    for &prefab in &expected.known {
         let id = pool.prefab(NAMES[prefab]).unwrap();
         assert_eq!(pool.policy_of(id), Ok(expected.policy(prefab)));
         let slots = pool.oldest_first(id).ok().map(|order| order.map(|(handle, _)| handle.index()));

@@ -13,7 +13,7 @@ use crate::subject::Subject;
 impl Run<'_> {
     /// Whether to use the calls that take no `PrefabId`.
     fn by_default(&mut self, archetype: usize, prefab: usize, naming: Naming) -> bool {
-        naming == Naming::Implied && self.expected(archetype).prefabs[0] == prefab
+        naming == Naming::Implied && self.expected(archetype).prefabs.first() == Some(&prefab)
     }
 
     pub(super) fn spawn<const A: usize>(
@@ -36,6 +36,11 @@ impl Run<'_> {
         };
 
         let id = subject.pool::<A>().prefab(NAMES[prefab]).unwrap();
+        let is_on_multi =
+            matches!((call, by_default), (SpawnCall::Plain, false) | (SpawnCall::Named, _));
+        if is_on_multi && self.expected(A).is_dormant(prefab) {
+            self.world.note_registration(A);
+        }
         let result = match (call, by_default, &mut *subject) {
             (SpawnCall::Plain, false, Subject::Multi(pools)) => {
                 pools.spawn(id, |p| init(None, p)).map_err(widen)
@@ -80,10 +85,10 @@ impl Run<'_> {
         };
         assert_eq!(result, outcome.map(|()| typed(handle)).map_err(SpawnError::Init));
         assert_eq!(
-            (seen, found.map(|found| self.known(found))),
+            (seen, found),
             (
                 (!matches!(call, SpawnCall::Plain | SpawnCall::Named)).then(|| typed(handle)),
-                Some(self.known(old_value))
+                Some(old_value)
             )
         );
     }
@@ -95,6 +100,7 @@ impl Run<'_> {
         count: usize,
         naming: Naming,
     ) {
+        let by_default = self.by_default(A, prefab, naming);
         self.expected(A).wake(prefab);
         // Keeps a run small enough for the model to follow.
         let count = if self.expected(A).objects.len() > 400 { count % 8 } else { count };
@@ -104,7 +110,7 @@ impl Run<'_> {
             seen.push((handle.to_bits(), std::mem::replace(&mut probe.0, value)));
         };
         let pool = subject.pool::<A>();
-        let made = if self.by_default(A, prefab, naming) {
+        let made = if by_default {
             pool.spawn_batch(&mut items, init)
         } else {
             pool.spawn_batch_from(pool.prefab(NAMES[prefab]).unwrap(), &mut items, init).unwrap()
@@ -112,10 +118,6 @@ impl Run<'_> {
 
         let expected: Vec<_> =
             values.iter().map_while(|&value| self.expected(A).spawn(prefab, value, true)).collect();
-        let known = |list: Vec<(u64, u32)>| {
-            Vec::from_iter(list.into_iter().map(|(bits, found)| (bits, self.known(found))))
-        };
-        let (seen, expected) = (known(seen), known(expected));
         assert_eq!((made, items.len(), &seen), (expected.len(), count - expected.len(), &expected));
     }
 
@@ -138,7 +140,7 @@ impl Run<'_> {
             (found, probe.0) = (probe.of(prefab), value);
         });
         match (result, self.expected(A).spawn_at(prefab, bits, value)) {
-            (Ok(()), Ok(expected)) => assert_eq!(self.known(found), self.known(expected)),
+            (Ok(()), Ok(expected)) => assert_eq!(found, expected),
             (Err(SpawnAtError::Occupied { holder }), expected) => {
                 assert_eq!(expected, Err(SpawnAtError::Occupied { holder: holder.to_bits() }));
             }

@@ -24,6 +24,7 @@ pub(super) struct Job {
     opening: Option<u32>,
     handles: Vec<u64>,
     commands: Vec<Command>,
+    overdrawn: usize,
 }
 
 impl Job {
@@ -44,7 +45,15 @@ impl Run<'_> {
         let mut job = self.jobs.remove(&(prefab, is_second)).unwrap_or_else(|| {
             let share = self.fresh_value() as usize % 6;
             let queue = Box::new(Queue::<_, u32>::new(id, share, RELEASES));
-            Job { queue, prefab, share, opening: None, handles: Vec::new(), commands: Vec::new() }
+            Job {
+                queue,
+                prefab,
+                share,
+                opening: None,
+                handles: Vec::new(),
+                commands: Vec::new(),
+                overdrawn: 0,
+            }
         });
         match call {
             QueueCall::Open => self.open::<A>(subject, &mut job),
@@ -76,6 +85,7 @@ impl Run<'_> {
         let expected = self.expected(A);
         job.opening.replace(opening).inspect(|&last| expected.abandon(last));
         expected.end_abandoned_loans();
+        job.overdrawn = 0;
         (job.handles, job.commands) = (expected.lend(opening, job.prefab, job.share), Vec::new());
     }
 
@@ -83,7 +93,10 @@ impl Run<'_> {
         let value = self.fresh_value();
         let expected = match job.opening {
             None => Err(QueueError::Closed),
-            Some(_) if job.handles.is_empty() => Err(QueueError::ShareUsedUp { spawns: job.share }),
+            Some(_) if job.handles.is_empty() => {
+                job.overdrawn += 1;
+                Err(QueueError::ShareUsedUp { spawns: job.share })
+            }
             Some(opening) => {
                 let handle = job.handles.remove(0);
                 job.commands.push(Command::Spawn(handle, value));
@@ -112,7 +125,7 @@ impl Run<'_> {
         let (prefab, mut seen) = (job.prefab, Vec::new());
         let queues = std::slice::from_mut(job.queue::<A>());
         let result = subject.pool::<A>().apply_queues(queues, |handle, probe, value| {
-            seen.push((handle.to_bits(), self.known(probe.of(prefab))));
+            seen.push((handle.to_bits(), probe.of(prefab)));
             probe.0 = value;
         });
         let Some(opening) = job.opening else { return assert_eq!((result, seen), (Ok(0), vec![])) };
@@ -121,7 +134,7 @@ impl Run<'_> {
         }
 
         self.expected(A).repay(opening, &job.handles);
-        let (mut spawned, mut rejected) = (Vec::new(), 0);
+        let (mut spawned, mut rejected) = (Vec::new(), job.overdrawn);
         for command in job.commands.drain(..) {
             let pool = self.expected(A);
             match command {
@@ -129,11 +142,13 @@ impl Run<'_> {
                     _ = pool.find(bits).map(|slot| pool.release(slot, Cause::Released));
                 }
                 Command::Spawn(bits, value) => match pool.spawn_lent(prefab, bits, value) {
-                    Some(found) => spawned.push((bits, self.known(found))),
+                    Some(found) => spawned.push((bits, found)),
                     None => rejected += 1,
                 },
             }
         }
+        (0..job.overdrawn).for_each(|_| self.expected(A).reject(prefab));
+        self.expected(A).end_loan(opening);
         job.opening = None;
         assert_eq!((result, seen), (Ok(rejected), spawned));
     }

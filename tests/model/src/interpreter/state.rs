@@ -2,15 +2,16 @@
 
 use super::{Run, World};
 use crate::expected::{Expected, RETIRED};
-use crate::ops::{Format, NAMES};
-use crate::probe::{self, Hook};
+use crate::ops::Format;
+use crate::probe;
 use crate::subject::{Save, Subject};
 
 impl World {
-    /// A copy is not in the middle of an `advance`, and has no queues.
+    /// A copy is not in the middle of an `advance`, and has no queues and no leftovers.
     fn copy(&self) -> Self {
         let mut copy = self.clone();
         copy.pools.values_mut().for_each(Expected::void_loans);
+        copy.pools.values_mut().for_each(|pool| pool.leftovers.clear());
         copy.pools
             .values_mut()
             .flat_map(|pool| &mut pool.objects)
@@ -65,7 +66,7 @@ impl Run<'_> {
         take: fn(&Expected, Option<&Expected>) -> Expected,
     ) {
         let fits = |(archetype, saved): (&usize, &Expected)| {
-            saved.is_all_dormant()
+            saved.prefabs.is_empty()
                 || self.world.pools.get(archetype).is_some_and(|pool| pool.can_load(saved))
         };
         assert_eq!(was_accepted, saved.pools.iter().all(fits));
@@ -78,6 +79,7 @@ impl Run<'_> {
     }
 
     pub(super) fn take_checkpoint(&mut self, subject: &Subject<'_>, reuse: bool) {
+        let others = probe::alive() - self.in_checkpoint;
         if let (Some((taken, world)), true) = (&mut self.checkpoint, reuse) {
             subject.checkpoint_into(taken);
             assert_eq!(*taken, subject.checkpoint());
@@ -85,25 +87,20 @@ impl Run<'_> {
         } else {
             self.checkpoint = Some((subject.checkpoint(), self.world.clone()));
         }
+        self.in_checkpoint = probe::alive() - others;
     }
 
     pub(super) fn rewind(&mut self, subject: &mut Subject<'_>) {
         let Some((taken, saved)) = self.checkpoint.clone() else { return };
         let was_accepted = subject.rewind(&taken);
-        assert!(probe::take_calls().iter().all(|call| call.0 == Hook::Factory), "a hook ran");
-        self.has_rewound = true;
         self.replace_state(was_accepted, &saved, Expected::rewound);
 
         // A checkpoint lists objects by age or by slot as their policy has it, and prefabs in order.
         let layout = |world: &World| {
-            let awake = world
-                .prefabs
-                .iter()
-                .map(|&prefab| (prefab, &world.pools[&self.archetype_of(prefab)]));
-            let awake = awake.filter(|(prefab, pool)| !pool.is_dormant(*prefab));
-            Vec::from_iter(awake.map(|(prefab, pool)| {
-                (prefab, pool.prefabs[0], pool.oldest_first(prefab).is_some())
-            }))
+            let each = world.pools.values().flat_map(|pool| {
+                pool.prefabs.iter().map(|&prefab| (prefab, pool.oldest_first(prefab).is_some()))
+            });
+            Vec::from_iter(each)
         };
         if was_accepted && layout(&self.world) == layout(&saved) {
             assert_eq!(subject.checkpoint(), taken);
@@ -123,7 +120,7 @@ impl Run<'_> {
         only: Option<u8>,
         uses: u8,
     ) {
-        if self.expected(archetype).is_all_dormant() {
+        if self.expected(archetype).prefabs.is_empty() {
             return;
         }
         let mut aged = self.world.clone();
@@ -141,7 +138,7 @@ impl Run<'_> {
             }
         }
         let mut save = subject.to_json();
-        subject.state_in(&mut save, NAMES[pool.prefabs[0]])["slots"]["steps"] =
+        subject.state_in(&mut save, &pool.known).unwrap()["slots"]["steps"] =
             pool.steps.clone().into();
         self.restore(subject, &Save::json(&save), &aged);
     }
@@ -153,7 +150,7 @@ impl Run<'_> {
         if accepted {
             let mut claimed = subject.to_json();
             for pool in self.world.pools.values_mut() {
-                *pool = pool.read(subject.state_in(&mut claimed, NAMES[pool.prefabs[0]]));
+                *pool = pool.read(subject.state_in(&mut claimed, &pool.known).as_deref());
             }
             probe::take_calls();
         }

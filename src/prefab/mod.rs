@@ -1,168 +1,18 @@
-//! Recipes for pooled objects.
+//! [`Prefab`]: how to build and reset one kind of object.
+
+mod id;
+mod policy;
+mod recipe;
 
 use alloc::boxed::Box;
 use alloc::sync::Arc;
 use core::fmt;
 
-use crate::error::{PrefabError, ReserveError};
-use crate::slots::MAX_SLOTS;
-
-/// What a spawn does when its prefab is at its limit.
-///
-/// With the `serde` feature, it is written `reject` or `recycle_oldest`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
-pub enum WhenFull {
-    /// The spawn fails with [`SpawnError::Full`](crate::SpawnError::Full).
-    #[default]
-    Reject,
-    /// The prefab's earliest spawned live object is released to make room.
-    RecycleOldest,
-}
-
-/// Why an object was released.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Cause {
-    /// The program released it, or its `init` failed.
-    Released,
-    /// Its time ran out.
-    Expired,
-    /// It was the oldest or the lowest ranked, and made room under a limit.
-    Recycled,
-}
-
-/// A prefab's numbers as plain data, so that they can live in a file.
-///
-/// With the `serde` feature, a missing key takes its default and an unknown key is an error. The
-/// values are checked when a prefab is built or registered, and by
-/// [`set_policy`](crate::Pool::set_policy).
-///
-/// # Examples
-///
-/// ```
-/// # use spawnpool::{Policy, Prefab};
-/// let mut policy = Policy::default();
-/// policy.prewarm = 64;
-/// let sparks = Prefab::new("spark", || 0).policy(policy).build()?;
-/// assert_eq!(sparks.stats().parked, 64);
-/// # Ok::<(), spawnpool::PrefabError>(())
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "serde", serde(default, deny_unknown_fields))]
-#[non_exhaustive]
-pub struct Policy {
-    /// See [`Prefab::prewarm`]. The default is 0.
-    pub prewarm: usize,
-    /// See [`Prefab::grow_by`]. The default is 1.
-    pub grow_by: usize,
-    /// See [`Prefab::limit`]. The default is no limit.
-    pub limit: Option<usize>,
-    /// What happens at the limit. The default is to reject; recycling needs a limit.
-    pub when_full: WhenFull,
-    /// See [`Prefab::lifetime`]. The default is to live until released.
-    pub lifetime: Option<u64>,
-}
-
-impl Default for Policy {
-    fn default() -> Self {
-        Self { prewarm: 0, grow_by: 1, limit: None, when_full: WhenFull::Reject, lifetime: None }
-    }
-}
-
-impl Policy {
-    #[inline]
-    pub(crate) fn most_live(&self) -> usize {
-        self.limit.unwrap_or(usize::MAX)
-    }
-
-    /// Refuses settings that could never work, for the prefab called `name`.
-    pub(crate) fn check(&self, name: &Arc<str>) -> Result<(), PrefabError> {
-        self.check_rules(name)?;
-        self.check_prewarm(name, 0, self.prewarm)?;
-        if self.prewarm > MAX_SLOTS {
-            let reason = ReserveError::TooManySlots { requested: self.prewarm };
-            return Err(PrefabError::NoRoom { prefab: name.clone(), reason });
-        }
-        Ok(())
-    }
-
-    /// All of `check` that does not concern the prewarm.
-    pub(crate) fn check_rules(&self, name: &Arc<str>) -> Result<(), PrefabError> {
-        let (prefab, largest) = (name.clone(), self.limit.unwrap_or(self.grow_by));
-        if self.grow_by == 0 {
-            Err(PrefabError::ZeroBatch { prefab })
-        } else if self.recycles() && self.limit.is_none() {
-            Err(PrefabError::RecycleWithoutLimit { prefab })
-        } else if u32::try_from(largest).is_err() {
-            let reason = ReserveError::TooManySlots { requested: largest };
-            Err(PrefabError::NoRoom { prefab, reason })
-        } else {
-            Ok(())
-        }
-    }
-
-    /// Refuses `count` objects beside `built` ones, if they would pass the limit.
-    pub(crate) fn check_prewarm(
-        &self,
-        name: &Arc<str>,
-        built: usize,
-        count: usize,
-    ) -> Result<(), PrefabError> {
-        match self.limit {
-            Some(limit) if count > limit.saturating_sub(built) => {
-                let (prefab, prewarm) = (name.clone(), built.saturating_add(count));
-                Err(PrefabError::PrewarmAboveLimit { prefab, prewarm, limit })
-            }
-            _ => Ok(()),
-        }
-    }
-
-    #[inline]
-    pub(crate) fn recycles(&self) -> bool {
-        self.when_full == WhenFull::RecycleOldest
-    }
-}
-
-type Hook<T> = Box<dyn Fn(&mut T) + Send + Sync>;
-type ReleaseHook<T> = Box<dyn Fn(&mut T, Cause) + Send + Sync>;
-
-/// The caller's code for one prefab.
-pub(crate) struct Recipe<T> {
-    factory: Box<dyn Fn() -> T + Send + Sync>,
-    on_spawn: Option<Hook<T>>,
-    on_release: Option<ReleaseHook<T>>,
-    on_destroy: Option<Hook<T>>,
-}
-
-impl<T> Recipe<T> {
-    #[inline]
-    pub(crate) fn build(&self) -> T {
-        (self.factory)()
-    }
-
-    #[inline(always)]
-    pub(crate) fn spawn(&self, object: &mut T) {
-        if let Some(hook) = &self.on_spawn {
-            hook(object);
-        }
-    }
-
-    #[inline(always)]
-    pub(crate) fn release(&self, object: &mut T, cause: Cause) {
-        if let Some(hook) = &self.on_release {
-            hook(object, cause);
-        }
-    }
-
-    #[inline]
-    pub(crate) fn destroy(&self, object: &mut T) {
-        if let Some(hook) = &self.on_destroy {
-            hook(object);
-        }
-    }
-}
+pub use self::id::PrefabId;
+pub use self::policy::{Policy, WhenFull};
+pub use self::recipe::Cause;
+pub(crate) use self::recipe::Recipe;
+use crate::error::PrefabError;
 
 /// All of a prefab that does not depend on its type.
 pub(crate) struct Settings {
@@ -275,7 +125,8 @@ impl<T> Prefab<T> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn limit(mut self, limit: usize, when_full: WhenFull) -> Self {
-        (self.settings.policy.limit, self.settings.policy.when_full) = (Some(limit), when_full);
+        self.settings.policy.limit = Some(limit);
+        self.settings.policy.when_full = when_full;
         self
     }
 
@@ -377,6 +228,21 @@ impl<T> Prefab<T> {
 
     pub(crate) fn name(&self) -> &Arc<str> {
         &self.settings.name
+    }
+
+    /// The prefab that `make` returns for `name`, if it has that name.
+    pub(crate) fn made_for(
+        name: &str,
+        make: impl FnOnce(&str) -> Self,
+    ) -> Result<Self, PrefabError> {
+        let prefab = make(name);
+        if **prefab.name() != *name {
+            return Err(PrefabError::Misnamed {
+                prefab: name.into(),
+                actual: prefab.name().clone(),
+            });
+        }
+        Ok(prefab)
     }
 
     fn recipe_mut(&mut self) -> &mut Recipe<T> {

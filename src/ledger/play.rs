@@ -1,0 +1,322 @@
+//! What happens in every frame: spawns, releases, expiry, visits and events.
+
+use super::prefab::{PrefabState, count};
+use super::tables::Tables;
+use super::{Cursor, Ledger, Options, PrefabIndex, RawEvent, Store};
+use crate::error::{ReserveError, SpawnError};
+use crate::handle::RawHandle;
+use crate::prefab::Cause;
+use crate::slots::{SlotState, WORD};
+
+/// An object that has just been made live. If `on_spawn` or `init` then fails, the spawn is
+/// [aborted](Ledger::abort_spawn).
+#[derive(Clone, Copy)]
+#[must_use = "the object has yet to be set up"]
+pub(crate) struct Spawned {
+    pub(crate) handle: RawHandle,
+    pub(crate) runs_hook: bool,
+}
+
+/// Whether the caller's code saw the handle of a spawn that failed.
+#[derive(Clone, Copy)]
+pub(crate) enum Abort {
+    /// It is stale for good.
+    Seen,
+    /// The next spawn gets it.
+    Unseen,
+}
+
+/// Why a spawn was refused. It is small and has no drop code, to keep spawns short.
+#[derive(Clone, Copy)]
+pub(crate) enum Refusal {
+    Full,
+    NoRoom(ReserveError),
+}
+
+impl Refusal {
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn explain<E>(self, ledger: &Ledger, prefab: PrefabIndex) -> SpawnError<E> {
+        let state = &ledger.prefabs[prefab];
+        let prefab = state.name().clone();
+        match self {
+            Self::Full => SpawnError::Full { prefab, limit: state.policy().most_live() },
+            Self::NoRoom(reason) => SpawnError::NoRoom { prefab, reason },
+        }
+    }
+}
+
+/// The options for which a spawn writes to a table, and those for which a release does.
+const TRACKS_SPAWNS: Options =
+    Options::AGE_ORDER.with(Options::LIFETIME).with(Options::VISITED).with(Options::EVENTS);
+const TRACKS_RELEASES: Options = Options::AGE_ORDER.with(Options::DEADLINES).with(Options::EVENTS);
+
+/// Enters a newly live object in the tables that its prefab uses.
+// Out of line, so that archetypes share it and a spawn's own code stays in registers.
+#[inline(never)]
+fn track(tables: &mut Tables, prefab: &mut PrefabState, handle: RawHandle) {
+    let options = prefab.options();
+    let slot = handle.index();
+    if options.has(Options::AGE_ORDER) {
+        tables.ages.push_newest(&mut prefab.by_age, slot);
+    }
+    if options.has(Options::LIFETIME) {
+        tables.timers.set_after(slot, prefab.policy().lifetime.unwrap_or_default());
+    }
+    if options.has(Options::VISITED) && !tables.visits.note_spawn(slot) {
+        prefab.turn_off(Options::VISITED);
+    }
+    if options.has(Options::EVENTS) {
+        tables.events.push(handle, None);
+    }
+}
+
+/// Takes an object out of those tables. With no cause, it undoes the last `track`.
+#[inline(never)]
+fn untrack(tables: &mut Tables, prefab: &mut PrefabState, handle: RawHandle, cause: Option<Cause>) {
+    let options = prefab.options();
+    if options.has(Options::AGE_ORDER) {
+        tables.ages.unlink(&mut prefab.by_age, handle.index());
+    }
+    if options.has(Options::DEADLINES) {
+        tables.timers.cancel(handle.index());
+    }
+    if options.has(Options::EVENTS) {
+        match cause {
+            Some(_) => tables.events.push(handle, cause),
+            None => tables.events.forget_last(),
+        }
+    }
+}
+
+/// Spawns.
+impl Ledger {
+    /// Makes the prefab's next free slot live, if it has one and is below its limit.
+    // A debug build calls it instead, so that optimizing this crate alone speeds it up.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn try_spawn(&mut self, prefab: PrefabIndex) -> Option<Spawned> {
+        let (state, totals) = self.prefabs.with_totals(prefab);
+        let handle = state.spawn(&mut self.slots)?;
+        let options = state.options();
+        if options == Options::NONE {
+            return Some(Spawned { handle, runs_hook: false });
+        }
+        if options.has(Options::SHARED) {
+            totals.note_spawns(1, handle);
+        }
+        if options.has(TRACKS_SPAWNS) {
+            track(&mut self.tables, state, handle);
+        }
+        Some(Spawned { handle, runs_hook: options.has(Options::SPAWN_HOOK) })
+    }
+
+    /// [`try_spawn`](Self::try_spawn), after whatever it takes to have a slot. It counts a refusal.
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn spawn(
+        &mut self,
+        prefab: PrefabIndex,
+        store: &mut dyn Store,
+    ) -> Result<Spawned, Refusal> {
+        let spawned = self.get_below_limit(prefab, store).and_then(|()| {
+            self.ensure_parked(prefab, store).map_err(Refusal::NoRoom)?;
+            self.try_spawn(prefab).ok_or(Refusal::Full)
+        });
+        spawned.inspect_err(|_| self.count_rejections(prefab, 1))
+    }
+
+    /// Wakes a prefab that is dormant, and recycles the oldest object of one that is full.
+    #[inline]
+    pub(super) fn get_below_limit(
+        &mut self,
+        prefab: PrefabIndex,
+        store: &mut dyn Store,
+    ) -> Result<(), Refusal> {
+        self.wake(prefab, store).map_err(Refusal::NoRoom)?;
+        let state = &self.prefabs[prefab];
+        if state.is_full() {
+            let oldest = state.by_age.oldest().filter(|_| state.policy().recycles());
+            self.release_slot(oldest.ok_or(Refusal::Full)?, Cause::Recycled, store);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn count_rejections(&mut self, prefab: PrefabIndex, spawns: usize) {
+        let rejected = &mut self.prefabs[prefab].counters.rejected;
+        *rejected = rejected.saturating_add(spawns as u64);
+    }
+
+    /// The first slot of the prefab's next `WORD` spawns, if they would fill one word in order.
+    #[inline]
+    pub(crate) fn free_word(&self, prefab: PrefabIndex) -> Option<usize> {
+        let state = &self.prefabs[prefab];
+        state.free.next_word().filter(|_| state.policy().most_live() - state.free.taken() >= WORD)
+    }
+
+    /// Spawns into the first `count` slots of a [`free_word`](Self::free_word), whose objects are
+    /// set up already. If `then_abort`, the next one's handle was seen too, and is made stale.
+    pub(crate) fn spawn_word(&mut self, prefab: PrefabIndex, count: usize, then_abort: bool) {
+        let (state, totals) = self.prefabs.with_totals(prefab);
+        let slots = state.free.pop_run(count);
+        self.slots.occupy_run(slots.clone());
+        state.set_peak(state.peak().max(state.free.taken()));
+        if state.options().has(Options::SHARED) {
+            totals.note_spawns(count, RawHandle::NULL);
+        }
+        if state.options().has(TRACKS_SPAWNS) {
+            slots.for_each(|slot| track(&mut self.tables, state, self.slots.handle(slot)));
+        }
+        if let Some(spawned) = then_abort.then(|| self.try_spawn(prefab)).flatten() {
+            self.abort_spawn(spawned.handle, Abort::Seen);
+        }
+    }
+
+    /// Takes back the last spawn, which leaves no event and no mark on the counts.
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn abort_spawn(&mut self, handle: RawHandle, abort: Abort) {
+        let slot = handle.index();
+        let (state, totals) = self.prefabs.with_totals(self.tables.stock.owner(slot));
+        state.note_abort(handle);
+        if state.options().has(Options::SHARED) {
+            totals.note_abort(handle);
+        }
+        untrack(&mut self.tables, state, handle, None);
+        match abort {
+            Abort::Seen => self.slots.vacate(handle, &mut state.free),
+            Abort::Unseen => self.slots.unoccupy(slot, &mut state.free),
+        }
+        // Only a queue spawns above the ceiling, where a slot may not be listed.
+        if self.slots.state(slot) == SlotState::SetAside {
+            state.free.pop_known();
+            state.free.put_aside(slot);
+        }
+    }
+}
+
+/// Releases.
+impl Ledger {
+    /// Parks a live object. The hook comes last, so that a panic in it finds the release complete.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn release(&mut self, handle: RawHandle, cause: Cause, store: &mut dyn Store) {
+        let prefab = self.owner(handle.index());
+        let (state, totals) = self.prefabs.with_totals(prefab);
+        self.slots.vacate(handle, &mut state.free);
+        let options = state.options();
+        if options == Options::NONE {
+            return;
+        }
+        if options.has(Options::SHARED) {
+            totals.note_release();
+        }
+        if options.has(TRACKS_RELEASES) {
+            untrack(&mut self.tables, state, handle, Some(cause));
+        }
+        let mut slot = handle.index();
+        if options.has(Options::SHRUNK) {
+            slot = self.lower_released(slot, store);
+        }
+        if options.has(Options::RELEASE_HOOK) {
+            store.run_on_release(slot, prefab, cause);
+        }
+    }
+
+    /// [`release`](Self::release) by slot, and out of line, so that no archetype has a copy.
+    #[inline(never)]
+    pub(crate) fn release_slot(&mut self, slot: usize, cause: Cause, store: &mut dyn Store) {
+        if cause == Cause::Recycled {
+            count(&mut self.prefabs[self.tables.stock.owner(slot)].counters.recycled);
+        }
+        self.release(self.slots.handle(slot), cause, store);
+    }
+
+    /// Releases the objects of one prefab or of all, from the last slot down.
+    pub(crate) fn release_all(&mut self, only: Option<PrefabIndex>, store: &mut dyn Store) {
+        let sees_each = TRACKS_RELEASES | Options::SHARED | Options::RELEASE_HOOK | Options::SHRUNK;
+        let oldest = &mut self.prefabs[PrefabIndex::ZERO];
+        if !oldest.options().has(sees_each) {
+            return self.slots.vacate_all(&mut oldest.free);
+        }
+        let mut end = self.slots.count();
+        while let Some(word) = self.slots.live().previous_word(end) {
+            end = word.base;
+            for slot in word.rev() {
+                if only.is_none_or(|prefab| prefab == self.owner(slot)) {
+                    self.release_slot(slot, Cause::Released, store);
+                }
+            }
+        }
+    }
+}
+
+/// Time, visits and events.
+impl Ledger {
+    /// Moves the clock on, and returns the number of objects that are then due.
+    pub(crate) fn advance(&mut self, ticks: u64) -> usize {
+        self.tables.timers.advance(ticks)
+    }
+
+    /// The first object that is due. It stays so until it is released or its deadline is changed.
+    #[inline]
+    pub(crate) fn next_due(&mut self) -> Option<RawHandle> {
+        self.tables.timers.next_due().map(|slot| self.slots.handle(slot))
+    }
+
+    /// Releases an object if it is still live and still due.
+    #[inline]
+    pub(crate) fn expire(&mut self, handle: RawHandle, store: &mut dyn Store) {
+        if self.slots.contains(handle) && self.tables.timers.is_queued(handle.index()) {
+            self.release_slot(handle.index(), Cause::Expired, store);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn reserve_timers(&mut self) -> Result<(), ReserveError> {
+        if self.tables.in_use().has(Options::DEADLINES) {
+            return Ok(());
+        }
+        self.use_tables(Options::DEADLINES)
+    }
+
+    /// Gives a live slot a deadline.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn expire_after(&mut self, slot: usize, ticks: u64) -> Result<(), ReserveError> {
+        self.reserve_timers()?;
+        self.prefabs[self.tables.stock.owner(slot)].turn_on(Options::DEADLINES);
+        self.tables.timers.set_after(slot, ticks);
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn cancel_expiry(&mut self, slot: usize) {
+        self.tables.timers.cancel(slot);
+    }
+
+    /// The visit lasts until the cursor is dropped.
+    pub(crate) fn begin_visit(&mut self) -> Cursor {
+        self.prefabs.iter_mut().for_each(|state| state.turn_on(Options::VISITED));
+        self.tables.visits.begin()
+    }
+
+    #[inline]
+    pub(crate) fn next_to_visit(&self, cursor: &mut Cursor) -> Option<RawHandle> {
+        self.tables.visits.next(cursor, self.slots.live()).map(|slot| self.slots.handle(slot))
+    }
+
+    pub(crate) fn record_events(&mut self, capacity: usize) -> Result<(), ReserveError> {
+        let refused = |_| ReserveError::OutOfMemory { requested: capacity };
+        self.tables.events.try_reserve(capacity).map_err(refused)?;
+        self.prefabs.iter_mut().for_each(|state| state.turn_on(Options::EVENTS));
+        Ok(())
+    }
+
+    pub(crate) fn stop_events(&mut self) {
+        self.tables.events.stop();
+        self.prefabs.iter_mut().for_each(|state| state.turn_off(Options::EVENTS));
+    }
+
+    #[inline]
+    pub(crate) fn next_event(&mut self) -> Option<RawEvent> {
+        self.tables.events.pop()
+    }
+}

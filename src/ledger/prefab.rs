@@ -1,0 +1,240 @@
+//! What the ledger keeps for one prefab.
+
+use alloc::sync::Arc;
+use core::mem;
+
+use super::tables::{AgeOrder, Options};
+use crate::error::{PrefabError, ReserveError};
+use crate::handle::RawHandle;
+use crate::prefab::{Policy, Settings};
+use crate::slots::{FreeList, SlotTable};
+use crate::stats::Stats;
+
+/// The most objects that have been live at once.
+#[derive(Clone, Copy)]
+pub(super) struct Peak {
+    count: usize,
+    /// The last spawn to raise it, which may yet be aborted.
+    raised_by: RawHandle,
+}
+
+impl Peak {
+    pub(super) const fn of(count: usize) -> Self {
+        Self { count, raised_by: RawHandle::NULL }
+    }
+
+    #[inline]
+    pub(super) fn get(self) -> usize {
+        self.count
+    }
+
+    #[inline]
+    pub(super) fn note_spawn(&mut self, live: usize, handle: RawHandle) {
+        if live > self.count {
+            *self = Self { count: live, raised_by: handle };
+        }
+    }
+
+    pub(super) fn note_abort(&mut self, handle: RawHandle) {
+        if mem::replace(&mut self.raised_by, RawHandle::NULL) == handle {
+            self.count -= 1;
+        }
+    }
+}
+
+/// The statistics that only ever add up.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Counters {
+    pub(crate) grown: u64,
+    pub(crate) destroyed: u64,
+    pub(crate) recycled: u64,
+    pub(crate) rejected: u64,
+}
+
+impl Counters {
+    /// Completes the statistics that count objects by state.
+    pub(super) fn complete(self, objects: Stats) -> Stats {
+        let Self { grown, destroyed, recycled, rejected } = self;
+        let built =
+            destroyed.saturating_add((objects.live + objects.parked + objects.retired) as u64);
+        Stats { built, grown, destroyed, recycled, rejected, ..objects }
+    }
+}
+
+/// Adds one to a counter, which a save may have set to anything.
+#[inline]
+pub(super) fn count(counter: &mut u64) {
+    *counter = counter.saturating_add(1);
+}
+
+/// A prefab's settings and its share of the slots.
+pub(crate) struct PrefabState {
+    name: Arc<str>,
+    /// A hash of the pool's name and the prefab's, by which a foreign `PrefabId` is told.
+    tag: u32,
+    policy: Policy,
+    options: Options,
+    peak: Peak,
+    /// At most the lower of the peak and the limit, so that a spawn below it need test neither.
+    safe_count: usize,
+    pub(super) free: FreeList,
+    /// Empty unless it has `Options::AGE_ORDER`.
+    pub(super) by_age: AgeOrder,
+    pub(super) counters: Counters,
+}
+
+impl PrefabState {
+    /// `inherited` are the options that come from the pool.
+    pub(super) fn new(settings: Settings, tag: u32, inherited: Options) -> Self {
+        let Settings { name, policy, has_on_spawn, has_on_release, keeps_age_order } = settings;
+        let options = inherited
+            | Options::SPAWN_HOOK.when(has_on_spawn)
+            | Options::RELEASE_HOOK.when(has_on_release)
+            | Options::ALWAYS_AGE_ORDER.when(keeps_age_order);
+        let mut state = Self::without_objects(name, tag, policy, options);
+        state.set_policy(policy);
+        state
+    }
+
+    fn without_objects(name: Arc<str>, tag: u32, policy: Policy, options: Options) -> Self {
+        Self {
+            name,
+            tag,
+            policy,
+            options,
+            peak: Peak::of(0),
+            safe_count: 0,
+            free: FreeList::new(),
+            by_age: AgeOrder::EMPTY,
+            counters: Counters::default(),
+        }
+    }
+
+    /// The same settings, with no objects and no history.
+    pub(super) fn emptied(&self) -> Self {
+        Self::without_objects(self.name.clone(), self.tag, self.policy, self.options)
+    }
+
+    pub(crate) fn name(&self) -> &Arc<str> {
+        &self.name
+    }
+
+    #[inline]
+    pub(crate) fn tag(&self) -> u32 {
+        self.tag
+    }
+
+    #[inline]
+    pub(crate) fn policy(&self) -> &Policy {
+        &self.policy
+    }
+
+    #[inline]
+    pub(super) fn options(&self) -> Options {
+        self.options
+    }
+
+    pub(crate) fn stats(&self) -> Stats {
+        let live = self.free.taken();
+        let retired = self.free.retired();
+        let parked = self.free.slot_count() - live - retired;
+        self.counters.complete(Stats {
+            live,
+            parked,
+            retired,
+            peak: self.peak(),
+            ..Stats::default()
+        })
+    }
+
+    pub(crate) fn no_room(&self, reason: ReserveError) -> PrefabError {
+        PrefabError::NoRoom { prefab: self.name.clone(), reason }
+    }
+
+    pub(super) fn peak(&self) -> usize {
+        self.peak.get()
+    }
+
+    #[inline]
+    pub(crate) fn is_full(&self) -> bool {
+        self.free.taken() >= self.policy.most_live()
+    }
+
+    /// Whether a spawn would be rejected.
+    #[inline]
+    pub(crate) fn refuses(&self) -> bool {
+        self.is_full() && !(self.policy.recycles() && self.by_age.oldest().is_some())
+    }
+
+    /// The objects that it may still build. A save can bring more than its limit, if some are parked.
+    pub(super) fn headroom(&self) -> usize {
+        self.policy.most_live().saturating_sub(self.free.usable())
+    }
+
+    /// The options that `policy` calls for.
+    pub(super) fn options_of(policy: &Policy) -> Options {
+        (Options::LIFETIME | Options::DEADLINES).when(policy.lifetime.is_some())
+            | Options::AGE_ORDER.when(policy.recycles())
+    }
+
+    /// The tables that `policy` needs must be ready, and its limit must hold.
+    pub(super) fn set_policy(&mut self, policy: Policy) {
+        self.policy = policy;
+        self.safe_count = 0;
+        // `DEADLINES` stays, since live objects keep theirs.
+        self.turn_off(Options::LIFETIME | Options::AGE_ORDER);
+        self.turn_on(Self::options_of(&policy));
+        self.turn_on(Options::AGE_ORDER.when(self.options.has(Options::ALWAYS_AGE_ORDER)));
+        if !self.options.has(Options::AGE_ORDER) {
+            self.by_age = AgeOrder::EMPTY;
+        }
+    }
+
+    #[inline]
+    pub(super) fn turn_on(&mut self, options: Options) {
+        self.options = self.options | options;
+    }
+
+    pub(super) fn turn_off(&mut self, options: Options) {
+        self.options = self.options.without(options);
+    }
+
+    /// Makes the next free slot live, if there is one and the limit allows it.
+    #[inline(always)]
+    pub(super) fn spawn(&mut self, slots: &mut SlotTable) -> Option<RawHandle> {
+        let slot = self.free.peek()?;
+        if self.free.taken() >= self.safe_count {
+            if self.is_full() {
+                return None;
+            }
+            self.safe_count = self.free.taken() + 1;
+            self.peak.note_spawn(self.safe_count, slots.handle(slot));
+        }
+        self.free.pop_known();
+        Some(slots.occupy(slot))
+    }
+
+    /// Takes a spawn that failed out of the peak.
+    pub(super) fn note_abort(&mut self, handle: RawHandle) {
+        self.peak.note_abort(handle);
+        self.safe_count = 0;
+    }
+
+    pub(super) fn set_peak(&mut self, peak: usize) {
+        self.peak = Peak::of(peak);
+        self.safe_count = 0;
+    }
+
+    pub(super) fn copy_from(&mut self, source: &Self) {
+        let Self { name, tag, policy, options, peak, safe_count, free, by_age, counters } = self;
+        name.clone_from(&source.name);
+        *tag = source.tag;
+        *policy = source.policy;
+        *options = source.options;
+        *peak = source.peak;
+        *safe_count = source.safe_count;
+        free.copy_from(&source.free);
+        *by_age = source.by_age;
+        *counters = source.counters;
+    }
+}

@@ -1,0 +1,53 @@
+//! A prefab's factory and hooks.
+
+use alloc::boxed::Box;
+
+/// Why an object was released.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Cause {
+    /// The program released it, or its `init` failed.
+    Released,
+    /// Its time ran out.
+    Expired,
+    /// It was the oldest or the lowest ranked, and made room under a limit.
+    Recycled,
+}
+
+type Hook<T> = Box<dyn Fn(&mut T) + Send + Sync>;
+type ReleaseHook<T> = Box<dyn Fn(&mut T, Cause) + Send + Sync>;
+
+/// The caller's code for one prefab.
+pub(crate) struct Recipe<T> {
+    pub(super) factory: Box<dyn Fn() -> T + Send + Sync>,
+    pub(super) on_spawn: Option<Hook<T>>,
+    pub(super) on_release: Option<ReleaseHook<T>>,
+    pub(super) on_destroy: Option<Hook<T>>,
+}
+
+impl<T> Recipe<T> {
+    #[inline]
+    pub(crate) fn build(&self) -> T {
+        (self.factory)()
+    }
+
+    #[inline]
+    pub(crate) fn spawn(&self, object: &mut T) {
+        if let Some(hook) = &self.on_spawn {
+            hook(object);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn release(&self, object: &mut T, cause: Cause) {
+        if let Some(hook) = &self.on_release {
+            hook(object, cause);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn destroy(&self, object: &mut T) {
+        if let Some(hook) = &self.on_destroy {
+            hook(object);
+        }
+    }
+}

@@ -1,0 +1,494 @@
+//! The generation and the state of each slot.
+
+use alloc::collections::TryReserveError;
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use super::generation::{LIFESPAN, Origin};
+use super::{Bitset, FreeList, SlotRecord, SlotSet, SlotState, WORD, Word, walk};
+use crate::error::{HandleError, ReserveError, SpawnAtError};
+use crate::handle::{MAX_SLOTS, RawHandle};
+use crate::memory::{Room, copy_table, shrink_to};
+
+const NO_CEILING: usize = usize::MAX;
+const DEFAULT_MAX_GAP: usize = 1 << 16;
+
+/// The container keeps an object or a cell for each slot, and the free lists, since a pool has one
+/// for each prefab.
+///
+/// ```text
+///                              count
+/// generations  | 3 | 2 | 1 | 0 | 4 | 2 |     odd while live; they outlast slots that are cut off
+/// live         | 1 | 0 | 1 | 0 |
+/// ```
+///
+/// A shrink sets the *ceiling*, to get play out of the high slots. No slot from there on is on a
+/// free list. Whenever one would join a list, the lowest vacant one joins in its place, and the
+/// ceiling moves just past that. The next shrink can then cut off the rest.
+pub(crate) struct SlotTable {
+    generations: Vec<u32>,
+    live: Bitset,
+    lent: SlotSet,
+    unloaded: SlotSet,
+    count: usize,
+    /// Below `count`, or `NO_CEILING`.
+    ceiling: usize,
+    origin: Origin,
+    /// The most slots that a handle from elsewhere may skip.
+    max_gap: usize,
+}
+
+/// What it knows.
+impl SlotTable {
+    pub(crate) const fn new(origin: Origin) -> Self {
+        Self {
+            generations: Vec::new(),
+            live: Bitset::new(),
+            lent: SlotSet::new(),
+            unloaded: SlotSet::new(),
+            count: 0,
+            ceiling: NO_CEILING,
+            origin,
+            max_gap: DEFAULT_MAX_GAP,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn state(&self, slot: usize) -> SlotState {
+        if slot >= self.count {
+            SlotState::Absent
+        } else if self.generations[slot] % 2 == 1 {
+            SlotState::Live
+        } else if self.is_worn_out(slot) {
+            SlotState::Retired
+        } else if self.lent.contains(slot) {
+            SlotState::Lent
+        } else if self.unloaded.contains(slot) {
+            SlotState::Unloaded
+        } else if self.is_above_ceiling(slot) {
+            SlotState::SetAside
+        } else {
+            SlotState::Parked
+        }
+    }
+
+    #[inline]
+    pub(crate) fn count(&self) -> usize {
+        self.count
+    }
+
+    #[inline]
+    pub(crate) fn live(&self) -> &Bitset {
+        &self.live
+    }
+
+    #[inline]
+    pub(crate) fn unloaded(&self) -> &SlotSet {
+        &self.unloaded
+    }
+
+    #[inline]
+    pub(crate) fn generations(&self) -> &[u32] {
+        &self.generations
+    }
+
+    pub(crate) fn origin(&self) -> u32 {
+        self.origin.first()
+    }
+
+    /// Whether a slot is retired, or was when it was cut off.
+    #[inline]
+    pub(crate) fn is_worn_out(&self, slot: usize) -> bool {
+        self.generations.get(slot) == Some(&self.origin.retired())
+    }
+
+    #[inline]
+    pub(crate) fn is_unused(&self, slot: usize) -> bool {
+        self.generations[slot] == self.origin.first()
+    }
+
+    /// One past the last slot that is [claimed](SlotState::is_claimed).
+    pub(crate) fn claimed_end(&self) -> usize {
+        let last = self.live.previous(self.count).max(self.lent.last_before(self.count));
+        last.map_or(0, |last| last + 1)
+    }
+
+    /// The handle of a live slot, or the next one of a free slot.
+    #[inline]
+    pub(crate) fn handle(&self, slot: usize) -> RawHandle {
+        walk::handle_of(&self.generations, slot)
+    }
+
+    /// The handle of any slot, if it is live.
+    #[inline]
+    pub(crate) fn handle_at(&self, slot: usize) -> Option<RawHandle> {
+        let &generation = self.generations.get(slot)?;
+        (generation % 2 == 1).then(|| RawHandle::new(slot, generation))
+    }
+
+    #[inline]
+    pub(crate) fn contains(&self, handle: RawHandle) -> bool {
+        self.generations.get(handle.index()) == Some(&handle.generation())
+    }
+
+    /// Whether the slot is one generation past `handle`, and so has had no other since.
+    #[inline]
+    pub(crate) fn is_just_past(&self, handle: RawHandle) -> bool {
+        self.generations.get(handle.index()) == Some(&handle.generation().wrapping_add(1))
+    }
+
+    /// Whether `handle` is the one that its slot was lent for.
+    pub(crate) fn is_pending(&self, handle: RawHandle) -> bool {
+        self.lent.contains(handle.index()) && self.is_just_past(handle)
+    }
+
+    /// The slot of a live handle.
+    #[inline]
+    pub(crate) fn find(&self, handle: RawHandle) -> Result<usize, HandleError> {
+        if self.contains(handle) { Ok(handle.index()) } else { Err(self.why_refused(handle)) }
+    }
+
+    /// Why a handle is not live.
+    #[cold]
+    pub(crate) fn why_refused(&self, handle: RawHandle) -> HandleError {
+        match self.state(handle.index()) {
+            SlotState::Lent if self.is_just_past(handle) => HandleError::Pending,
+            _ if handle.is_null() => HandleError::Null,
+            _ if self.origin.steps_to(handle.generation()) < self.steps(handle.index()) => {
+                HandleError::Stale
+            }
+            _ => HandleError::Foreign,
+        }
+    }
+
+    /// The spawns and releases that a slot has had.
+    fn steps(&self, slot: usize) -> u32 {
+        self.generations.get(slot).map_or(0, |&own| self.origin.steps_to(own))
+    }
+
+    pub(crate) fn set_max_gap(&mut self, slots: usize) {
+        self.max_gap = slots;
+    }
+
+    /// Checks that a handle from elsewhere may be made live.
+    pub(crate) fn admit(&self, handle: RawHandle) -> Result<(), SpawnAtError<RawHandle>> {
+        let slot = handle.index();
+        let steps = self.origin.steps_to(handle.generation());
+        let gap = slot.saturating_sub(self.count);
+        Err(if handle.is_null() {
+            SpawnAtError::Null
+        } else if steps > LIFESPAN || slot >= MAX_SLOTS {
+            SpawnAtError::Foreign
+        } else if self.is_worn_out(slot) {
+            SpawnAtError::Retired
+        } else if steps < self.steps(slot) {
+            SpawnAtError::Stale
+        } else if let Some(holder) = self.handle_at(slot) {
+            SpawnAtError::Occupied { holder }
+        } else if gap > self.max_gap {
+            SpawnAtError::TooFar { gap, max_gap: self.max_gap }
+        } else {
+            return Ok(());
+        })
+    }
+}
+
+/// Spawns and releases.
+impl SlotTable {
+    /// Makes live a slot that was popped from its free list.
+    #[inline]
+    pub(crate) fn occupy(&mut self, slot: usize) -> RawHandle {
+        let generation = &mut self.generations[slot];
+        // Making an even generation odd adds one to it.
+        let handle = RawHandle::new(slot, *generation);
+        *generation = handle.generation();
+        self.live.insert(slot);
+        handle
+    }
+
+    /// The handles that free slots will have once they are occupied.
+    #[inline]
+    pub(crate) fn next_handles(&self, slots: Range<usize>) -> impl Iterator<Item = RawHandle> {
+        let generations = &self.generations[slots.clone()];
+        generations.iter().zip(slots).map(|(&even, slot)| RawHandle::new(slot, even))
+    }
+
+    /// Makes live some slots at the start of a word, which were popped from their free list.
+    #[inline]
+    pub(crate) fn occupy_run(&mut self, slots: Range<usize>) {
+        self.generations[slots.clone()].iter_mut().for_each(|generation| *generation += 1);
+        if !slots.is_empty() {
+            let bits = u64::MAX >> (WORD - slots.len());
+            self.live.insert_word(Word { base: slots.start, bits });
+        }
+    }
+
+    /// Undoes `occupy`, if nobody has seen the handle.
+    pub(crate) fn unoccupy(&mut self, slot: usize, free: &mut FreeList) {
+        self.generations[slot] -= 1;
+        self.live.remove(slot);
+        free.push(slot);
+    }
+
+    /// Makes a live handle stale, and returns its slot to `free` unless it is worn out.
+    #[inline]
+    pub(crate) fn vacate(&mut self, handle: RawHandle, free: &mut FreeList) {
+        let slot = handle.index();
+        let generation = handle.generation().wrapping_add(1);
+        self.generations[slot] = generation;
+        self.live.remove(slot);
+        if generation == self.origin.retired() { free.retire() } else { free.push(slot) }
+    }
+
+    /// Vacates every live slot, the highest first, so that `free` hands them out lowest first.
+    /// There must be no ceiling.
+    pub(crate) fn vacate_all(&mut self, free: &mut FreeList) {
+        let last_use = self.origin.retired().wrapping_sub(1);
+        // With no early exit, this compiles to a few vector comparisons.
+        let wears_out = |word: &[u32]| word.iter().fold(false, |any, &one| any | (one == last_use));
+        let mut end = self.count;
+        while let Some(word) = self.live.previous_word(end) {
+            end = word.base;
+            if word.is_full() && !wears_out(&self.generations[word.base..word.end()]) {
+                for generation in &mut self.generations[word.base..word.end()] {
+                    *generation = generation.wrapping_add(1);
+                }
+                self.live.remove_word(word);
+                free.push_run(word.base, WORD);
+            } else {
+                word.rev().for_each(|slot| self.vacate(self.handle(slot), free));
+            }
+        }
+    }
+
+    /// Makes `handle` the next that its slot issues. It was admitted, or its slot is just past it.
+    pub(crate) fn skip_to(&mut self, handle: RawHandle) {
+        self.generations[handle.index()] = handle.generation() - 1;
+    }
+}
+
+/// The rarer states. Each needs its set to have been started.
+impl SlotTable {
+    pub(crate) fn start_lending(&mut self) -> Result<(), TryReserveError> {
+        self.lent.start(self.count)
+    }
+
+    pub(crate) fn start_unloading(&mut self) -> Result<(), TryReserveError> {
+        self.unloaded.start(self.count)
+    }
+
+    /// Lends a slot that was popped from `free`, and returns the handle that it will have.
+    ///
+    /// The slot moves past that handle at once, so no other spawn can be given it, whatever becomes
+    /// of the loan. A slot that this wears out retires instead.
+    pub(crate) fn lend(&mut self, slot: usize, free: &mut FreeList) -> Option<RawHandle> {
+        let handle = self.handle(slot);
+        self.generations[slot] = handle.generation().wrapping_add(1);
+        if self.is_worn_out(slot) {
+            free.retire();
+            return None;
+        }
+        free.withdraw();
+        self.lent.set(slot, true);
+        Some(handle)
+    }
+
+    /// Makes a lent slot a taken one of `free`, for the caller to push or put aside.
+    pub(crate) fn take_lent(&mut self, slot: usize, free: &mut FreeList) {
+        debug_assert_eq!(self.state(slot), SlotState::Lent);
+        self.lent.set(slot, false);
+        free.take_withdrawn();
+    }
+
+    /// Puts a lent slot on top of `free`, or aside if a shrink has left it above the ceiling.
+    pub(crate) fn give_back(&mut self, slot: usize, free: &mut FreeList) {
+        self.take_lent(slot, free);
+        if self.is_above_ceiling(slot) { free.put_aside(slot) } else { free.push(slot) }
+    }
+
+    #[inline]
+    pub(crate) fn set_unloaded(&mut self, slot: usize, is_unloaded: bool) {
+        self.unloaded.set(slot, is_unloaded);
+    }
+}
+
+/// The ceiling.
+impl SlotTable {
+    #[inline]
+    pub(crate) fn ceiling(&self) -> Option<usize> {
+        (self.ceiling != NO_CEILING).then_some(self.ceiling)
+    }
+
+    #[inline]
+    pub(crate) fn is_above_ceiling(&self, slot: usize) -> bool {
+        slot >= self.ceiling
+    }
+
+    /// One at or past the last slot is none.
+    pub(crate) fn set_ceiling(&mut self, ceiling: Option<usize>) {
+        self.ceiling = ceiling.filter(|&ceiling| ceiling < self.count).unwrap_or(NO_CEILING);
+    }
+
+    /// The slots from the ceiling on, whatever their state.
+    pub(crate) fn above_ceiling(&self) -> Range<usize> {
+        self.ceiling.min(self.count)..self.count
+    }
+
+    /// Moves the ceiling past the lowest slot that is set aside or unloaded, which there must be,
+    /// and returns that slot.
+    #[cold]
+    pub(crate) fn raise_ceiling(&mut self) -> usize {
+        let is_vacant =
+            |&slot: &usize| matches!(self.state(slot), SlotState::SetAside | SlotState::Unloaded);
+        let past_live = self.live.run_end(self.ceiling, usize::MAX);
+        let lowest = (past_live..self.count).find(is_vacant).expect("a slot above it is vacant");
+        self.set_ceiling(Some(lowest + 1));
+        lowest
+    }
+}
+
+/// More slots, and fewer.
+impl SlotTable {
+    /// The count once `usable` more slots are added. A retired slot that was cut off comes back on
+    /// the way, but is not usable.
+    pub(crate) fn count_after(&self, usable: usize) -> Result<usize, ReserveError> {
+        let mut end = self.count;
+        let mut missing = usable;
+        while missing > 0 && end < self.generations.len() {
+            missing -= usize::from(!self.is_worn_out(end));
+            end += 1;
+        }
+        end.checked_add(missing)
+            .filter(|&total| total <= MAX_SLOTS)
+            .ok_or(ReserveError::TooManySlots { requested: usable })
+    }
+
+    pub(crate) fn try_reserve(&mut self, room: Room) -> Result<(), TryReserveError> {
+        room.reserve(&mut self.generations)?;
+        self.live.try_reserve(room)?;
+        self.lent.try_grow(room)?;
+        self.unloaded.try_grow(room)
+    }
+
+    /// Adds a slot, and returns it unless it turns out to be retired.
+    #[inline]
+    pub(crate) fn push(&mut self) -> Option<usize> {
+        let slot = self.count;
+        self.count += 1;
+        if slot % WORD == 0 {
+            self.live.resize(self.count);
+        }
+        if slot == self.generations.len() {
+            self.generations.push(self.origin.first());
+        }
+        (!self.is_worn_out(slot)).then_some(slot)
+    }
+
+    /// Adds a slot and makes it live, if it needs no new word and has no generation yet.
+    #[inline]
+    pub(crate) fn push_live(&mut self) -> Option<RawHandle> {
+        let slot = self.count;
+        if slot != self.generations.len() || slot % WORD == 0 {
+            return None;
+        }
+        let handle = RawHandle::new(slot, self.origin.first());
+        self.count += 1;
+        self.generations.push(handle.generation());
+        self.live.insert(slot);
+        Some(handle)
+    }
+
+    /// Cuts off the slots from `end` on, none of them claimed. Their generations stay, or their old
+    /// handles would come back.
+    pub(crate) fn truncate(&mut self, end: usize) {
+        while let Some(last) = self.unloaded.last_before(self.count).filter(|&last| last >= end) {
+            self.unloaded.set(last, false);
+            self.count = last;
+        }
+        self.count = end;
+        self.live.resize(end);
+        self.set_ceiling(self.ceiling());
+    }
+
+    pub(crate) fn shrink_to_fit(&mut self) {
+        shrink_to(&mut self.generations, 0);
+        self.live.shrink_to_fit();
+        self.lent.shrink_to(self.count);
+        self.unloaded.shrink_to(self.count);
+    }
+}
+
+/// The whole table at once.
+impl SlotTable {
+    /// Makes every slot as new under another origin. None may be live.
+    pub(crate) fn restart(&mut self, origin: Origin) {
+        self.origin = origin;
+        self.generations.truncate(self.count);
+        self.generations.fill(origin.first());
+        self.lent.clear();
+        self.ceiling = NO_CEILING;
+    }
+
+    /// The same settings, with no slots.
+    pub(crate) fn emptied(&self) -> Self {
+        Self { lent: self.lent.emptied(), max_gap: self.max_gap, ..Self::new(self.origin) }
+    }
+
+    /// Records the generations of all slots but the `unused` ones.
+    pub(crate) fn record_into(
+        &self,
+        record: &mut SlotRecord,
+        unused: impl Iterator<Item = Range<u32>>,
+    ) {
+        record.count = self.count as u32;
+        record.origin = self.origin();
+        record.ceiling = self.ceiling().map(|slot| slot as u32);
+        record.take_steps(&self.generations, self.origin(), unused);
+    }
+
+    /// Takes on an audited record, in which `live` are the live slots and none is in a rarer state.
+    /// The slots that it skips keep their generations until they are [reset](Self::reset_unused).
+    pub(crate) fn restore(&mut self, record: &SlotRecord, live: impl Iterator<Item = u32>) {
+        self.count = record.count as usize;
+        self.origin = Origin::new(record.origin);
+        record.write_generations(&mut self.generations);
+        self.live.clear_from(0);
+        self.live.resize(self.count);
+        live.for_each(|slot| self.live.insert(slot as usize));
+        self.lent.clear();
+        self.unloaded.clear();
+        self.set_ceiling(record.ceiling.map(|slot| slot as usize));
+    }
+
+    pub(super) fn reset_unused(&mut self, slots: Range<u32>) {
+        self.generations[slots.start as usize..slots.end as usize].fill(self.origin.first());
+    }
+
+    pub(crate) fn copy_from(&mut self, source: &Self) {
+        let Self { generations, live, lent, unloaded, count, ceiling, origin, max_gap } = self;
+        copy_table(generations, &source.generations);
+        live.copy_from(&source.live);
+        lent.copy_from(&source.lent);
+        unloaded.copy_from(&source.unloaded);
+        *count = source.count;
+        *ceiling = source.ceiling;
+        *origin = source.origin;
+        *max_gap = source.max_gap;
+    }
+
+    /// Panics unless the generations and the sets agree on the state of each slot.
+    pub(crate) fn check(&self) {
+        self.live.check();
+        assert!(self.ceiling().is_none_or(|ceiling| ceiling < self.count));
+        for (slot, &generation) in self.generations.iter().enumerate() {
+            let is_live = self.state(slot) == SlotState::Live;
+            assert_eq!((self.live.contains(slot), generation % 2 == 1), (is_live, is_live));
+            assert!(self.steps(slot) <= LIFESPAN, "slot {slot} is past retirement");
+        }
+        assert_eq!(self.live.next(self.count), None, "a slot that was cut off is live");
+        for (set, state) in [(&self.lent, SlotState::Lent), (&self.unloaded, SlotState::Unloaded)] {
+            set.check();
+            assert!(set.iter().all(|slot| self.state(slot) == state), "a slot is in two states");
+        }
+    }
+}
