@@ -8,7 +8,14 @@ use support::workloads::HEADLINE;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() {
-    let mut results = Results::create(env!("CARGO_TARGET_TMPDIR"), "compare_mimalloc");
-    results.print_heading("100,000 objects, under mimalloc");
-    results.compare::<Owning>(100_000, HEADLINE);
+    let mut results = Results::create(
+        env!("CARGO_TARGET_TMPDIR"),
+        "compare_mimalloc",
+        "our speed over this contender's",
+    );
+    for (size, title) in [(1_000, "1,000"), (10_000, "10,000"), (100_000, "100,000")] {
+        results.print_heading(&format!("{title} objects, under mimalloc"));
+        results.compare::<Owning>(size, HEADLINE);
+    }
+    support::wave::print_times("mimalloc");
 }

@@ -4,13 +4,14 @@ use std::hint::black_box;
 
 use slotmap::{DefaultKey, SlotMap};
 use spawnpool::Pool;
+use support::battle::{Armies, Battle};
 use support::inserts;
 use support::objects::{Birth, Object, Owning, Plain};
-use support::pools::{Deadlines, ThreePrefabs};
+use support::pools::ThreePrefabs;
 use support::stores::Store;
 use support::stripped::Stripped;
 use support::table::Results;
-use support::workloads::{ColumnFrames, Job, Workload};
+use support::workloads::{Job, Workload};
 
 use crate::{SIZE, job, table};
 
@@ -27,7 +28,7 @@ pub fn floors(results: &mut Results) {
             results,
             title,
             "an object",
-            [("no container", bare), ("`Pool`", pool), ("`SlotMap`", slotmap)],
+            [("`SlotMap`", slotmap), ("no container", bare), ("`Pool`", pool)],
         );
     }
     let mut objects: Vec<_> = (0..SIZE).map(|_| Owning::spare()).collect();
@@ -80,7 +81,7 @@ pub fn floors(results: &mut Results) {
 
     churn(results);
     plain_burst(results);
-    timed_frames(results);
+    battle(results);
     new_arena(results);
 }
 
@@ -107,27 +108,26 @@ fn plain_burst(results: &mut Results) {
     table(results, "Plain burst, beside a pool's arrays alone", "an object", rows);
 }
 
-fn timed_frames(results: &mut Results) {
-    const LIVE: usize = SIZE / 100 * 74;
-    let mut bodies = vec![Plain::default(); LIVE];
-    let move_bodies = job(move || {
-        black_box(&mut bodies).iter_mut().for_each(Plain::advance);
-        LIVE
-    });
-    let (mut positions, speeds) = (vec![0.0_f32; 3 * LIVE], vec![1.0; 3 * LIVE]);
-    let move_columns = job(move || {
-        let columns = black_box(&mut positions).iter_mut().zip(black_box(&speeds));
-        columns.for_each(|(position, speed)| *position += speed);
-        LIVE
-    });
-    let rows = [
-        ("`SlotMap`", on::<SlotMap<DefaultKey, Plain>>(Workload::DeadlineFrame)),
-        ("moving a slice, with no spawn or release", move_bodies),
-        ("deadline frame", on::<Deadlines<Plain>>(Workload::DeadlineFrame)),
-        ("moving columns, with no spawn or release", move_columns),
-        ("column frame", ColumnFrames::set_up(Workload::ColumnFrame, SIZE)),
-    ];
-    table(results, "Frames with deadlines, beside their passes alone", "an object", rows);
+/// The pool's pass alone, over the holes that the battle has left, is the most that its bookkeeping could give.
+fn battle(results: &mut Results) {
+    for (size, title) in [(1_000, "1,000"), (10_000, "10,000"), (100_000, "100,000")] {
+        let mut pool = Battle::<Armies<Plain, true>>::new(size, size).side.pool;
+        let pass = job(move || {
+            black_box(&mut pool).values_mut().for_each(Plain::advance);
+            pool.len()
+        });
+        let rows: [(&str, Box<dyn Job>); 3] = [
+            ("`SlotMap`", Box::new(Battle::<SlotMap<DefaultKey, Plain>>::new(size, size))),
+            ("the pool's pass alone", pass),
+            ("`Pool`", Box::new(Battle::<Armies<Plain, true>>::new(size, size))),
+        ];
+        table(
+            results,
+            &format!("Plain battle at {title}, beside its pass alone"),
+            "an object",
+            rows,
+        );
+    }
 }
 
 fn new_arena(results: &mut Results) {

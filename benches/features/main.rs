@@ -19,7 +19,7 @@ use support::workloads::{Job, Workload};
 
 const SIZE: usize = 100_000;
 
-/// Times `rows` in turns, and prints each one's time beside the first's.
+/// Times `rows` in turns, and prints each one's speed over the first's.
 fn table<const N: usize>(
     results: &mut Results,
     title: &str,
@@ -29,10 +29,11 @@ fn table<const N: usize>(
     eprintln!("measuring {title}");
     let (names, mut jobs): (Vec<_>, Vec<_>) = rows.into_iter().unzip();
     let times = interleave(&mut jobs, Duration::from_secs(5), true);
-    results.record(title, &names, &times);
-    println!("\n### {title}\n\n| | ns {unit} | time ÷ first row |\n|---|--:|--:|");
-    for (name, own) in names.iter().zip(&times) {
-        println!("| {name} | {} | {} |", figure(own.nanos()), figure(times[0].speed_over(own)));
+    let ratios: Vec<f64> = times.iter().map(|own| own.speed_over(&times[0])).collect();
+    results.record(title, &names, &times, &ratios);
+    println!("\n### {title}\n\n| | ns {unit} | speed over the first row's |\n|---|--:|--:|");
+    for ((name, own), ratio) in names.iter().zip(&times).zip(ratios) {
+        println!("| {name} | {} | {} |", figure(own.nanos()), figure(ratio));
     }
 }
 
@@ -175,7 +176,7 @@ fn expiry(results: &mut Results) {
         assert_eq!(scanned.len(), LIVE);
         1
     };
-    let rows = [("`advance`", job(advance)), ("a scan with `retain`", job(scan))];
+    let rows = [("a scan with `retain`", job(scan)), ("`advance`", job(advance))];
     table(results, "100 of 1,000,000 expire, and are replaced", "a tick", rows);
 }
 
@@ -342,7 +343,11 @@ fn main() {
         ("scaling", scaling),
         ("floors", floors::floors),
     ];
-    let mut results = Results::create(env!("CARGO_TARGET_TMPDIR"), "features");
+    let mut results = Results::create(
+        env!("CARGO_TARGET_TMPDIR"),
+        "features",
+        "speed over the first contender's",
+    );
     for (name, run) in sections {
         if is_chosen(name) {
             run(&mut results);

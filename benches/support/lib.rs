@@ -1,5 +1,6 @@
 //! What the benchmarks share: the objects, the stores, the workloads and the timing.
 
+pub mod battle;
 pub mod hand_written;
 pub mod inserts;
 pub mod objects;
@@ -8,4 +9,5 @@ pub mod rounds;
 pub mod stores;
 pub mod stripped;
 pub mod table;
+pub mod wave;
 pub mod workloads;

@@ -7,18 +7,20 @@ pub const GAME_LIVES: [u32; 3] = [44, 74, 104];
 pub struct Birth {
     pub id: u32,
     pub frames: u32,
+    /// Which of three, in a pool that has them.
+    pub prefab: usize,
 }
 
 impl Birth {
     /// It lives from 30 to 119 frames.
     #[inline]
     pub fn of(id: u32) -> Self {
-        Self { id, frames: 30 + scatter(id, 90) }
+        Self { id, frames: 30 + scatter(id, 90), prefab: id as usize % 3 }
     }
 
     #[inline]
     pub fn in_game(id: u32) -> Self {
-        Self { id, frames: GAME_LIVES[id as usize % 3] }
+        Self { id, frames: GAME_LIVES[id as usize % 3], ..Self::of(id) }
     }
 }
 
@@ -63,6 +65,7 @@ pub fn scatter(id: u32, range: u32) -> u32 {
 /// `Default` is the cheapest value, and owns no memory.
 pub trait Object: Default + Send + Sync + 'static {
     const NAME: &str;
+    const OWNS_BUFFERS: bool = false;
 
     /// A new object, for stores that keep none.
     fn fresh(birth: Birth) -> Self;
@@ -85,7 +88,7 @@ impl Object for Plain {
 
     #[inline]
     fn fresh(birth: Birth) -> Self {
-        let Birth { id, frames } = birth;
+        let Birth { id, frames, .. } = birth;
         let x = id as f32;
         Self { position: [x, 0.0, 0.0], velocity: [1.0, 0.5, x], frames_left: frames, id }
     }
@@ -155,6 +158,7 @@ fn path(id: u32) -> [[f32; 2]; 16] {
 
 impl Object for Owning {
     const NAME: &str = "owning";
+    const OWNS_BUFFERS: bool = true;
 
     #[inline]
     fn fresh(birth: Birth) -> Self {

@@ -63,7 +63,7 @@ impl<O: Object, const TIMED: bool> Store for ThreePrefabs<O, TIMED> {
     }
     #[inline(always)]
     fn spawn(&mut self, birth: Birth) -> Handle<O> {
-        let prefab = self.prefabs[birth.id as usize % 3];
+        let prefab = self.prefabs[birth.prefab];
         self.pool.spawn_from(prefab, |object| object.refill(birth)).unwrap()
     }
 }
@@ -108,15 +108,21 @@ impl Columns {
             self.positions[handle.index()] = body.position;
             self.velocities[handle.index()] = body.velocity;
         }
-        for (first, run) in self.pool.slices() {
-            let positions = self.positions[first..][..run.len()].as_flattened_mut();
-            let velocities = self.velocities[first..][..run.len()].as_flattened();
-            positions.iter_mut().zip(velocities).for_each(|(position, speed)| *position += speed);
-        }
+        move_columns(&self.pool, &mut self.positions, &self.velocities);
         self.pool.advance(1, |_, ()| {});
     }
 
     pub fn digest(&self) -> u64 {
         self.pool.handles().map(|handle| Plain::digest_of(self.positions[handle.index()])).sum()
+    }
+}
+
+/// The pass over columns, a run of slots at a time.
+#[inline]
+pub fn move_columns(pool: &Pool<()>, positions: &mut [[f32; 3]], velocities: &[[f32; 3]]) {
+    for (first, run) in pool.slices() {
+        let positions = positions[first..][..run.len()].as_flattened_mut();
+        let velocities = velocities[first..][..run.len()].as_flattened();
+        positions.iter_mut().zip(velocities).for_each(|(position, speed)| *position += speed);
     }
 }

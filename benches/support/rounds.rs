@@ -9,7 +9,7 @@ const SAMPLE: Duration = Duration::from_millis(2);
 /// One job's nanoseconds for each object, round by round.
 pub struct Times(Vec<f64>);
 
-fn median(mut values: Vec<f64>) -> f64 {
+pub fn median(mut values: Vec<f64>) -> f64 {
     values.sort_by(f64::total_cmp);
     values[values.len() / 2]
 }

@@ -138,53 +138,60 @@ arena_store!("thunderdome", thunderdome::Arena<O>, thunderdome::Index, |arena| a
     .map(|(_, o)| o));
 arena_store!("slab", slab::Slab<O>, usize, |slab| slab.iter_mut().map(|(_, o)| o));
 
-/// A `DenseSlotMap`, and a stack of spare objects.
-pub struct DenseAndSpares<O> {
-    live: DenseSlotMap<DefaultKey, O>,
+/// An arena, and a stack of the objects that left it, so that their buffers are reused.
+pub struct AndSpares<Map, O> {
+    live: Map,
     spare: Vec<O>,
 }
 
-impl<O: Object> Store for DenseAndSpares<O> {
-    const NAME: &str = "DenseSlotMap and spares";
-    type Key = DefaultKey;
+macro_rules! store_with_spares {
+    ($map:ident) => {
+        impl<O: Object> Store for AndSpares<$map<DefaultKey, O>, O> {
+            const NAME: &str = concat!(stringify!($map), " and spares");
+            type Key = DefaultKey;
 
-    fn sized(capacity: usize) -> Self {
-        Self {
-            live: DenseSlotMap::with_capacity(capacity),
-            spare: (0..capacity).map(|_| O::spare()).collect(),
-        }
-    }
-    #[inline(always)]
-    fn spawn(&mut self, birth: Birth) -> DefaultKey {
-        let mut object = self.spare.pop().unwrap_or_default();
-        object.refill(birth);
-        self.live.insert(object)
-    }
-    #[inline(always)]
-    fn release(&mut self, key: DefaultKey) {
-        if let Some(object) = self.live.remove(key) {
-            self.spare.push(object);
-        }
-    }
-    fn release_all(&mut self) {
-        self.spare.extend(self.live.drain().map(|(_, object)| object));
-    }
-    fn retain(&mut self, mut keep: impl FnMut(&mut Plain) -> bool) {
-        self.live.retain(|_, object| {
-            let kept = keep(object.body_mut());
-            if !kept {
-                self.spare.push(mem::take(object));
+            fn sized(capacity: usize) -> Self {
+                Self {
+                    live: $map::with_capacity(capacity),
+                    spare: (0..capacity).map(|_| O::spare()).collect(),
+                }
             }
-            kept
-        });
-    }
-    fn bodies(&mut self) -> impl Iterator<Item = &mut Plain> {
-        self.live.bodies()
-    }
-    fn sum_ids(&mut self, keys: &[DefaultKey]) -> u64 {
-        self.live.sum_ids(keys)
-    }
+            #[inline(always)]
+            fn spawn(&mut self, birth: Birth) -> DefaultKey {
+                let mut object = self.spare.pop().unwrap_or_default();
+                object.refill(birth);
+                self.live.insert(object)
+            }
+            #[inline(always)]
+            fn release(&mut self, key: DefaultKey) {
+                if let Some(object) = self.live.remove(key) {
+                    self.spare.push(object);
+                }
+            }
+            fn release_all(&mut self) {
+                self.spare.extend(self.live.drain().map(|(_, object)| object));
+            }
+            fn retain(&mut self, mut keep: impl FnMut(&mut Plain) -> bool) {
+                self.live.retain(|_, object| {
+                    let kept = keep(object.body_mut());
+                    if !kept {
+                        self.spare.push(mem::take(object));
+                    }
+                    kept
+                });
+            }
+            fn bodies(&mut self) -> impl Iterator<Item = &mut Plain> {
+                self.live.bodies()
+            }
+            fn sum_ids(&mut self, keys: &[DefaultKey]) -> u64 {
+                self.live.sum_ids(keys)
+            }
+        }
+    };
 }
+
+store_with_spares!(SlotMap);
+store_with_spares!(DenseSlotMap);
 
 pub struct Hecs<O> {
     world: hecs::World,

@@ -11,7 +11,8 @@ use super::rounds::{Times, figure, interleave};
 use super::workloads::{Job, Workload, contenders};
 
 const ARENAS: [&str; 3] = ["SlotMap", "DenseSlotMap", "thunderdome"];
-const PRINTED: [&str; 5] = ["SlotMap", "DenseSlotMap", "hand-written", "Vec", "bare Pool"];
+const WITH_SPARES: [&str; 2] = ["SlotMap and spares", "DenseSlotMap and spares"];
+const PRINTED: [&str; 3] = ["SlotMap", "DenseSlotMap", "Vec"];
 
 /// Whether `label` has every word that was given on the command line.
 pub fn is_chosen(label: &str) -> bool {
@@ -22,30 +23,27 @@ pub fn is_chosen(label: &str) -> bool {
 pub struct Results(File);
 
 impl Results {
-    /// Starts `name.csv` in `folder`, or `name-debug.csv` in a debug build.
-    pub fn create(folder: &str, name: &str) -> Self {
+    /// Starts `name.csv` in `folder`, or `name-debug.csv` in a debug build. `ratio` heads its last column.
+    pub fn create(folder: &str, name: &str, ratio: &str) -> Self {
         let build = if cfg!(debug_assertions) { "-debug" } else { "" };
         let path = Path::new(folder).join(format!("{name}{build}.csv"));
         eprintln!("writing {}", path.display());
         let mut file = File::create(path).unwrap();
-        writeln!(file, "row,contender,ns,time over the first contender's").unwrap();
+        writeln!(file, "row,contender,ns,{ratio}").unwrap();
         Self(file)
     }
 
-    /// Returns each contender's time over the first's.
-    pub fn record(&mut self, row: &str, names: &[&str], times: &[Times]) -> Vec<f64> {
-        let ratios: Vec<f64> = times.iter().map(|own| times[0].speed_over(own)).collect();
-        for ((name, own), &ratio) in names.iter().zip(times).zip(&ratios) {
+    pub fn record(&mut self, row: &str, names: &[&str], times: &[Times], ratios: &[f64]) {
+        for ((name, own), &ratio) in names.iter().zip(times).zip(ratios) {
             let (nanos, ratio) = (figure(own.nanos()), figure(ratio));
             writeln!(self.0, "\"{row}\",\"{name}\",{nanos},{ratio}").unwrap();
         }
-        ratios
     }
 
     pub fn print_heading(&self, title: &str) {
         println!("\n### {title}\n");
-        println!("| object | workload | ns | best arena | {} |", PRINTED.join(" | "));
-        println!("|---|---|{}", "--:|".repeat(PRINTED.len() + 2));
+        println!("| object | workload | ns | best arena | with spares | {} |", PRINTED.join(" | "));
+        println!("|---|---|{}", "--:|".repeat(PRINTED.len() + 3));
     }
 
     pub fn compare<O: Object>(&mut self, size: usize, workloads: &[Workload]) {
@@ -85,17 +83,20 @@ impl Results {
         assert!(digests.iter().all(|&digest| digest == digests[0]), "{label}: the stores differ");
 
         // A million objects do not fit the caches, so warming them would only cost time.
-        let budget = Duration::from_millis(if size == 100_000 { 1000 } else { 150 });
+        let budget = Duration::from_millis(if size == 100_000 { 1000 } else { 500 });
         let times = interleave(&mut jobs, budget, size < 1_000_000);
-        let ratios = self.record(&label, &names, &times);
-        let over = |peer: &str| names.iter().position(|&name| name == peer).map(|at| ratios[at]);
-        let best = ARENAS.into_iter().filter_map(over).fold(f64::INFINITY, f64::min);
-        let printed = PRINTED.map(|peer| over(peer).map_or_else(String::new, figure));
+        let ratios: Vec<f64> = times.iter().map(|peer| times[0].speed_over(peer)).collect();
+        self.record(&label, &names, &times, &ratios);
+        let over_best = |peers: &[&str]| {
+            let ratios = names.iter().zip(&ratios).filter(|(name, _)| peers.contains(name));
+            ratios.map(|(_, &ratio)| ratio).reduce(f64::min).map_or_else(String::new, figure)
+        };
         println!(
-            "| {object} | {workload} | {} | **{}** | {} |",
+            "| {object} | {workload} | {} | {} | {} | {} |",
             figure(times[0].nanos()),
-            figure(best),
-            printed.join(" | ")
+            over_best(&ARENAS),
+            over_best(&WITH_SPARES),
+            PRINTED.map(|peer| over_best(&[peer])).join(" | ")
         );
     }
 }

@@ -9,13 +9,16 @@ use std::time::Duration;
 use slotmap::{DefaultKey, DenseSlotMap, SlotMap};
 use spawnpool::{Arena, Pool};
 
+use super::battle::{self, Style};
 use super::hand_written::HandWritten;
 use super::objects::{Birth, Object, Plain};
 use super::pools::{Columns, Deadlines, ThreePrefabs};
-use super::stores::{Boxed, DenseAndSpares, Fresh, Hecs, List, Opool, Store};
+use super::stores::{AndSpares, Boxed, Fresh, Hecs, List, Opool, Store};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Workload {
+    /// The frame of the module [`battle`], which plays it.
+    Battle(Style),
     /// Spawn n/100, then one `retain` that moves every object and releases those whose time is up.
     Frame,
     /// The same with lives of 44, 74 or 104 frames, which the pool keeps as three prefabs' lifetimes.
@@ -41,12 +44,15 @@ pub enum Workload {
 }
 
 use Workload::{
-    BatchBurst, Burst, Churn, ColumnFrame, DeadlineFrame, For, ForEach, Frame, GameFrame, Get,
-    PrefabChurn,
+    BatchBurst, Battle, Burst, Churn, ColumnFrame, DeadlineFrame, For, ForEach, Frame, GameFrame,
+    Get, PrefabChurn,
 };
 
-pub const HEADLINE: &[Workload] = &[GameFrame, Frame, Burst, Churn, Get, For(50)];
+pub const HEADLINE: &[Workload] =
+    &[Battle(Style::ForEach), Battle(Style::For), GameFrame, Frame, Burst, Churn, Get, For(50)];
 pub const ALL: &[Workload] = &[
+    Battle(Style::ForEach),
+    Battle(Style::For),
     GameFrame,
     DeadlineFrame,
     Frame,
@@ -67,6 +73,10 @@ pub const ALL: &[Workload] = &[
 impl fmt::Display for Workload {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Battle(Style::For) => f.write_str("battle for"),
+            Battle(Style::ForEach) => f.write_str("battle for_each"),
+            Battle(Style::Nanos) => f.write_str("battle nanoseconds"),
+            Battle(Style::Columns) => f.write_str("battle columns"),
             Frame => f.write_str("frame"),
             GameFrame => f.write_str("game frame"),
             DeadlineFrame => f.write_str("deadline frame"),
@@ -111,30 +121,33 @@ pub fn contenders<O: Object>(workload: Workload) -> Vec<Contender> {
     fn contender<S: Store>() -> Contender {
         (S::NAME, |workload, size| workload.on(S::sized(size), size))
     }
-    let with_options: Option<Contender> = match workload {
-        GameFrame => Some(contender::<ThreePrefabs<O, true>>()),
-        PrefabChurn => Some(contender::<ThreePrefabs<O, false>>()),
-        DeadlineFrame => Some(contender::<Deadlines<O>>()),
-        ColumnFrame => Some(("Pool", ColumnFrames::set_up)),
-        _ => None,
+    let pool = match workload {
+        Battle(style) => return battle::contenders::<O>(style),
+        GameFrame => contender::<ThreePrefabs<O, true>>(),
+        PrefabChurn => contender::<ThreePrefabs<O, false>>(),
+        DeadlineFrame => contender::<Deadlines<O>>(),
+        ColumnFrame => ("Pool", ColumnFrames::set_up as _),
+        _ => contender::<Pool<O>>(),
     };
-    let bare = if with_options.is_some() { "bare Pool" } else { "Pool" };
-    let others = [
-        (bare, contender::<Pool<O>>().1),
+    let mut contenders = vec![
+        pool,
         contender::<Arena<O>>(),
         contender::<SlotMap<DefaultKey, O>>(),
         contender::<DenseSlotMap<DefaultKey, O>>(),
         contender::<thunderdome::Arena<O>>(),
         contender::<Hecs<O>>(),
         contender::<HandWritten<O>>(),
-        contender::<DenseAndSpares<O>>(),
         contender::<slab::Slab<O>>(),
         contender::<List<Fresh<O>>>(),
         contender::<List<Boxed<O>>>(),
         contender::<List<VecDeque<O>>>(),
         contender::<List<Opool<O>>>(),
     ];
-    with_options.into_iter().chain(others).collect()
+    if O::OWNS_BUFFERS {
+        contenders.push(contender::<AndSpares<SlotMap<DefaultKey, O>, O>>());
+        contenders.push(contender::<AndSpares<DenseSlotMap<DefaultKey, O>, O>>());
+    }
+    contenders
 }
 
 const BATCH: usize = 100;
@@ -225,7 +238,7 @@ impl<S: Store> Running<S> {
             }
             GameFrame | DeadlineFrame | ColumnFrame => (0..WARM_UP).for_each(|_| _ = self.run()),
             Burst | BatchBurst => self.store.release_all(),
-            Churn | PrefabChurn => {}
+            Churn | PrefabChurn | Battle(_) => {}
             Get => {
                 self.keys = scattered.iter().map(|&position| self.keys[position as usize]).collect()
             }
@@ -309,6 +322,7 @@ impl<S: Store> Job for Running<S> {
         }
         match self.workload {
             Frame | DeadlineFrame | ColumnFrame => self.frame(Birth::of),
+            Battle(_) => unreachable!("a battle has contenders of its own"),
             GameFrame => self.frame(Birth::in_game),
             Burst => self.burst(),
             BatchBurst => self.batch_burst(),

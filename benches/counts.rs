@@ -1,0 +1,140 @@
+//! Counts instructions and allocations, which unlike times are the same in every run. It needs valgrind.
+//!
+//! It runs itself under callgrind once for each row, and counts only what happens inside `counted`.
+
+use std::hint::black_box;
+use std::process::Command;
+
+use slotmap::{DefaultKey, SlotMap};
+use spawnpool::{Arena, Pool};
+use support::battle::{Armies, Battle, OnNanos, Side};
+use support::objects::{Birth, Plain};
+use support::pools::ThreePrefabs;
+use support::rounds::median;
+use support::stores::Store;
+use support::table::is_chosen;
+use support::wave;
+
+const SIZE: usize = 10_000;
+const FRAMES: usize = 100;
+const ROW_VARIABLE: &str = "SPAWNPOOL_COUNTED_ROW";
+
+#[inline(never)]
+fn counted(work: &mut dyn FnMut()) {
+    black_box(work)();
+    // Keeps the call from being a jump, after which callgrind would not see it return.
+    black_box(());
+}
+
+/// Runs `work`, and counts it only if asked.
+fn count_if(is_counted: bool, work: &mut dyn FnMut()) {
+    if is_counted { counted(work) } else { work() }
+}
+
+/// Releases and spawns every other object of a full store, whose peak is therefore behind it.
+fn churn<S: Store, const COUNTS_SPAWNS: bool>() -> usize {
+    let mut store = <S as Store>::sized(SIZE);
+    let births: Vec<_> = (0..SIZE as u32).map(Birth::of).collect();
+    let keys: Vec<_> = births.iter().map(|&birth| Store::spawn(&mut store, birth)).collect();
+    let store = black_box(&mut store);
+    count_if(!COUNTS_SPAWNS, &mut || keys.iter().step_by(2).for_each(|&key| store.release(key)));
+    count_if(COUNTS_SPAWNS, &mut || {
+        births.iter().step_by(2).for_each(|&birth| _ = black_box(Store::spawn(store, birth)));
+    });
+    SIZE / 2
+}
+
+#[derive(PartialEq)]
+enum Part {
+    Release,
+    Spawn,
+    For,
+    ForEach,
+    Expiry,
+}
+
+/// Counts one part of the battle frame, on a clock of `TICKS` to a frame.
+fn battle<const TICKS: u32>(mut battle: Battle<Armies<Plain, true, TICKS>>, part: Part) -> usize {
+    let mut total = 0;
+    for _ in 0..FRAMES {
+        let mut killed = 0;
+        count_if(part == Part::Release, &mut || killed = battle.kill_marked());
+        count_if(part == Part::Spawn, &mut || battle.spawn_all());
+        let pool = &mut battle.side.pool;
+        let live = pool.len();
+        count_if(part == Part::ForEach, &mut || pool.values_mut().for_each(Plain::advance));
+        count_if(part == Part::For, &mut || {
+            for body in pool.values_mut() {
+                body.advance();
+            }
+        });
+        count_if(part == Part::Expiry, &mut || pool.advance(TICKS.into(), |_, _| {}));
+        total += match part {
+            Part::Release => killed,
+            Part::Spawn => battle.spawns,
+            Part::For | Part::ForEach => live,
+            Part::Expiry => live - pool.len(),
+        };
+    }
+    total
+}
+
+fn steady<S: Side>() -> Battle<S> {
+    Battle::new(SIZE, SIZE)
+}
+
+type Map = SlotMap<DefaultKey, Plain>;
+/// A name, and work that returns the number of objects that it counted.
+type Row = (&'static str, fn() -> usize);
+
+const ROWS: [Row; 14] = [
+    ("insert, SlotMap", churn::<Map, true>),
+    ("remove, SlotMap", churn::<Map, false>),
+    ("insert, Arena", churn::<Arena<Plain>, true>),
+    ("remove, Arena", churn::<Arena<Plain>, false>),
+    ("spawn, no options", churn::<Pool<Plain>, true>),
+    ("release, no options", churn::<Pool<Plain>, false>),
+    ("spawn, three prefabs and a hook", churn::<ThreePrefabs<Plain, false>, true>),
+    ("release, three prefabs", churn::<ThreePrefabs<Plain, false>, false>),
+    ("battle: spawn, with its dice and its deadline", || battle::<1>(steady(), Part::Spawn)),
+    ("battle: release", || battle::<1>(steady(), Part::Release)),
+    ("battle: expiry", || battle::<1>(steady(), Part::Expiry)),
+    ("battle: expiry, in nanoseconds", || battle(steady::<OnNanos<Plain>>(), Part::Expiry)),
+    ("battle: a step of `for`", || battle::<1>(steady(), Part::For)),
+    ("battle: a step of `for_each`", || battle::<1>(steady(), Part::ForEach)),
+];
+
+fn instructions_for_each_object(row: usize) -> f64 {
+    let profile = format!("{}/counts-{row}.callgrind", env!("CARGO_TARGET_TMPDIR"));
+    let output = Command::new("valgrind")
+        .args(["--tool=callgrind", "--toggle-collect=counts::counted"])
+        .arg(format!("--callgrind-out-file={profile}"))
+        .arg(std::env::current_exe().unwrap())
+        .env(ROW_VARIABLE, row.to_string())
+        .output()
+        .expect("this benchmark needs valgrind");
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let objects: f64 = String::from_utf8_lossy(&output.stdout).trim().parse().unwrap();
+    let profile = std::fs::read_to_string(profile).unwrap();
+    let total = profile.lines().find_map(|line| line.strip_prefix("totals: ")).unwrap();
+    total.parse::<f64>().unwrap() / objects
+}
+
+fn main() {
+    if let Ok(row) = std::env::var(ROW_VARIABLE) {
+        let (_, work) = ROWS[row.parse::<usize>().unwrap()];
+        return println!("{}", work());
+    }
+    println!("| with its loop, and a 32-byte object's own work | instructions |\n|---|--:|");
+    for (row, (name, _)) in ROWS.iter().enumerate().filter(|(_, (name, _))| is_chosen(name)) {
+        println!("| {name} | {:.1} |", instructions_for_each_object(row));
+    }
+    if is_chosen("wave") {
+        println!("\n| a wave | allocations in the median frame | in the worst |\n|---|--:|--:|");
+        for (name, play) in wave::STORES {
+            let frames = play(|frame| allocation_counter::measure(frame).count_total as f64);
+            let worst = frames.iter().copied().fold(0.0, f64::max);
+            println!("| {name} | {} | {worst} |", median(frames));
+        }
+    }
+}
