@@ -168,22 +168,29 @@ impl<T> Arena<T> {
         self.free.push(lowest);
     }
 
-    /// Adds a slot to an arena that has none free, and makes it live.
-    #[inline(always)]
-    pub(super) fn occupy_new_slot(&mut self) -> RawHandle {
-        let is_next = self.reserved > 0 && self.slots.ceiling().is_none();
-        let Some(handle) = is_next.then(|| self.slots.push_live()).flatten() else {
-            return self.grow_and_occupy();
-        };
+    /// Adds a live slot to an arena with none free, if a push will do. The caller pushes its cell.
+    #[inline]
+    pub(super) fn push_live_slot(&mut self) -> Option<RawHandle> {
+        if self.reserved == 0 || self.slots.ceiling().is_some() {
+            return None;
+        }
+        let handle = self.slots.push_live()?;
         self.reserved -= 1;
         self.free.add_taken();
+        Some(handle)
+    }
+
+    /// Gets a slot for an arena that has none free, and makes it live.
+    #[inline]
+    pub(super) fn occupy_new_slot(&mut self) -> RawHandle {
+        let Some(handle) = self.push_live_slot() else { return self.grow_and_occupy() };
         self.cells.push(None);
         handle
     }
 
     #[cold]
     #[inline(never)]
-    fn grow_and_occupy(&mut self) -> RawHandle {
+    pub(super) fn grow_and_occupy(&mut self) -> RawHandle {
         if !self.free.set_aside().is_empty() {
             let slot = self.free.take_set_aside();
             self.slots.set_ceiling(Some(slot + 1));

@@ -124,7 +124,17 @@ impl<T> Arena<T> {
     /// ```
     #[inline(always)]
     pub fn insert(&mut self, value: T) -> Handle<T> {
-        self.insert_with(|_| value)
+        let handle = match self.free.pop() {
+            Some(slot) => self.slots.occupy(slot),
+            None => match self.push_live_slot() {
+                Some(handle) => {
+                    self.cells.push(Some(Filled::new(handle, value)));
+                    return handle.typed();
+                }
+                None => self.grow_and_occupy(),
+            },
+        };
+        self.fill(handle, value)
     }
 
     /// Stores a value that needs to know its own handle.
@@ -171,9 +181,14 @@ impl<T> Arena<T> {
         let abort = move |arena: &mut Self| arena.abort_insert(handle);
         let value =
             undo_on_panic(self, |_| make(handle.typed()), abort).inspect_err(|_| abort(self))?;
+        Ok(self.fill(handle, value))
+    }
+
+    #[inline]
+    fn fill(&mut self, handle: RawHandle, value: T) -> Handle<T> {
         // The cell is `None`. Forgetting it saves reading it to find that out.
         core::mem::forget(self.cells[handle.index()].replace(Filled::new(handle, value)));
-        Ok(handle.typed())
+        handle.typed()
     }
 
     #[cold]
@@ -200,7 +215,7 @@ impl<T> Arena<T> {
         Some(value)
     }
 
-    #[inline(always)]
+    #[inline]
     fn vacate(&mut self, handle: RawHandle) {
         self.slots.vacate(handle, &mut self.free);
         if self.slots.is_above_ceiling(handle.index()) {

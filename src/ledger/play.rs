@@ -49,43 +49,47 @@ impl Refusal {
 /// The options for which a spawn writes to a table, and those for which a release does.
 const TRACKS_SPAWNS: Options =
     Options::AGE_ORDER.with(Options::LIFETIME).with(Options::VISITED).with(Options::EVENTS);
-const TRACKS_RELEASES: Options = Options::AGE_ORDER.with(Options::DEADLINES).with(Options::EVENTS);
+const TRACKS_RELEASES: Options = Options::AGE_ORDER.with(Options::DEADLINES);
+/// The options that give a release more to do once the object is parked.
+const FOLLOWS_RELEASES: Options = Options::EVENTS.with(Options::SHRUNK).with(Options::RELEASE_HOOK);
 
 /// Enters a newly live object in the tables that its prefab uses.
-// Out of line, so that archetypes share it and a spawn's own code stays in registers.
+// Out of line, so that archetypes share it and a spawn with no options keeps its registers.
 #[inline(never)]
 fn track(tables: &mut Tables, prefab: &mut PrefabState, handle: RawHandle) {
     let options = prefab.options();
-    let slot = handle.index();
     if options.has(Options::AGE_ORDER) {
-        tables.ages.push_newest(&mut prefab.by_age, slot);
+        tables.ages.push_newest(&mut prefab.by_age, handle.index());
     }
-    if options.has(Options::LIFETIME) {
+    if options.has(TRACKS_SPAWNS.without(Options::AGE_ORDER)) {
+        track_others(tables, prefab, handle);
+    }
+}
+
+// Apart, so that `track` has no registers to save.
+#[inline(never)]
+fn track_others(tables: &mut Tables, prefab: &mut PrefabState, handle: RawHandle) {
+    let slot = handle.index();
+    if prefab.options().has(Options::LIFETIME) {
         tables.timers.set_after(slot, prefab.policy().lifetime.unwrap_or_default());
     }
-    if options.has(Options::VISITED) && !tables.visits.note_spawn(slot) {
+    if prefab.options().has(Options::VISITED) && !tables.visits.note_spawn(slot) {
         prefab.turn_off(Options::VISITED);
     }
-    if options.has(Options::EVENTS) {
+    if prefab.options().has(Options::EVENTS) {
         tables.events.push(handle, None);
     }
 }
 
-/// Takes an object out of those tables. With no cause, it undoes the last `track`.
+/// Takes an object out of the age order and the timers.
 #[inline(never)]
-fn untrack(tables: &mut Tables, prefab: &mut PrefabState, handle: RawHandle, cause: Option<Cause>) {
+fn untrack(tables: &mut Tables, prefab: &mut PrefabState, slot: usize) {
     let options = prefab.options();
     if options.has(Options::AGE_ORDER) {
-        tables.ages.unlink(&mut prefab.by_age, handle.index());
+        tables.ages.unlink(&mut prefab.by_age, slot);
     }
     if options.has(Options::DEADLINES) {
-        tables.timers.cancel(handle.index());
-    }
-    if options.has(Options::EVENTS) {
-        match cause {
-            Some(_) => tables.events.push(handle, cause),
-            None => tables.events.forget_last(),
-        }
+        tables.timers.cancel(slot);
     }
 }
 
@@ -181,7 +185,10 @@ impl Ledger {
         if state.options().has(Options::SHARED) {
             totals.note_abort(handle);
         }
-        untrack(&mut self.tables, state, handle, None);
+        untrack(&mut self.tables, state, slot);
+        if state.options().has(Options::EVENTS) {
+            self.tables.events.forget_last();
+        }
         match abort {
             Abort::Seen => self.slots.vacate(handle, &mut state.free),
             Abort::Unseen => self.slots.unoccupy(slot, &mut state.free),
@@ -207,12 +214,24 @@ impl Ledger {
             return;
         }
         if options.has(Options::SHARED) {
-            totals.note_release();
+            totals.note_releases(1);
         }
         if options.has(TRACKS_RELEASES) {
-            untrack(&mut self.tables, state, handle, Some(cause));
+            untrack(&mut self.tables, state, handle.index());
         }
+        if options.has(FOLLOWS_RELEASES) {
+            self.follow_release(handle, cause, store);
+        }
+    }
+
+    #[inline(never)]
+    fn follow_release(&mut self, handle: RawHandle, cause: Cause, store: &mut dyn Store) {
         let mut slot = handle.index();
+        let prefab = self.owner(slot);
+        let options = self.prefabs[prefab].options();
+        if options.has(Options::EVENTS) {
+            self.tables.events.push(handle, Some(cause));
+        }
         if options.has(Options::SHRUNK) {
             slot = self.lower_released(slot, store);
         }
@@ -232,7 +251,7 @@ impl Ledger {
 
     /// Releases the objects of one prefab or of all, from the last slot down.
     pub(crate) fn release_all(&mut self, only: Option<PrefabIndex>, store: &mut dyn Store) {
-        let sees_each = TRACKS_RELEASES | Options::SHARED | Options::RELEASE_HOOK | Options::SHRUNK;
+        let sees_each = FOLLOWS_RELEASES | TRACKS_RELEASES | Options::SHARED;
         let oldest = &mut self.prefabs[PrefabIndex::ZERO];
         if !oldest.options().has(sees_each) {
             return self.slots.vacate_all(&mut oldest.free);
@@ -262,6 +281,36 @@ impl Ledger {
         self.tables.timers.next_due().map(|slot| self.slots.handle(slot))
     }
 
+    /// Whether releases leave the objects alone: they run no hook, and move none below a ceiling.
+    #[inline]
+    pub(crate) fn can_expire_in_bulk(&self) -> bool {
+        !self.tables.in_use().has(Options::RELEASE_HOOK) && self.slots.ceiling().is_none()
+    }
+
+    /// Releases the first `count` objects that the last advance found due, [if it
+    /// can](Self::can_expire_in_bulk). A table at a time, the loops keep their arrays in registers.
+    #[inline(never)]
+    pub(crate) fn expire_in_bulk(&mut self, count: usize) {
+        let Self { slots, prefabs, tables, loans: _ } = self;
+        let due = tables.timers.due()[..count].iter().map(|&slot| slot as usize);
+        if prefabs[PrefabIndex::ZERO].options().has(Options::EVENTS) {
+            due.clone()
+                .for_each(|slot| tables.events.push(slots.handle(slot), Some(Cause::Expired)));
+        }
+        for slot in due {
+            let state = &mut prefabs[tables.stock.owner(slot)];
+            slots.vacate_slot(slot, &mut state.free);
+            if state.options().has(Options::AGE_ORDER) {
+                tables.ages.unlink(&mut state.by_age, slot);
+            }
+        }
+        tables.timers.cancel_due(count);
+        let (oldest, totals) = prefabs.with_totals(PrefabIndex::ZERO);
+        if oldest.options().has(Options::SHARED) {
+            totals.note_releases(count);
+        }
+    }
+
     /// Releases an object if it is still live and still due.
     #[inline]
     pub(crate) fn expire(&mut self, handle: RawHandle, store: &mut dyn Store) {
@@ -281,9 +330,18 @@ impl Ledger {
     /// Gives a live slot a deadline.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn expire_after(&mut self, slot: usize, ticks: u64) -> Result<(), ReserveError> {
-        self.reserve_timers()?;
-        self.prefabs[self.tables.stock.owner(slot)].turn_on(Options::DEADLINES);
+        let prefab = self.owner(slot);
+        if !self.prefabs[prefab].options().has(Options::DEADLINES) {
+            self.start_deadlines(prefab)?;
+        }
         self.tables.timers.set_after(slot, ticks);
+        Ok(())
+    }
+
+    #[cold]
+    fn start_deadlines(&mut self, prefab: PrefabIndex) -> Result<(), ReserveError> {
+        self.reserve_timers()?;
+        self.prefabs[prefab].turn_on(Options::DEADLINES);
         Ok(())
     }
 

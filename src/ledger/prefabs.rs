@@ -49,12 +49,12 @@ impl Totals {
     }
 
     #[inline]
-    pub(super) fn note_release(&mut self) {
-        self.live -= 1;
+    pub(super) fn note_releases(&mut self, count: usize) {
+        self.live -= count;
     }
 
     pub(super) fn note_abort(&mut self, handle: RawHandle) {
-        self.note_release();
+        self.note_releases(1);
         self.peak.note_abort(handle);
     }
 }

@@ -134,7 +134,7 @@ impl Directory {
     }
 
     /// The only position at which an archetype can be. It may hold another, or nothing.
-    #[inline(always)]
+    #[inline]
     fn candidate(&self, archetype: &dyn Fn() -> TypeId) -> usize {
         match self.hints[hint_slot(archetype())] {
             SEARCH => self.search(archetype),

@@ -81,7 +81,7 @@ impl<T> Pool<T> {
         &mut self,
         init: impl FnOnce(Handle<T>, &mut T),
     ) -> Result<Handle<T>, SpawnError> {
-        self.spawn_in(self.ledger.prefabs().first(), infallible(init))
+        self.try_spawn_with(infallible(init))
     }
 
     /// [`spawn_with`](Self::spawn_with), at the same cost, for an `init` that can fail.
@@ -106,7 +106,11 @@ impl<T> Pool<T> {
         &mut self,
         init: impl FnOnce(Handle<T>, &mut T) -> Result<(), E>,
     ) -> Result<Handle<T>, SpawnError<E>> {
-        self.spawn_in(self.ledger.prefabs().first(), init)
+        // Only a rewind can put another prefab first. Testing for that is cheaper than an index
+        // that has to be loaded.
+        let is_usual = self.ledger.prefabs().first() == PrefabIndex::ZERO;
+        let quick = if is_usual { self.ledger.try_spawn(PrefabIndex::ZERO) } else { None };
+        self.spawn_unless(quick, |ledger| ledger.prefabs().first(), init)
     }
 
     /// Spawns an object for each item, until the items end or a spawn is refused, and returns how
@@ -302,21 +306,34 @@ impl<T> Pool<T> {
         progress.done
     }
 
-    /// Every single spawn. Each `init` makes a copy of its own, so always inlining it adds no code.
+    /// Each `init` makes a copy of its own, so always inlining a spawn adds no code.
     #[inline(always)]
     fn spawn_in<E>(
         &mut self,
         prefab: PrefabIndex,
         init: impl FnOnce(Handle<T>, &mut T) -> Result<(), E>,
     ) -> Result<Handle<T>, SpawnError<E>> {
-        let spawned = match self.ledger.try_spawn(prefab) {
+        let quick = self.ledger.try_spawn(prefab);
+        self.spawn_unless(quick, |_| prefab, init)
+    }
+
+    /// Finishes a `quick` spawn, or if there was none makes room for one of `prefab`.
+    #[inline(always)]
+    fn spawn_unless<E>(
+        &mut self,
+        quick: Option<Spawned>,
+        prefab: impl Fn(&Ledger) -> PrefabIndex,
+        init: impl FnOnce(Handle<T>, &mut T) -> Result<(), E>,
+    ) -> Result<Handle<T>, SpawnError<E>> {
+        let spawned = match quick {
             Some(spawned) => spawned,
-            None => match self.ledger.spawn(prefab, &mut self.objects) {
+            None => match self.ledger.spawn(prefab(&self.ledger), &mut self.objects) {
                 Ok(spawned) => spawned,
-                Err(refusal) => return Err(refusal.explain(&self.ledger, prefab)),
+                Err(refusal) => return Err(refusal.explain(&self.ledger, prefab(&self.ledger))),
             },
         };
-        self.finish_spawn(prefab, spawned, Abort::Unseen, init).map_err(SpawnError::Init)
+        self.finish_spawn(prefab(&self.ledger), spawned, Abort::Unseen, init)
+            .map_err(SpawnError::Init)
     }
 
     /// Runs the caller's code on an object that the ledger has made live, and aborts if it fails.

@@ -3,7 +3,9 @@
 use super::Pool;
 use crate::error::{HandleError, ReserveError};
 use crate::handle::Handle;
+use crate::ledger::Ledger;
 use crate::prefab::Cause;
+use crate::unwind::undo_on_panic;
 
 /// # Time
 ///
@@ -33,7 +35,8 @@ impl<T> Pool<T> {
     /// deadlines in slot order. If it panics, that object stays live and is due in the next call.
     ///
     /// Cost: amortized O(1) for each object that expires, however many ticks pass, and no allocation.
-    /// A deadline that was cancelled can cost one expiry's time when its tick comes.
+    /// A deadline that was cancelled can cost one expiry's time when its tick comes. If the objects
+    /// that expire in one call have different deadlines, they are also sorted, in O(log n) each.
     ///
     /// # Examples
     ///
@@ -49,11 +52,33 @@ impl<T> Pool<T> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn advance(&mut self, ticks: u64, mut on_expire: impl FnMut(Handle<T>, &mut T)) {
-        self.ledger.advance(ticks);
-        while let Some(handle) = self.ledger.next_due() {
-            on_expire(handle.typed(), &mut self.objects.values_mut()[handle.index()]);
-            self.ledger.release_slot(handle.index(), Cause::Expired, &mut self.objects);
+        if self.ledger.advance(ticks) == 0 {
+            return;
         }
+        if !self.ledger.can_expire_in_bulk() {
+            while let Some(handle) = self.ledger.next_due() {
+                on_expire(handle.typed(), &mut self.objects.values_mut()[handle.index()]);
+                self.ledger.release_slot(handle.index(), Cause::Expired, &mut self.objects);
+            }
+            return;
+        }
+        // `on_expire` cannot see the pool, and no hook runs, so nothing can tell that the releases
+        // come after all of its calls.
+        let objects = self.objects.values_mut();
+        let show_each = |(ledger, shown): &mut (&mut Ledger, usize)| {
+            for slot in ledger.timers().due().iter().map(|&slot| slot as usize) {
+                // With no way to panic, the loop vanishes if `on_expire` does nothing.
+                if let Some(object) = objects.get_mut(slot) {
+                    on_expire(ledger.slots().handle(slot).typed(), object);
+                }
+                *shown += 1;
+            }
+        };
+        let release_shown =
+            |(ledger, shown): &mut (&mut Ledger, usize)| ledger.expire_in_bulk(*shown);
+        let mut progress = (&mut self.ledger, 0);
+        undo_on_panic(&mut progress, show_each, release_shown);
+        release_shown(&mut progress);
     }
 
     /// [`advance`](Self::advance), in the same order and at the same cost, for an `on_expire` that
@@ -111,11 +136,11 @@ impl<T> Pool<T> {
     /// assert!(!pool.contains(corpse));
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    #[inline]
+    #[inline(always)]
     pub fn expire_after(&mut self, handle: Handle<T>, ticks: u64) -> Result<(), HandleError> {
         let slot = self.ledger.find(handle.raw)?;
         if let Err(error) = self.ledger.expire_after(slot, ticks) {
-            panic!("cannot build the timer table: {error}");
+            no_timer_table(error);
         }
         Ok(())
     }
@@ -180,4 +205,9 @@ impl<T> Pool<T> {
     pub fn reserve_timers(&mut self) -> Result<(), ReserveError> {
         self.ledger.reserve_timers()
     }
+}
+
+#[cold]
+fn no_timer_table(error: ReserveError) -> ! {
+    panic!("cannot build the timer table: {error}")
 }

@@ -35,13 +35,13 @@ impl Word {
         self.base.wrapping_add(WORD)
     }
 
-    /// Whether it has a few long runs, and so is faster to walk as slices than bit by bit.
-    #[inline(always)]
-    pub(crate) fn has_long_runs(self) -> bool {
-        let without_lowest = |bits: u64| bits & bits.wrapping_sub(1);
-        let run_starts = self.bits & !(self.bits << 1);
-        without_lowest(without_lowest(without_lowest(run_starts))) == 0
-            && self.bits & (self.bits >> 1) & (self.bits >> 2) != 0
+    /// Whether a quarter of it has no hole. Its runs are then likely to be long, and so faster to
+    /// walk as slices than bit by bit.
+    #[inline]
+    pub(crate) fn is_dense(self) -> bool {
+        const LOWEST: u64 = 0x0001_0001_0001_0001;
+        // Adding one clears the top bit of a quarter only if all of its bits are set.
+        self.bits & !self.bits.wrapping_add(LOWEST) & (LOWEST << 15) != 0
     }
 
     /// The word that ends at `end`, with nothing left in it.
@@ -54,7 +54,7 @@ impl Word {
 impl Iterator for Word {
     type Item = usize;
 
-    #[inline(always)]
+    #[inline]
     fn next(&mut self) -> Option<usize> {
         if self.bits == 0 {
             return None;
@@ -81,7 +81,7 @@ pub(crate) struct Bitset {
     summary: Vec<u64>,
 }
 
-#[inline(always)]
+#[inline]
 fn bit(index: usize) -> u64 {
     1 << (index % WORD)
 }
@@ -132,12 +132,12 @@ impl Bitset {
         self.words.get(index / WORD).is_some_and(|bits| bits & bit(index) != 0)
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn insert(&mut self, index: usize) {
         self.insert_word(Word { base: index, bits: bit(index) });
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn insert_word(&mut self, members: Word) {
         let word = members.base / WORD;
         let before = self.words[word];
@@ -148,12 +148,12 @@ impl Bitset {
     }
 
     /// Removes a member, which must be one.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn remove(&mut self, index: usize) {
         self.remove_word(Word { base: index, bits: bit(index) });
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn remove_word(&mut self, members: Word) {
         let word = members.base / WORD;
         debug_assert_eq!(self.words[word] & members.bits, members.bits);
@@ -175,7 +175,7 @@ impl Bitset {
     }
 
     /// For a word that has just got its first members, or lost its last.
-    #[inline(always)]
+    #[inline]
     fn flip_summary(&mut self, word: usize) {
         if let Some(summary) = self.summary.get_mut(word / WORD) {
             *summary ^= bit(word);
@@ -191,7 +191,7 @@ impl Bitset {
     }
 
     /// The first word with members at or after `from`, less those before it.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn next_word(&self, from: usize) -> Option<Word> {
         let word = word_from(&self.words, from);
         let word = if word.bits != 0 { word } else { self.search_up(from / WORD + 1) };
@@ -267,13 +267,14 @@ impl Bitset {
         (slots.start < end).then(|| self.previous(end))?.filter(|&last| last >= slots.start)
     }
 
-    /// The word after a whole one, if it has members and does not begin with a long run. That is
+    /// The word after a whole one, if it has members and is not dense. That is
     /// all that a pass over scattered members needs inline.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn scattered_after(&self, word: Word) -> Option<Word> {
         let base = word.end();
         let bits = if base / WORD < self.words.len() { self.words[base / WORD] } else { 0 };
-        (base % WORD == 0 && bits != 0 && bits as u32 != u32::MAX).then_some(Word { base, bits })
+        let next = Word { base, bits };
+        (base % WORD == 0 && bits != 0 && !next.is_dense()).then_some(next)
     }
 
     /// The first run of a word that is not empty. It looks only so far ahead, to keep each step of

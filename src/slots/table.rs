@@ -240,6 +240,11 @@ impl SlotTable {
         if generation == self.origin.retired() { free.retire() } else { free.push(slot) }
     }
 
+    #[inline]
+    pub(crate) fn vacate_slot(&mut self, slot: usize, free: &mut FreeList) {
+        self.vacate(RawHandle::new(slot, self.generations[slot]), free);
+    }
+
     /// Vacates every live slot, the highest first, so that `free` hands them out lowest first.
     /// There must be no ceiling.
     pub(crate) fn vacate_all(&mut self, free: &mut FreeList) {
@@ -256,7 +261,7 @@ impl SlotTable {
                 self.live.remove_word(word);
                 free.push_run(word.base, WORD);
             } else {
-                word.rev().for_each(|slot| self.vacate(self.handle(slot), free));
+                word.rev().for_each(|slot| self.vacate_slot(slot, free));
             }
         }
     }

@@ -1,12 +1,13 @@
 //! The walk over live slots that is behind every iterator.
 
 use core::mem;
+use core::ops::Range;
 
-use super::{Bitset, SlotTable, Word};
+use super::{Bitset, SlotTable, WORD, Word};
 use crate::handle::RawHandle;
 
 /// The handle of a live slot. It cannot panic, so it costs nothing in a pass that ignores it.
-#[inline(always)]
+#[inline]
 pub(crate) fn handle_of(generations: &[u32], slot: usize) -> RawHandle {
     RawHandle::new(slot, generations.get(slot).copied().unwrap_or_default())
 }
@@ -27,12 +28,12 @@ pub(crate) trait Cells:
 impl<C> Cells for &[C] {
     #[inline]
     fn take_front(&mut self, count: usize) -> Self {
-        let front;
-        (front, *self) = self.split_at(count.min(self.len()));
+        let (front, rest) = self.split_at(count.min(self.len()));
+        *self = rest;
         front
     }
 
-    #[inline(always)]
+    #[inline]
     fn lend(&mut self, start: &mut usize, slot: usize) -> Option<Self::Item> {
         self.get(slot - *start)
     }
@@ -46,21 +47,23 @@ impl<C> Cells for &[C] {
 impl<C> Cells for &mut [C] {
     #[inline]
     fn take_front(&mut self, count: usize) -> Self {
-        let (count, front) = (count.min(self.len()), mem::take(self));
-        let (front, rest) = front.split_at_mut(count);
+        let count = count.min(self.len());
+        let (front, rest) = mem::take(self).split_at_mut(count);
         *self = rest;
         front
     }
 
     /// Gives up the slice's front, which is how many `&mut` can be out at once in safe Rust.
-    #[inline(always)]
+    #[inline]
     fn lend(&mut self, start: &mut usize, slot: usize) -> Option<Self::Item> {
-        let (cells, skip) = (mem::take(self), slot - *start);
+        let cells = mem::take(self);
+        let skip = slot - *start;
         if skip >= cells.len() {
             return None;
         }
         let (cell, rest) = cells[skip..].split_first_mut()?;
-        (*self, *start) = (rest, slot + 1);
+        *self = rest;
+        *start = slot + 1;
         Some(cell)
     }
 
@@ -72,7 +75,8 @@ impl<C> Cells for &mut [C] {
 
 /// Yields each live slot's untyped handle and cell, in slot order, until its cells run out.
 ///
-/// It takes long runs of live slots as plain slices, and words with many holes bit by bit.
+/// Skipping to the next set bit takes twice as long as a step through a slice, but a slice ends in
+/// a mispredicted branch. So it takes a dense word run by run, and any other bit by bit.
 pub(crate) struct Walk<'a, S: Cells> {
     live: &'a Bitset,
     generations: &'a [u32],
@@ -86,6 +90,15 @@ pub(crate) struct Walk<'a, S: Cells> {
     rest: S,
     rest_start: usize,
     remaining: usize,
+}
+
+/// The next values of a walk's fields.
+struct Found<S: Cells> {
+    run: S::IntoIter,
+    run_start: usize,
+    word: Word,
+    rest: S,
+    rest_start: usize,
 }
 
 impl<'a, S: Cells> Walk<'a, S> {
@@ -104,65 +117,87 @@ impl<'a, S: Cells> Walk<'a, S> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn item(&mut self, slot: usize, cell: S::Item) -> (RawHandle, S::Item) {
         self.remaining = self.remaining.wrapping_sub(1);
         (handle_of(self.generations, slot), cell)
     }
 
-    #[inline(always)]
+    #[inline]
     fn next_of_run(&mut self) -> Option<(RawHandle, S::Item)> {
         let cell = self.run.next()?;
         self.run_start = self.run_start.wrapping_add(1);
         Some(self.item(self.run_start.wrapping_sub(1), cell))
     }
 
-    #[inline(always)]
+    #[inline]
     fn skip_to(&mut self, slot: usize) -> Option<(RawHandle, S::Item)> {
         let cell = self.rest.lend(&mut self.rest_start, slot)?;
         Some(self.item(slot, cell))
     }
 
+    /// Splits off the cells of `slots`, or as many of them as the walk has.
+    #[inline]
+    fn take_cells(&mut self, slots: Range<usize>) -> S::IntoIter {
+        self.rest.take_front(slots.start - self.rest_start);
+        self.rest_start = slots.end;
+        self.rest.take_front(slots.len()).into_iter()
+    }
+
     /// Refills `run` or `word`, both of which are spent.
-    #[inline(always)]
+    #[inline]
     fn refill(&mut self) -> Option<()> {
         if let Some(word) = self.live.scattered_after(self.word) {
             self.word = word;
         } else {
             let rest = mem::take(&mut self.rest);
-            (self.run, self.run_start, self.word, self.rest, self.rest_start) =
-                Self::search(self.live, self.word.end(), rest, self.rest_start)?;
+            let found = Self::search(self.live, self.word.end(), rest, self.rest_start)?;
+            self.run = found.run;
+            self.run_start = found.run_start;
+            self.word = found.word;
+            self.rest = found.rest;
+            self.rest_start = found.rest_start;
         }
         Some(())
     }
 
-    /// The next `run`, `run_start`, `word`, `rest` and `rest_start`, from slot `from` on.
+    /// Finds the next run or word from slot `from` on.
     ///
     /// With this inline, `next` would be too large to inline through an adapter such as `map`. It
     /// takes no `self`, so that the walk can live in registers.
     #[cold]
     #[inline(never)]
-    fn search(
-        live: &Bitset,
-        from: usize,
-        mut rest: S,
-        rest_start: usize,
-    ) -> Option<(S::IntoIter, usize, Word, S, usize)> {
+    fn search(live: &Bitset, from: usize, mut rest: S, rest_start: usize) -> Option<Found<S>> {
         let word = live.next_word(from)?;
-        if !word.has_long_runs() {
-            return Some((S::IntoIter::default(), 0, word, rest, rest_start));
+        if !word.is_dense() {
+            return Some(Found {
+                run: S::IntoIter::default(),
+                run_start: 0,
+                word,
+                rest,
+                rest_start,
+            });
         }
         let slots = live.first_run(word);
         rest.take_front(slots.start - rest_start);
         let run = rest.take_front(slots.len()).into_iter();
-        (run.len() > 0).then_some((run, slots.start, Word::spent(slots.end), rest, slots.end))
+        let word = Word::spent(slots.end);
+        (run.len() > 0).then_some(Found {
+            run,
+            run_start: slots.start,
+            word,
+            rest,
+            rest_start: slots.end,
+        })
     }
 
     /// Splits off the next `count` live slots from a walk that has as many, and has yielded none.
     pub(crate) fn split_front(&mut self, count: usize) -> Self {
-        let (rest_start, end) = (self.rest_start, self.live.end_of(self.rest_start, count));
+        let rest_start = self.rest_start;
+        let end = self.live.end_of(rest_start, count);
         let rest = self.rest.take_front(end - rest_start);
-        (self.rest_start, self.remaining) = (end, self.remaining - count);
+        self.rest_start = end;
+        self.remaining -= count;
         let word = mem::replace(&mut self.word, Word::spent(end));
         Self { run: S::IntoIter::default(), word, rest, rest_start, remaining: count, ..*self }
     }
@@ -200,21 +235,48 @@ impl<S: Cells> Iterator for Walk<'_, S> {
 
     #[inline]
     fn fold<A, F: FnMut(A, Self::Item) -> A>(mut self, mut total: A, mut step: F) -> A {
+        let mut word = self.word;
         loop {
+            // With no test in it, this loop can be vectorised.
             for (position, cell) in mem::take(&mut self.run).enumerate() {
                 total = step(total, self.item(self.run_start + position, cell));
             }
-            while let Some(slot) = self.word.next() {
-                let Some(item) = self.skip_to(slot) else { return total };
-                total = step(total, item);
+            if word.is_dense() {
+                // A slice for each run would mispredict more, since the compiler unrolls its loop.
+                let first = word.base + word.bits.trailing_zeros() as usize;
+                let mut ahead = word.bits >> (first % WORD);
+                for (position, cell) in self.take_cells(first..word.end()).enumerate() {
+                    if ahead & 1 != 0 {
+                        total = step(total, self.item(first + position, cell));
+                    }
+                    ahead >>= 1;
+                }
+                word.bits = 0;
             }
-            // Unlike `next`, this has room to step over empty words inline.
-            let without_runs =
-                || self.live.next_word(self.word.end()).filter(|w| !w.has_long_runs());
-            if let Some(word) = self.live.scattered_after(self.word).or_else(without_runs) {
-                self.word = word;
-            } else if self.refill().is_none() {
+            loop {
+                for slot in word {
+                    let Some(item) = self.skip_to(slot) else { return total };
+                    total = step(total, item);
+                }
+                if let Some(next) = self.live.scattered_after(word) {
+                    word = next;
+                    continue;
+                }
+                let Some(next) = self.live.next_word(word.end()) else { return total };
+                word = next;
+                if word.is_dense() {
+                    break;
+                }
+            }
+            // The cells of a walk that was split end before the words do.
+            if word.base >= self.rest_start + self.rest.count() {
                 return total;
+            }
+            if word.is_full() {
+                let end = word.base + self.live.run_len(word);
+                self.run_start = word.base;
+                self.run = self.take_cells(word.base..end);
+                word = Word::spent(end);
             }
         }
     }

@@ -139,3 +139,39 @@ fn what_a_panic_left_due_expires_in_order_with_what_came_since() {
     assert_eq!(handles.map(|handle| pool.ticks_left(handle)), [Some(0); 4]);
     assert_eq!([expiring(&mut pool.clone(), 0), expiring(&mut pool, 0)], [[3, 2, 0, 1]; 2]);
 }
+
+#[test]
+fn deadlines_on_a_clock_of_any_scale_expire_as_a_sorted_list_says() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    for frame in [1, 16, 1_000, 16_666_667, 1 << 44] {
+        let mut pool = spawnpool::Pool::<u64>::with_capacity(300);
+        let mut expected = std::collections::BTreeSet::new();
+        for _ in 0..400 {
+            for _ in 0..5 {
+                let life = rng.u64(..=90 * frame);
+                let deadline = pool.now() + life;
+                let handle = pool.spawn(|own| *own = deadline).unwrap();
+                pool.expire_after(handle, life).unwrap();
+                expected.insert((deadline, handle.index()));
+            }
+            let mut seen = Vec::new();
+            pool.advance(rng.u64(..=2 * frame), |handle, &mut at| seen.push((at, handle.index())));
+            let later = expected.split_off(&(pool.now() + 1, 0));
+            assert_eq!(seen, Vec::from_iter(std::mem::replace(&mut expected, later)));
+        }
+        pool.check_invariants();
+    }
+}
+
+#[test]
+fn a_panic_in_on_expire_leaves_the_earlier_objects_released_and_the_rest_due() {
+    let mut pool = numbers("a").lifetime(1).build().unwrap();
+    pool.record_events(0).unwrap();
+    pool.spawn_batch(0..5, |_, number, value| *number = value);
+    crate::support::panic_message(|| pool.advance(1, |_, number| assert!(*number < 2)));
+    assert_eq!((crate::support::values(&pool), pool.drain_events().count()), (vec![2, 3, 4], 5 + 2));
+
+    let mut seen = Vec::new();
+    pool.advance(0, |_, number| seen.push(*number));
+    assert_eq!((seen, pool.len()), (vec![2, 3, 4], 0));
+}

@@ -52,7 +52,7 @@ impl AgeLinks {
         self.links.copy_from(&source.links);
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn push_newest(&mut self, order: &mut AgeOrder, index: usize) {
         self.links[index] = Link { older: order.newest, newer: NONE };
         match self.links.get_mut(order.newest as usize) {
@@ -62,7 +62,7 @@ impl AgeLinks {
         order.newest = index as u32;
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn unlink(&mut self, order: &mut AgeOrder, index: usize) {
         let Link { older, newer } = self.links[index];
         match self.links.get_mut(older as usize) {

@@ -49,7 +49,8 @@ impl Table for Bitset {
 /// Whatever concerns them all names every field, so a new table does not compile until it is sized,
 /// copied and cleared.
 pub(super) struct Tables {
-    /// The options whose tables have `span` entries. The others have none.
+    /// The options that any prefab was registered with or has needed a table for. Their tables have
+    /// `span` entries, and the others have none.
     in_use: Options,
     /// At least the number of stored objects.
     span: usize,

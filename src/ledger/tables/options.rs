@@ -43,7 +43,7 @@ impl Options {
     }
 
     #[inline]
-    pub(crate) fn without(self, options: Self) -> Self {
+    pub(crate) const fn without(self, options: Self) -> Self {
         Self { bits: self.bits & !options.bits }
     }
 

@@ -1,124 +1,143 @@
-//! The deadlines of 64 slots, as 16-bit distances that the compiler can compare many at a time.
+//! The deadlines of 64 slots, as 16-bit keys that the compiler can compare eight at a time.
 
 use super::bounds::{NEVER, bound_of};
-use crate::slots::WORD;
+use super::key::{NEAR, QUEUED, UNSET, key_of, least_distance};
+use crate::slots::{WORD, Word};
 
-/// The deadline is this far from the base or further, and is in the table of exact ones.
-pub(super) const FAR: i16 = i16::MAX - 2;
-/// The slot has no deadline.
-pub(super) const UNSET: i16 = i16::MAX - 1;
-/// The deadline has come and is in the table of exact ones, and the slot waits in the queue.
-pub(super) const QUEUED: i16 = i16::MAX;
-
-/// The exact deadlines of a block's slots. Only those of `FAR` and `QUEUED` slots mean anything.
+/// The exact deadlines of a block's slots. Only those whose keys are not near need be here.
 pub(super) type Exact = [u64; WORD];
 
 #[derive(Clone, Copy)]
 pub(super) struct Block {
-    /// Each slot's deadline less `base`, or a marker. Signed, since baseline x86-64 has a vector
-    /// minimum only for those.
-    offsets: [i16; WORD],
-    /// No later than the block's bound.
+    keys: [u16; WORD],
+    /// No later than the block's bound, or than a deadline in the queue.
     base: u64,
 }
 
+/// What a sweep finds in a block.
+pub(super) struct Due {
+    /// A bit for each slot that is due.
+    pub(super) bits: u64,
+    /// No other deadline is earlier.
+    pub(super) bound: u64,
+}
+
 impl Block {
-    pub(super) const EMPTY: Self = Self { offsets: [UNSET; WORD], base: 0 };
+    pub(super) const EMPTY: Self = Self { keys: [UNSET; WORD], base: 0 };
 
-    #[inline(always)]
-    pub(super) fn is(&self, slot: usize, marker: i16) -> bool {
-        self.offsets[slot % WORD] == marker
-    }
-
-    #[inline(always)]
-    pub(super) fn mark(&mut self, slot: usize, marker: i16) {
-        self.offsets[slot % WORD] = marker;
-    }
-
-    #[inline(always)]
-    fn offset_of(&self, deadline: u64) -> Option<i16> {
-        let offset = deadline.checked_sub(self.base)?;
-        (offset < FAR as u64).then_some(offset as i16)
+    #[inline]
+    fn key(&self, slot: usize) -> u16 {
+        self.keys[slot % WORD]
     }
 
     #[inline]
-    pub(super) fn deadline(&self, slot: usize, exact: &Exact) -> Option<u64> {
-        match self.offsets[slot % WORD] {
-            UNSET => None,
-            FAR | QUEUED => Some(exact[slot % WORD]),
-            offset => Some(self.base + offset as u64),
-        }
-    }
-
-    /// Sets a deadline if it is a little after the base, and says whether it was.
-    #[inline(always)]
-    pub(super) fn set_near(&mut self, slot: usize, deadline: u64) -> bool {
-        self.offset_of(deadline).map(|offset| self.mark(slot, offset)).is_some()
-    }
-
-    /// Sets a deadline that is not before the base.
-    pub(super) fn set(&mut self, slot: usize, deadline: u64, exact: &mut Exact) {
-        if !self.set_near(slot, deadline) {
-            self.mark(slot, FAR);
-            exact[slot % WORD] = deadline;
-        }
+    fn key_mut(&mut self, slot: usize) -> &mut u16 {
+        &mut self.keys[slot % WORD]
     }
 
     pub(super) fn base(&self) -> u64 {
         self.base
     }
 
-    /// Counts from `base`, which no deadline outside the queue is before.
+    #[inline]
+    pub(super) fn is_queued(&self, slot: usize) -> bool {
+        self.key(slot) >= QUEUED
+    }
+
+    #[inline]
+    pub(super) fn mark_queued(&mut self, slot: usize) {
+        *self.key_mut(slot) |= QUEUED;
+    }
+
+    #[inline]
+    pub(super) fn cancel(&mut self, slot: usize) {
+        *self.key_mut(slot) = UNSET;
+    }
+
+    #[inline]
+    pub(super) fn deadline(&self, slot: usize, exact: &Exact) -> Option<u64> {
+        match self.key(slot) & !QUEUED {
+            UNSET => None,
+            NEAR.. => Some(exact[slot % WORD]),
+            distance => Some(self.base + u64::from(distance)),
+        }
+    }
+
+    /// Sets a deadline if it is a little after the base, and says whether it was.
+    #[inline]
+    pub(super) fn set_near(&mut self, slot: usize, deadline: u64) -> bool {
+        let distance = deadline.checked_sub(self.base).filter(|&distance| distance < NEAR.into());
+        distance.map(|distance| *self.key_mut(slot) = distance as u16).is_some()
+    }
+
+    /// Sets a deadline that is not before the base.
+    #[inline]
+    pub(super) fn set(&mut self, slot: usize, deadline: u64, exact: &mut Exact) {
+        if !self.set_near(slot, deadline) {
+            *self.key_mut(slot) = key_of(deadline - self.base);
+            exact[slot % WORD] = deadline;
+        }
+    }
+
+    /// Counts from `base`, which only deadlines in the queue may be before, or from the first of those.
+    #[cold]
     pub(super) fn rebase(&mut self, base: u64, exact: &mut Exact) {
-        let before = core::mem::replace(self, Self { base, ..*self });
-        for slot in (0..WORD).filter(|&slot| !before.is(slot, QUEUED)) {
+        let before = *self;
+        let queued = (0..WORD).filter(|&slot| before.is_queued(slot));
+        self.base = queued.filter_map(|slot| before.deadline(slot, exact)).fold(base, u64::min);
+        for slot in 0..WORD {
             if let Some(deadline) = before.deadline(slot, exact) {
                 self.set(slot, deadline, exact);
+                *self.key_mut(slot) |= before.key(slot) & QUEUED;
             }
         }
     }
 
-    /// Marks as `QUEUED` the slots that end at `deadline`, before which none does. Returns them as
-    /// bits, with the bound of the rest.
+    /// Finds the deadlines up to `now`, in a block that has none queued and whose bound has come.
     #[inline]
-    pub(super) fn take_due(&mut self, deadline: u64, exact: &Exact) -> (u64, u64) {
-        let Some(due) = self.offset_of(deadline) else {
-            return self.take_far(deadline, exact);
-        };
-        // These loops have no branch, and so become vector instructions.
-        let mut is_due = [0_u8; WORD];
-        for (is_due, offset) in is_due.iter_mut().zip(&mut self.offsets) {
-            *is_due = u8::from(*offset == due);
-            // `QUEUED` has every bit that an offset can have.
-            *offset |= if *offset == due { QUEUED } else { 0 };
+    pub(super) fn find_due(&self, now: u64, exact: &Exact) -> Due {
+        let last_key = key_of(now - self.base);
+        let mut due = self.scan(last_key);
+        if last_key >= NEAR {
+            // Deadlines on both sides of `now` can share its key.
+            for slot in (Word { base: 0, bits: due.bits }) {
+                if let Some(later) = self.deadline(slot, exact).filter(|&deadline| deadline > now) {
+                    due.bits ^= 1 << slot;
+                    due.bound = due.bound.min(bound_of(later));
+                }
+            }
         }
-        let bound = match self.offsets.iter().copied().fold(QUEUED, i16::min) {
-            UNSET | QUEUED => NEVER,
-            FAR => self.take_far(deadline, exact).1,
-            offset => bound_of(self.base + offset as u64),
-        };
-        (pack(&is_due), bound)
+        due
     }
 
-    /// [`take_due`](Self::take_due), in a block that has no near deadline.
-    #[inline(never)]
-    fn take_far(&mut self, deadline: u64, exact: &Exact) -> (u64, u64) {
-        let (mut bits, mut bound) = (0, NEVER);
-        for (slot, (offset, &own)) in self.offsets.iter_mut().zip(exact).enumerate() {
-            if *offset == FAR && own == deadline {
-                (*offset, bits) = (QUEUED, bits + (1 << slot));
-            }
-            bound = bound.min(if *offset == FAR { bound_of(own) } else { NEVER });
+    /// Finds the keys up to `last_key`. The loops have no branch, and so become vector instructions.
+    #[inline]
+    fn scan(&self, last_key: u16) -> Due {
+        // After this shift a key that is due is positive, and the others are negative and still in
+        // order. Baseline x86-64 has a vector minimum only for signed numbers.
+        let shift = UNSET - last_key;
+        let shifted = |key: u16| key.wrapping_add(shift) as i16;
+        let lowest = self.keys.iter().map(|&key| shifted(key)).fold(i16::MAX, i16::min);
+        let bound = match (lowest as u16).wrapping_sub(shift) {
+            key if key == UNSET || lowest >= 0 => NEVER,
+            key => bound_of(self.base + least_distance(key)),
+        };
+        let mut is_due = [0; WORD];
+        for (is_due, &key) in is_due.iter_mut().zip(&self.keys) {
+            *is_due = u8::from(shifted(key) >= 0);
         }
-        (bits, bound)
+        Due { bits: pack(&is_due), bound }
     }
 
     pub(super) fn check(&self, bound: u64, exact: &Exact) {
         assert!(self.base <= bound);
-        for slot in (0..WORD).filter(|&slot| !self.is(slot, QUEUED)) {
+        for slot in 0..WORD {
             if let Some(deadline) = self.deadline(slot, exact) {
-                assert!(bound <= bound_of(deadline), "a deadline is before its bound");
-                assert_eq!(self.is(slot, FAR), self.offset_of(deadline).is_none());
+                assert!(
+                    self.is_queued(slot) || bound <= bound_of(deadline),
+                    "the bound is too late"
+                );
+                assert_eq!(self.key(slot) & !QUEUED, key_of(deadline - self.base));
             }
         }
     }

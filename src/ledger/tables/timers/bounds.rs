@@ -15,7 +15,7 @@ const CHILDREN: usize = 8;
 pub(super) const NEVER: u64 = u64::MAX;
 
 /// The bound for a deadline. `u64::MAX` is a deadline like any other, so it is rounded down.
-#[inline(always)]
+#[inline]
 pub(super) fn bound_of(deadline: u64) -> u64 {
     deadline.min(NEVER - 1)
 }
@@ -60,7 +60,7 @@ impl Bounds {
     }
 
     /// Takes in a new deadline of `block`.
-    #[inline(always)]
+    #[inline]
     pub(super) fn include(&mut self, block: usize, deadline: u64) {
         let leaf = self.first_leaf + block;
         if bound_of(deadline) < self.nodes[leaf] {

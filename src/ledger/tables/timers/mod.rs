@@ -2,16 +2,17 @@
 //!
 //! Setting one writes its slot and lowers the bounds above it. Cancelling one writes its slot and
 //! leaves the bounds too low, which costs one scan of its block when that time comes. When the clock
-//! moves, the tree is swept once for each deadline that has come, which queues the slots in the order
-//! of expiry: by deadline, and then by slot.
+//! moves, one sweep of the tree queues the slots that are due, in slot order. If their deadlines can
+//! differ, the queue is then sorted.
 
 mod block;
 mod bounds;
+mod key;
 
 use alloc::collections::TryReserveError;
 use alloc::vec::Vec;
 
-use self::block::{Block, Exact, FAR, QUEUED, UNSET};
+use self::block::{Block, Exact};
 use self::bounds::{Bounds, NEVER, bound_of};
 use super::Table;
 use crate::memory::{Room, copy_table, shrink_to};
@@ -24,7 +25,7 @@ pub(crate) struct Timers {
     /// One for each block. Apart from them, so that near deadlines never bring it into the cache.
     exact: Vec<Exact>,
     bounds: Bounds,
-    /// Every `QUEUED` slot is in it from `queue_start` on. Those whose timer was since set or
+    /// Every queued slot is in it from `queue_start` on. Those whose timer was since set or
     /// cancelled are skipped. It has room for every slot.
     queue: Vec<u32>,
     queue_start: usize,
@@ -41,12 +42,12 @@ impl Timers {
         self.blocks.get(slot / WORD)?.deadline(slot, &self.exact[slot / WORD])
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn set_after(&mut self, slot: usize, ticks: u64) {
         self.set(slot, self.now.saturating_add(ticks));
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn set(&mut self, slot: usize, deadline: u64) {
         self.bounds.include(slot / WORD, deadline);
         if !self.blocks[slot / WORD].set_near(slot, deadline) {
@@ -54,24 +55,25 @@ impl Timers {
         }
     }
 
-    /// Sets a deadline that may be far from its block's base, or before it.
+    /// Sets a deadline that may be far from its block's base, or before it. The bounds include it.
     #[inline(never)]
     fn set_any(&mut self, slot: usize, deadline: u64) {
         let number = slot / WORD;
-        self.bounds.include(number, deadline);
-        let (block, exact) = (&mut self.blocks[number], &mut self.exact[number]);
+        let block = &mut self.blocks[number];
+        let exact = &mut self.exact[number];
         let base = self.now.min(self.bounds.of(number));
-        // Moving the base up is worth a pass over the block only if it will then last a while.
-        if base < block.base() || deadline - base < FAR as u64 / 2 {
+        // Keys are the finer the nearer the base is. Moving it up takes a pass over the block, so
+        // that waits until it has fallen behind by more than this timer's length.
+        if base < block.base() || base - block.base() > deadline - base {
             block.rebase(base, exact);
         }
         block.set(slot, deadline, exact);
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn cancel(&mut self, slot: usize) {
         if let Some(block) = self.blocks.get_mut(slot / WORD) {
-            block.mark(slot, UNSET);
+            block.cancel(slot);
         }
     }
 
@@ -93,36 +95,58 @@ impl Timers {
             self.unqueue();
         }
         if self.bounds.earliest() <= bound_of(self.now) {
-            self.sweep_until(self.now);
+            self.queue_due();
         }
         self.queue.len()
     }
 
-    fn sweep_until(&mut self, now: u64) {
-        let Self { blocks, exact, bounds, queue, .. } = self;
-        let mut deadline = bounds.earliest();
-        loop {
-            bounds.sweep(bound_of(deadline), &mut |number| {
-                let exact = &mut exact[number];
-                let (bits, bound) = blocks[number].take_due(deadline, exact);
-                for slot in (Word { base: number * WORD, bits }) {
-                    exact[slot % WORD] = deadline;
-                    queue.push(slot as u32);
-                }
-                bound
-            });
-            if deadline == now || bounds.earliest() > bound_of(now) {
-                return;
+    fn queue_due(&mut self) {
+        let Self { now, blocks, exact, bounds, queue, queue_start: _ } = self;
+        let may_differ = bounds.earliest() < *now;
+        bounds.sweep(bound_of(*now), &mut |number| {
+            let block = &mut blocks[number];
+            let due = block.find_due(*now, &exact[number]);
+            for slot in (Word { base: number * WORD, bits: due.bits }) {
+                block.mark_queued(slot);
+                queue.push(slot as u32);
             }
-            // A deadline of `u64::MAX` has the bound of the tick before it.
-            deadline = bounds.earliest().max(deadline + 1);
+            due.bound
+        });
+        if may_differ {
+            self.sort_queue();
         }
+    }
+
+    fn sort_queue(&mut self) {
+        // With each deadline written out, a comparison is two loads.
+        for slot in self.queue.iter().map(|&slot| slot as usize) {
+            let deadline = self.deadline(slot).unwrap_or_default();
+            self.exact[slot / WORD][slot % WORD] = deadline;
+        }
+        let exact = self.exact.as_flattened();
+        self.queue.sort_unstable_by_key(|&slot| {
+            u128::from(exact[slot as usize]) << 32 | u128::from(slot)
+        });
+    }
+
+    /// The slots that the last [`advance`](Self::advance) queued, in the order of expiry.
+    #[inline]
+    pub(crate) fn due(&self) -> &[u32] {
+        &self.queue
+    }
+
+    /// Cancels the timers of the first `count` of those.
+    pub(crate) fn cancel_due(&mut self, count: usize) {
+        for &slot in &self.queue[..count] {
+            self.blocks[slot as usize / WORD].cancel(slot as usize);
+        }
+        self.queue_start = count;
     }
 
     /// Takes back the slots that were queued and never released, as when `on_expire` panics.
     fn unqueue(&mut self) {
         while let Some(slot) = self.next_due() {
-            self.set_any(slot, self.exact[slot / WORD][slot % WORD]);
+            self.set(slot, self.deadline(slot).unwrap_or_default());
         }
         self.queue.clear();
         self.queue_start = 0;
@@ -130,7 +154,7 @@ impl Timers {
 
     #[inline]
     pub(crate) fn is_queued(&self, slot: usize) -> bool {
-        self.blocks.get(slot / WORD).is_some_and(|block| block.is(slot, QUEUED))
+        self.blocks.get(slot / WORD).is_some_and(|block| block.is_queued(slot))
     }
 
     /// The first slot in the queue. It stays there until its timer is set or cancelled.
