@@ -8,8 +8,8 @@ use crate::ledger::Ledger;
 use crate::ledger::record::Record;
 use crate::stats::Stats;
 
-/// The state of a [`Pool`](crate::Pool) as plain data: its live objects and its bookkeeping, with no
-/// closures and no parked objects. Taking, cloning or dropping one runs no hook.
+/// The state of a [`Pool`](crate::Pool) as plain data: its live and suspended objects and its
+/// bookkeeping, with no closures and no parked objects. Taking, cloning or dropping one runs no hook.
 ///
 /// With the `serde` feature its form is the [save format](crate::manual::saves), so any save of a
 /// pool deserializes into one. Equal states serialize to equal bytes on every platform, if `T`'s do.
@@ -30,7 +30,7 @@ use crate::stats::Stats;
 /// ```
 pub struct Checkpoint<T> {
     record: Record,
-    /// Those of `record.live()`, and then any that are kept only for their buffers.
+    /// Those of `record.object_slots()`, and then any that are kept only for their buffers.
     objects: Vec<T>,
     damage: Option<Damage>,
 }
@@ -97,7 +97,7 @@ impl<T> Checkpoint<T> {
         let Self { mut record, mut objects, damage: _ } = core::mem::replace(self, interrupted);
         record.take(ledger);
         objects.reserve(record.most_live_yet().saturating_sub(objects.len()));
-        copy_objects(&mut objects, record.live().map(|slot| &values[slot as usize]));
+        copy_objects(&mut objects, record.object_slots().map(|slot| &values[slot as usize]));
         *self = Self { record, objects, damage: None };
     }
 
@@ -118,14 +118,14 @@ impl<T> Checkpoint<T> {
     }
 
     pub(crate) fn objects(&self) -> &[T] {
-        &self.objects[..self.record.live_count()]
+        &self.objects[..self.record.object_count()]
     }
 
-    /// The record, and the live objects in slot order.
+    /// The record, and its objects in slot order.
     pub(crate) fn into_parts(self) -> (Record, impl Iterator<Item = T>) {
-        let mut live: Vec<_> = self.record.live().zip(self.objects).collect();
-        live.sort_unstable_by_key(|&(slot, _)| slot);
-        (self.record, live.into_iter().map(|(_, object)| object))
+        let mut objects: Vec<_> = self.record.object_slots().zip(self.objects).collect();
+        objects.sort_unstable_by_key(|&(slot, _)| slot);
+        (self.record, objects.into_iter().map(|(_, object)| object))
     }
 }
 

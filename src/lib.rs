@@ -135,6 +135,7 @@ mod ledger;
 mod lookup;
 mod memory;
 mod multi;
+mod others;
 #[cfg(feature = "rayon")]
 mod parallel;
 pub mod pool;
@@ -182,6 +183,7 @@ pub use crate::multi::copy::CloneArchetypes;
 pub use crate::multi::save::SaveArchetypes;
 pub use crate::multi::tuples::{Nested, Skip};
 pub use crate::multi::{AnyHandle, MultiPool};
+pub use crate::others::Others;
 #[doc(inline)]
 pub use crate::pool::Pool;
 pub use crate::pool::events::Event;

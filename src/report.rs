@@ -2,8 +2,9 @@
 
 use alloc::string::{String, ToString};
 use alloc::sync::Arc;
+use alloc::vec;
 use alloc::vec::Vec;
-use core::{array, fmt, iter};
+use core::{fmt, iter};
 
 use crate::ledger::{Ledger, PrefabIndex};
 use crate::prefab::Policy;
@@ -13,7 +14,8 @@ use crate::text::Printable;
 /// A row for each prefab, in the order of registration. `Display` prints it as a table.
 ///
 /// `live` at the end of a scene shows a leak. `grown` above 0 means that `prewarm` was too small,
-/// and `peak` is what it should have been. `recycled` and `rejected` show a limit at work.
+/// and `peak` is what it should have been. `recycled` and `rejected` show a limit at work. The
+/// table has a column `suspended` only while some object is.
 ///
 /// # Examples
 ///
@@ -47,62 +49,76 @@ pub struct ReportRow {
     pub stats: Stats,
 }
 
-const HEADINGS: [&str; 11] = [
-    "prefab",
-    "live",
-    "parked",
-    "peak",
-    "prewarm",
-    "limit",
-    "built",
-    "grown",
-    "destroyed",
-    "recycled",
-    "rejected",
-];
-
 impl ReportRow {
     pub(crate) fn of(ledger: &Ledger, index: PrefabIndex) -> Self {
         let state = &ledger.prefabs()[index];
         Self { prefab: state.name().clone(), policy: *state.policy(), stats: state.stats() }
     }
+}
 
-    fn cells(&self) -> [String; HEADINGS.len()] {
-        let Self { prefab, policy, stats } = self;
-        [
-            Printable(prefab).to_string(),
-            stats.live.to_string(),
-            stats.parked.to_string(),
-            stats.peak.to_string(),
-            policy.prewarm.to_string(),
-            policy.limit.map_or_else(|| "-".into(), |limit| limit.to_string()),
-            stats.built.to_string(),
-            stats.grown.to_string(),
-            stats.destroyed.to_string(),
-            stats.recycled.to_string(),
-            stats.rejected.to_string(),
-        ]
+/// One column of a printed table.
+struct Column {
+    /// The heading, and then a cell for each row.
+    cells: Vec<String>,
+    is_text: bool,
+}
+
+impl Column {
+    fn numbers<Row, N: ToString>(heading: &str, rows: &[Row], cell: impl Fn(&Row) -> N) -> Self {
+        let cells = rows.iter().map(|row| cell(row).to_string());
+        Self { cells: iter::once(heading.into()).chain(cells).collect(), is_text: false }
     }
+
+    fn text<Row>(heading: &str, rows: &[Row], cell: impl Fn(&Row) -> &str) -> Self {
+        Self {
+            is_text: true,
+            ..Self::numbers(heading, rows, |row| Printable(cell(row)).to_string())
+        }
+    }
+
+    fn width(&self) -> usize {
+        self.cells.iter().map(|cell| cell.chars().count()).fold(0, usize::max)
+    }
+}
+
+/// Text goes to the left and numbers to the right. No line break follows the last row.
+fn write_table(f: &mut fmt::Formatter<'_>, columns: &[Column]) -> fmt::Result {
+    let widths: Vec<usize> = columns.iter().map(Column::width).collect();
+    let line = |row: usize| {
+        let cells = columns.iter().zip(&widths).map(|(column, width)| {
+            let cell = column.cells[row].as_str();
+            // Padded by hand, since a format width above 65,535 panics.
+            let padding = " ".repeat(width - cell.chars().count());
+            if column.is_text { [cell, &padding].concat() } else { [&padding, cell].concat() }
+        });
+        cells.collect::<Vec<_>>().join("  ")
+    };
+    f.write_str(&(0..columns[0].cells.len()).map(line).collect::<Vec<_>>().join("\n"))
 }
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let lines: Vec<_> = iter::once(HEADINGS.map(String::from))
-            .chain(self.rows.iter().map(ReportRow::cells))
-            .collect();
-        let widths: [usize; HEADINGS.len()] = array::from_fn(|column| {
-            lines.iter().map(|line| line[column].chars().count()).fold(0, usize::max)
-        });
-
-        let mut separator = "";
-        for [name, numbers @ ..] in &lines {
-            // Padded by hand, since a format width above 65,535 panics.
-            write!(f, "{separator}{name}{}", " ".repeat(widths[0] - name.chars().count()))?;
-            for (number, &width) in numbers.iter().zip(&widths[1..]) {
-                write!(f, "  {number:>width$}")?;
-            }
-            separator = "\n";
+        let rows = &self.rows[..];
+        let limit =
+            |row: &ReportRow| row.policy.limit.map_or("-".into(), |limit| limit.to_string());
+        let mut columns = vec![
+            Column::text("prefab", rows, |row| &row.prefab),
+            Column::numbers("live", rows, |row| row.stats.live),
+        ];
+        if rows.iter().any(|row| row.stats.suspended > 0) {
+            columns.push(Column::numbers("suspended", rows, |row| row.stats.suspended));
         }
-        Ok(())
+        columns.extend([
+            Column::numbers("parked", rows, |row| row.stats.parked),
+            Column::numbers("peak", rows, |row| row.stats.peak),
+            Column::numbers("prewarm", rows, |row| row.policy.prewarm),
+            Column::numbers("limit", rows, limit),
+            Column::numbers("built", rows, |row| row.stats.built),
+            Column::numbers("grown", rows, |row| row.stats.grown),
+            Column::numbers("destroyed", rows, |row| row.stats.destroyed),
+            Column::numbers("recycled", rows, |row| row.stats.recycled),
+            Column::numbers("rejected", rows, |row| row.stats.rejected),
+        ]);
+        write_table(f, &columns)
     }
 }

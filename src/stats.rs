@@ -2,7 +2,7 @@
 
 /// Counts for a pool, or for one of its prefabs.
 ///
-/// `live + parked + retired == built - destroyed`, always. Copies and saves carry the counts.
+/// `live + suspended + parked + retired == built - destroyed`, always. Copies and saves carry the counts.
 ///
 /// # Examples
 ///
@@ -14,11 +14,13 @@
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Stats {
-    /// Objects that are spawned and not yet released.
+    /// Objects that are in play: spawned, and neither released nor suspended.
     pub live: usize,
+    /// Objects that are [suspended](crate::Pool::suspend).
+    pub suspended: usize,
     /// Objects that wait for a spawn.
     pub parked: usize,
-    /// The most objects that were live at once.
+    /// The most objects that were live or suspended at once.
     pub peak: usize,
     /// Objects left in slots that were used 2³⁰ times, and are not used again.
     pub retired: usize,
@@ -39,6 +41,7 @@ impl Stats {
     pub(crate) fn sum(prefabs: impl Iterator<Item = Self>, peak: usize) -> Self {
         prefabs.fold(Self { peak, ..Self::default() }, |sum, part| Self {
             live: sum.live + part.live,
+            suspended: sum.suspended + part.suspended,
             parked: sum.parked + part.parked,
             peak,
             retired: sum.retired + part.retired,

@@ -140,3 +140,19 @@ fn a_side_table_that_cannot_grow_hands_the_value_back() {
     let (first, mut table) = (Arena::new().insert(()), SideTable::new());
     assert_eq!(allowing(0, || table.insert(first, 7)), Err(7));
 }
+
+#[test]
+fn a_rewind_that_cannot_hold_its_suspended_objects_changes_nothing() {
+    let mut source = Pool::<u64>::with_capacity(5);
+    let handle = source.spawn(|_| {}).unwrap();
+    source.expire_after(handle, 9).and(source.suspend(handle)).unwrap();
+    let held = source.checkpoint();
+    for allocations in 0.. {
+        let mut pool = Pool::<u64>::with_capacity(5);
+        let before = pool.checkpoint();
+        if allowing(allocations, || pool.rewind(&held)).is_ok() {
+            return assert!(allocations > 2 && pool.checkpoint() == held);
+        }
+        assert_eq!(pool.checkpoint(), before);
+    }
+}

@@ -7,8 +7,8 @@ use super::Arena;
 use crate::cell;
 use crate::error::HandleError;
 use crate::handle::Handle;
-use crate::lookup::borrow_disjoint;
-use crate::lookup::cannot_index;
+use crate::lookup::{borrow_disjoint, cannot_index};
+use crate::others::Others;
 
 /// # Look-ups
 impl<T> Arena<T> {
@@ -26,7 +26,7 @@ impl<T> Arena<T> {
     #[inline]
     #[must_use]
     pub fn len(&self) -> usize {
-        self.free.taken()
+        self.free.taken() - self.slots.held().len()
     }
 
     /// Whether no object is live.
@@ -98,6 +98,58 @@ impl<T> Arena<T> {
     #[must_use]
     pub fn get_mut(&mut self, handle: Handle<T>) -> Option<&mut T> {
         cell::get_mut(&mut self.cells, handle.raw)
+    }
+
+    /// [`get`](Self::get), but it says why a handle is not live.
+    ///
+    /// Cost: O(1).
+    ///
+    /// # Errors
+    ///
+    /// [`HandleError::Stale`] if the object is gone, or the other [`HandleError`] that applies.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let mut arena = spawnpool::Arena::<usize>::new();
+    /// let [a, b] = [1, 2].map(|number| arena.insert(number));
+    /// arena.remove(a);
+    /// assert_eq!(arena.try_get(a), Err(spawnpool::HandleError::Stale));
+    /// assert_eq!(arena.try_get(b)?, &2);
+    /// # Ok::<(), spawnpool::HandleError>(())
+    /// ```
+    #[inline]
+    pub fn try_get(&self, handle: Handle<T>) -> Result<&T, HandleError> {
+        self.get(handle).ok_or_else(|| self.slots.why_refused(handle.raw))
+    }
+
+    /// Borrows one object mutably, together with all the [`Others`].
+    ///
+    /// Cost: O(1).
+    ///
+    /// # Errors
+    ///
+    /// [`HandleError::Stale`], or the other [`HandleError`] that says why the handle is not live.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let mut arena = spawnpool::Arena::<usize>::new();
+    /// let [a, b] = [1, 2].map(|number| arena.insert(number));
+    /// let (first, others) = arena.get_with_others(a)?;
+    /// for (_, other) in others.iter() {
+    ///     *first += other;
+    /// }
+    /// assert_eq!(arena[a], 3);
+    /// # Ok::<(), spawnpool::HandleError>(())
+    /// ```
+    #[inline]
+    pub fn get_with_others(
+        &mut self,
+        handle: Handle<T>,
+    ) -> Result<(&mut T, Others<'_, T>), HandleError> {
+        let slot = self.slots.find(handle.raw)?;
+        Ok(Others::among_cells(&self.slots, &mut self.cells, slot))
     }
 
     /// Borrows several objects mutably at once.

@@ -13,7 +13,8 @@ fn to_double(count: usize, reserved: usize) -> usize {
 
 /// # Capacity
 impl<T> Arena<T> {
-    /// The number of values that the arena can hold without allocating.
+    /// The number of values that the arena can hold without allocating. A detached handle counts as
+    /// one.
     ///
     /// Cost: O(1).
     ///
@@ -65,11 +66,11 @@ impl<T> Arena<T> {
     /// assert!(arena.try_reserve(usize::MAX).is_err());
     /// ```
     pub fn try_reserve(&mut self, additional: usize) -> Result<(), ReserveError> {
-        if additional <= self.capacity() - self.len() {
+        if additional <= self.capacity() - self.free.taken() {
             return Ok(());
         }
         let doubled = to_double(self.slots.count(), self.reserved);
-        let missing = additional - (self.free.usable() - self.len());
+        let missing = additional - (self.free.usable() - self.free.taken());
         self.reserve_slots(missing.max(doubled)).map_err(|error| match error {
             ReserveError::TooManySlots { .. } => {
                 ReserveError::TooManySlots { requested: additional }
@@ -180,9 +181,12 @@ impl<T> Arena<T> {
         Some(handle)
     }
 
-    /// Gets a slot for an arena that has none free, and makes it live.
+    /// Makes the next slot live, with an empty cell.
     #[inline]
-    pub(super) fn occupy_new_slot(&mut self) -> RawHandle {
+    pub(super) fn occupy_next_slot(&mut self) -> RawHandle {
+        if let Some(slot) = self.free.pop() {
+            return self.slots.occupy(slot);
+        }
         let Some(handle) = self.push_live_slot() else { return self.grow_and_occupy() };
         self.cells.push(None);
         handle

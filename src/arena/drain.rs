@@ -13,7 +13,7 @@ use crate::slots::Sweep;
 impl<T> Arena<T> {
     /// Takes out every value with its handle, in slot order, and keeps the memory.
     ///
-    /// Dropping the iterator drops the values that are left. Leaking it leaves them in the arena.
+    /// Dropping the iterator [clears](Self::clear) the arena. Leaking it leaves the rest there.
     ///
     /// Cost: a [pass](Self::iter).
     ///

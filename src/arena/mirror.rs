@@ -113,7 +113,7 @@ impl<T> Arena<T> {
     fn reserve_through(&mut self, slot: usize) -> Result<(), ReserveError> {
         let usable =
             (self.slots.count()..=slot).filter(|&new| !self.slots.is_worn_out(new)).count();
-        self.try_reserve(self.free.usable() - self.len() + usable)?;
+        self.try_reserve(self.free.usable() - self.free.taken() + usable)?;
         let slots = self.cells.capacity();
         let refused = |_| ReserveError::OutOfMemory { requested: slots };
         Room::exactly(slots).reserve(&mut self.positions).map_err(refused)?;

@@ -3,6 +3,7 @@
 mod access;
 mod capacity;
 mod copy;
+mod detach;
 mod drain;
 mod iter;
 mod mirror;
@@ -174,10 +175,7 @@ impl<T> Arena<T> {
         &mut self,
         make: impl FnOnce(Handle<T>) -> Result<T, E>,
     ) -> Result<Handle<T>, E> {
-        let handle = match self.free.pop() {
-            Some(slot) => self.slots.occupy(slot),
-            None => self.occupy_new_slot(),
-        };
+        let handle = self.occupy_next_slot();
         let abort = move |arena: &mut Self| arena.abort_insert(handle);
         let value =
             undo_on_panic(self, |_| make(handle.typed()), abort).inspect_err(|_| abort(self))?;
@@ -224,6 +222,12 @@ impl<T> Arena<T> {
     }
 
     fn vacate_all(&mut self) {
+        // The detached slots are freed in their turn, as if they were live.
+        let mut held_end = self.slots.count();
+        while let Some(last) = self.slots.held().last_before(held_end) {
+            self.slots.unhold(last);
+            held_end = last;
+        }
         let mut end = self.slots.count();
         while self.slots.ceiling().is_some() {
             let Some(last) = self.slots.live().previous(end) else { return };
@@ -257,7 +261,7 @@ impl<T> Arena<T> {
         self.extract_if(|handle, value| !keep(handle, value)).for_each(drop);
     }
 
-    /// Drops every value, and keeps the memory. Every handle goes stale.
+    /// Drops every value, and keeps the memory. Every handle goes stale, the detached ones too.
     ///
     /// Cost: a [pass](Self::iter).
     ///
@@ -299,6 +303,7 @@ impl<T> Arena<T> {
         }
         assert_eq!([cells.len(), free.slot_count()], [slots.count(); 2]);
         assert_eq!(in_state(SlotState::Live).count(), self.len());
+        assert_eq!(in_state(SlotState::Held).count(), free.taken() - self.len());
         assert_eq!(in_state(SlotState::Retired).count(), free.retired());
         assert!(cells.capacity() - cells.len() >= *reserved);
         for (slot, cell) in cells.iter().enumerate() {

@@ -29,11 +29,11 @@ pub enum LoadError {
     },
     /// It has a prefab that is not registered, or is registered for another type.
     Prefab(PrefabError),
-    /// It has more live objects of a prefab than that prefab's limit now allows.
+    /// It has more live and suspended objects of a prefab than that prefab's limit now allows.
     OverLimit {
         /// The prefab's name.
         prefab: Arc<str>,
-        /// Its live objects in the checkpoint.
+        /// Its live and suspended objects in the checkpoint.
         live: usize,
         /// Its limit.
         limit: usize,

@@ -32,7 +32,8 @@ pub enum SpawnAtError<H> {
     Foreign,
     /// Its slot is worn out.
     Retired,
-    /// Its slot is live: with this very handle, or with an older one whose release has yet to come.
+    /// Its slot is in use: by this very handle, or by an older one whose release has yet to come.
+    /// The holder may be live, suspended or detached.
     Occupied {
         /// The handle that holds the slot.
         holder: H,

@@ -47,6 +47,13 @@ pub enum HandleError {
     /// A [`Queue`](crate::Queue) gave it out and is still open. It can become live when that queue
     /// is applied.
     Pending,
+    /// Its value is [detached](crate::Arena::detach) from the arena.
+    Detached,
+    /// Its object is [suspended](crate::Pool::suspend).
+    Suspended,
+    /// It is live, and [`resume`](crate::Pool::resume) or [`forget`](crate::Arena::forget) needs one
+    /// that is suspended or detached.
+    Live,
 }
 
 impl fmt::Display for HandleError {
@@ -58,6 +65,9 @@ impl fmt::Display for HandleError {
             Self::Repeated => "the same handle was given twice: borrow each object once",
             Self::Unregistered => "no pool holds the handle's type: register a prefab of it first",
             Self::Pending => "the handle's spawn is still in its queue: call `apply_queues` first",
+            Self::Detached => "the handle's value is detached: call `reattach` first",
+            Self::Suspended => "the handle's object is suspended: call `resume` first",
+            Self::Live => "the handle is live: it is neither suspended nor detached",
         })
     }
 }
@@ -174,11 +184,11 @@ pub enum PrefabError {
     },
     /// The [`PrefabId`](crate::PrefabId) is from another pool.
     ForeignId,
-    /// A new limit that rejects is below the number of live objects.
+    /// A new limit is too low for the objects that there are, and recycling cannot get them within it.
     LimitBelowLive {
         /// The prefab's name.
         prefab: Arc<str>,
-        /// Its live objects.
+        /// Its live and suspended objects.
         live: usize,
         /// The limit that was asked for.
         limit: usize,

@@ -14,7 +14,7 @@ impl Ledger {
         self.tables.check();
         assert!(stored == self.tables.stock.len() && stored >= self.slots.count());
         assert_eq!(self.len(), self.prefabs.stats().live);
-        assert!(self.len() <= self.prefabs.peak());
+        assert!(self.prefabs.taken() <= self.prefabs.peak());
 
         let mut listings = vec![None; self.slots.count()];
         let mut list = |slot: usize, listing: (SlotState, PrefabIndex)| {
@@ -43,12 +43,20 @@ impl Ledger {
             let is_listed = match state {
                 SlotState::Live => options.has(Options::AGE_ORDER),
                 SlotState::Parked | SlotState::SetAside | SlotState::Lent => true,
-                SlotState::Unloaded | SlotState::Retired | SlotState::Absent => false,
+                SlotState::Held | SlotState::Unloaded | SlotState::Retired | SlotState::Absent => {
+                    false
+                }
             };
             assert_eq!(listing, is_listed.then_some((state, prefab)), "the listing of slot {slot}");
             if self.tables.timers.deadline(slot).is_some() {
                 assert!(
                     state == SlotState::Live && options.has(Options::DEADLINES),
+                    "timer {slot}"
+                );
+            }
+            if self.tables.timers.paused(slot).is_some() {
+                assert!(
+                    state == SlotState::Held && options.has(Options::DEADLINES),
                     "timer {slot}"
                 );
             }
@@ -65,12 +73,14 @@ impl Ledger {
         let own = &self.prefabs[prefab];
         let count = |state| states.iter().filter(|&&other| other == state).count();
         let live = count(SlotState::Live);
+        let taken = live + own.suspended;
+        assert_eq!(own.suspended, count(SlotState::Held));
         own.free.check(&self.slots);
         assert_eq!(
             [own.free.slot_count(), own.free.taken(), own.free.withdrawn(), own.free.retired()],
-            [states.len(), live, count(SlotState::Lent), count(SlotState::Retired)]
+            [states.len(), taken, count(SlotState::Lent), count(SlotState::Retired)]
         );
-        assert!(live <= own.policy().most_live() && live <= own.peak());
+        assert!(taken <= own.policy().most_live() && taken <= own.peak());
         assert!(own.peak() <= self.prefabs.peak());
         assert!(!self.prefabs.is_dormant(prefab) || own.stats() == Stats::default());
 

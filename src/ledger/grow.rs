@@ -131,7 +131,7 @@ impl Ledger {
     /// Puts a prefab at the end of the order. The first one starts the pool: its name and its clock.
     fn enroll(&mut self, prefab: PrefabIndex) {
         if self.prefabs.order().is_empty() {
-            self.tables.timers.reset(self.slots.live(), 0);
+            self.tables.timers.reset(&self.slots, 0);
             // Only a save that was made by hand has slots and no prefab.
             if self.slots.generations().is_empty() {
                 self.slots.restart(Origin::of_name(self.prefabs[prefab].name()));
@@ -150,7 +150,8 @@ impl Ledger {
         let live = self.prefabs[prefab].free.taken();
         let limit = policy.most_live();
         policy.check(&name)?;
-        if live > limit && !policy.recycles() {
+        let unrecyclable = if policy.recycles() { self.prefabs[prefab].suspended } else { live };
+        if unrecyclable > limit {
             return Err(PrefabError::LimitBelowLive { prefab: name, live, limit });
         }
         self.use_tables(PrefabState::options_of(&policy))

@@ -15,6 +15,7 @@ pub(crate) mod record;
 mod restore;
 mod shrink;
 mod store;
+mod suspend;
 mod tables;
 
 use self::loans::Loans;
@@ -76,7 +77,7 @@ impl Ledger {
     /// The number of live objects.
     #[inline]
     pub(crate) fn len(&self) -> usize {
-        self.prefabs.taken()
+        self.prefabs.taken() - self.slots.held().len()
     }
 
     /// The prefab of a slot that has one.
@@ -97,6 +98,7 @@ impl Ledger {
         match self.slots.why_refused(handle) {
             // The slot stays lent until something notices that its queue was dropped.
             HandleError::Pending if !self.loans.is_open_on(handle.index()) => HandleError::Stale,
+            HandleError::Detached => HandleError::Suspended,
             error => error,
         }
     }
@@ -104,7 +106,7 @@ impl Ledger {
     /// A prefab's live slots, if it keeps age order.
     pub(crate) fn oldest_first(&self, prefab: PrefabIndex) -> Option<ByAge<'_>> {
         let state = &self.prefabs[prefab];
-        let by_age = || self.tables.ages.oldest_first(state.by_age, state.free.taken());
+        let by_age = || self.tables.ages.oldest_first(state.by_age, state.live());
         state.options().has(Options::AGE_ORDER).then(by_age)
     }
 }

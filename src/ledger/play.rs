@@ -251,6 +251,9 @@ impl Ledger {
 
     /// Releases the objects of one prefab or of all, from the last slot down.
     pub(crate) fn release_all(&mut self, only: Option<PrefabIndex>, store: &mut dyn Store) {
+        if self.slots.held().len() > 0 {
+            return self.release_all_with_suspended(only, store);
+        }
         let sees_each = FOLLOWS_RELEASES | TRACKS_RELEASES | Options::SHARED;
         let oldest = &mut self.prefabs[PrefabIndex::ZERO];
         if !oldest.options().has(sees_each) {

@@ -10,7 +10,7 @@ use crate::prefab::{Policy, Settings};
 use crate::slots::{FreeList, SlotTable};
 use crate::stats::Stats;
 
-/// The most objects that have been live at once.
+/// The most objects that have been live or suspended at once.
 #[derive(Clone, Copy)]
 pub(super) struct Peak {
     count: usize,
@@ -55,8 +55,8 @@ impl Counters {
     /// Completes the statistics that count objects by state.
     pub(super) fn complete(self, objects: Stats) -> Stats {
         let Self { grown, destroyed, recycled, rejected } = self;
-        let built =
-            destroyed.saturating_add((objects.live + objects.parked + objects.retired) as u64);
+        let Stats { live, suspended, parked, retired, .. } = objects;
+        let built = destroyed.saturating_add((live + suspended + parked + retired) as u64);
         Stats { built, grown, destroyed, recycled, rejected, ..objects }
     }
 }
@@ -78,6 +78,8 @@ pub(crate) struct PrefabState {
     /// At most the lower of the peak and the limit, so that a spawn below it need test neither.
     safe_count: usize,
     pub(super) free: FreeList,
+    /// Its objects that are held. Its free list counts them as taken, and so its limit does too.
+    pub(super) suspended: usize,
     /// Empty unless it has `Options::AGE_ORDER`.
     pub(super) by_age: AgeOrder,
     pub(super) counters: Counters,
@@ -105,6 +107,7 @@ impl PrefabState {
             peak: Peak::of(0),
             safe_count: 0,
             free: FreeList::new(),
+            suspended: 0,
             by_age: AgeOrder::EMPTY,
             counters: Counters::default(),
         }
@@ -134,13 +137,16 @@ impl PrefabState {
         self.options
     }
 
+    pub(super) fn live(&self) -> usize {
+        self.free.taken() - self.suspended
+    }
+
     pub(crate) fn stats(&self) -> Stats {
-        let live = self.free.taken();
         let retired = self.free.retired();
-        let parked = self.free.slot_count() - live - retired;
         self.counters.complete(Stats {
-            live,
-            parked,
+            live: self.live(),
+            suspended: self.suspended,
+            parked: self.free.slot_count() - self.free.taken() - retired,
             retired,
             peak: self.peak(),
             ..Stats::default()
@@ -226,7 +232,18 @@ impl PrefabState {
     }
 
     pub(super) fn copy_from(&mut self, source: &Self) {
-        let Self { name, tag, policy, options, peak, safe_count, free, by_age, counters } = self;
+        let Self {
+            name,
+            tag,
+            policy,
+            options,
+            peak,
+            safe_count,
+            free,
+            suspended,
+            by_age,
+            counters,
+        } = self;
         name.clone_from(&source.name);
         *tag = source.tag;
         *policy = source.policy;
@@ -234,6 +251,7 @@ impl PrefabState {
         *peak = source.peak;
         *safe_count = source.safe_count;
         free.copy_from(&source.free);
+        *suspended = source.suspended;
         *by_age = source.by_age;
         *counters = source.counters;
     }

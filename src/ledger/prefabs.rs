@@ -30,27 +30,27 @@ impl PrefabIndex {
     }
 }
 
-/// The live objects of all prefabs together.
+/// The live and suspended objects of all prefabs together.
 #[derive(Clone, Copy)]
 pub(super) struct Totals {
-    live: usize,
+    taken: usize,
     peak: Peak,
 }
 
 impl Totals {
-    pub(super) const fn new(live: usize, peak: usize) -> Self {
-        Self { live, peak: Peak::of(peak) }
+    pub(super) const fn new(taken: usize, peak: usize) -> Self {
+        Self { taken, peak: Peak::of(peak) }
     }
 
     #[inline]
     pub(super) fn note_spawns(&mut self, count: usize, last: RawHandle) {
-        self.live += count;
-        self.peak.note_spawn(self.live, last);
+        self.taken += count;
+        self.peak.note_spawn(self.taken, last);
     }
 
     #[inline]
     pub(super) fn note_releases(&mut self, count: usize) {
-        self.live -= count;
+        self.taken -= count;
     }
 
     pub(super) fn note_abort(&mut self, handle: RawHandle) {
@@ -159,10 +159,10 @@ impl Prefabs {
         }
     }
 
-    /// The objects of all prefabs that are spawned.
+    /// The objects of all prefabs that are live or suspended.
     #[inline]
     pub(super) fn taken(&self) -> usize {
-        self.totals().live
+        self.totals().taken
     }
 
     pub(super) fn peak(&self) -> usize {

@@ -25,6 +25,8 @@ pub(crate) struct PrefabRecord {
     pub(crate) name: Arc<str>,
     /// The oldest first if the prefab keeps age order, and in slot order if not.
     pub(crate) live: Vec<u32>,
+    /// In slot order.
+    pub(crate) suspended: Vec<Suspended>,
     pub(crate) free: FreeRecord,
     pub(crate) set_aside: Vec<u32>,
     pub(crate) retired: Vec<u32>,
@@ -32,19 +34,39 @@ pub(crate) struct PrefabRecord {
     pub(crate) counters: Counters,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Suspended {
+    pub(crate) slot: u32,
+    pub(crate) ticks_left: Option<u64>,
+}
+
 impl PrefabRecord {
+    pub(super) fn suspended_slots(&self) -> impl Iterator<Item = u32> {
+        self.suspended.iter().map(|suspended| suspended.slot)
+    }
+
+    /// The slots of its live objects, and then of its suspended ones.
+    pub(super) fn taken_slots(&self) -> impl Iterator<Item = u32> {
+        self.live.iter().copied().chain(self.suspended_slots())
+    }
+
+    pub(super) fn taken(&self) -> usize {
+        self.live.len() + self.suspended.len()
+    }
+
     pub(super) fn slots(&self) -> impl Iterator<Item = usize> {
         let idle = self.set_aside.iter().chain(&self.retired).copied();
-        self.live.iter().copied().chain(self.free.slots()).chain(idle).map(|slot| slot as usize)
+        self.taken_slots().chain(self.free.slots()).chain(idle).map(|slot| slot as usize)
     }
 
     pub(super) fn slot_count(&self) -> usize {
-        self.live.len() + self.free.len() + self.set_aside.len() + self.retired.len()
+        self.taken() + self.free.len() + self.set_aside.len() + self.retired.len()
     }
 
     pub(crate) fn stats(&self) -> Stats {
         self.counters.complete(Stats {
             live: self.live.len(),
+            suspended: self.suspended.len(),
             parked: self.free.len() + self.set_aside.len(),
             retired: self.retired.len(),
             peak: self.peak,
@@ -61,13 +83,25 @@ fn refill<X>(list: &mut Vec<X>, most: usize, items: impl IntoIterator<Item = X>)
 }
 
 impl Record {
-    /// The live slots, in the order in which a checkpoint holds their objects.
-    pub(crate) fn live(&self) -> impl Iterator<Item = u32> {
+    pub(super) fn live(&self) -> impl Iterator<Item = u32> {
         self.prefabs.iter().flat_map(|prefab| &prefab.live).copied()
     }
 
-    pub(crate) fn live_count(&self) -> usize {
-        self.prefabs.iter().map(|prefab| prefab.live.len()).sum()
+    pub(super) fn suspended(&self) -> impl Iterator<Item = &Suspended> {
+        self.prefabs.iter().flat_map(|prefab| &prefab.suspended)
+    }
+
+    pub(crate) fn has_suspended(&self) -> bool {
+        self.suspended().next().is_some()
+    }
+
+    /// The slots whose objects a checkpoint holds, in its order: the live, and then the suspended.
+    pub(crate) fn object_slots(&self) -> impl Iterator<Item = u32> {
+        self.live().chain(self.suspended().map(|suspended| suspended.slot))
+    }
+
+    pub(crate) fn object_count(&self) -> usize {
+        self.prefabs.iter().map(PrefabRecord::taken).sum()
     }
 
     /// The most objects that have been live, as far as the slots that there are now can hold them.
@@ -86,11 +120,14 @@ impl Record {
         // First what each prefab has in lists of its own.
         self.prefabs.resize_with(prefabs.order().len(), PrefabRecord::default);
         for (&prefab, record) in prefabs.order().iter().zip(&mut self.prefabs) {
-            let PrefabRecord { name, live, free, set_aside, retired, peak, counters } = record;
+            let PrefabRecord { name, live, suspended, free, set_aside, retired, peak, counters } =
+                record;
             let state = &prefabs[prefab];
             name.clone_from(state.name());
             let by_age = ledger.oldest_first(prefab).into_iter().flatten().map(|slot| slot as u32);
-            refill(live, state.peak().min(state.free.slot_count()), by_age);
+            let most_taken = state.peak().min(state.free.slot_count());
+            refill(live, most_taken, by_age);
+            refill(suspended, if slots.held().is_started() { most_taken } else { 0 }, []);
             state.free.record_into(free, slots);
             set_aside.clear();
             retired.clear();
@@ -112,6 +149,10 @@ impl Record {
             }
             self.timers
                 .extend(tables.timers.deadline(slot).map(|deadline| (slot as u32, deadline)));
+        }
+        for slot in slots.held().iter() {
+            let suspended = Suspended { slot: slot as u32, ticks_left: tables.timers.paused(slot) };
+            self.prefabs[place(slot)].suspended.push(suspended);
         }
         for (_, slot) in loans.slots().filter(|&(_, slot)| !slots.is_above_ceiling(slot as usize)) {
             self.prefabs[place(slot as usize)].free.push(slot);

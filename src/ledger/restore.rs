@@ -4,7 +4,7 @@ use alloc::vec;
 
 use super::loans::Loans;
 use super::prefabs::Totals;
-use super::record::{PrefabRecord, Record};
+use super::record::{PrefabRecord, Record, Suspended};
 use super::tables::AgeOrder;
 use super::{Ledger, Options, PrefabIndex, Prefabs, Store};
 use crate::error::{LoadError, ReserveError};
@@ -14,11 +14,15 @@ use crate::slots::OffStack;
 impl Record {
     /// Checks that `prefabs` has each of the record's, with a limit that its objects fit.
     pub(crate) fn check_fit(&self, prefabs: &Prefabs) -> Result<(), LoadError> {
-        for (place, PrefabRecord { name, live, .. }) in self.prefabs.iter().enumerate() {
-            let prefab = prefabs.find_near(name, place).map_err(LoadError::Prefab)?;
+        for (place, own) in self.prefabs.iter().enumerate() {
+            let prefab = prefabs.find_near(&own.name, place).map_err(LoadError::Prefab)?;
             let limit = prefabs[prefab].policy().most_live();
-            if live.len() > limit {
-                return Err(LoadError::OverLimit { prefab: name.clone(), live: live.len(), limit });
+            if own.taken() > limit {
+                return Err(LoadError::OverLimit {
+                    prefab: own.name.clone(),
+                    live: own.taken(),
+                    limit,
+                });
             }
         }
         Ok(())
@@ -77,12 +81,12 @@ impl Ledger {
     /// A new ledger with this one's prefabs, in the state of a record that fits them. The prefabs
     /// that are registered here and not there start afresh.
     ///
-    /// `store` is empty at first. `push_live` is to push the object of each live slot, in slot order.
+    /// `store` is empty at first. `push_saved` is to push the checkpoint's next object, in slot order.
     pub(crate) fn loaded<S: Store>(
         &self,
         record: &Record,
         store: &mut S,
-        mut push_live: impl FnMut(&mut S),
+        mut push_saved: impl FnMut(&mut S),
     ) -> Result<Self, LoadError> {
         let mut ledger = Self {
             slots: self.slots.emptied(),
@@ -96,9 +100,11 @@ impl Ledger {
             let prefab = record.prefab_at(place, &self.prefabs);
             own.slots().for_each(|slot| owners[slot] = Some(prefab));
         }
-        for (slot, (owner, steps)) in owners.into_iter().zip(record.slots.all_steps()).enumerate() {
-            if steps % 2 == 1 {
-                push_live(store);
+        let mut is_saved = vec![false; owners.len()];
+        record.object_slots().for_each(|slot| is_saved[slot as usize] = true);
+        for (slot, owner) in owners.into_iter().enumerate() {
+            if is_saved[slot] {
+                push_saved(store);
                 ledger.tables.stock.set_maker(slot, owner);
             } else {
                 ledger.push_object(owner, record, store);
@@ -128,11 +134,13 @@ impl Ledger {
             (0..record.prefabs.len()).map(|place| self.missing_objects(record, place)).sum();
         let stored = Room::exactly(slot_count.max(self.tables.stock.len() + missing));
         let has_holes = !record.unloaded.is_empty();
-        let options =
-            Options::DEADLINES.when(!record.timers.is_empty()) | Options::UNLOADED.when(has_holes);
+        let has_timers =
+            !record.timers.is_empty() || record.suspended().any(|own| own.ticks_left.is_some());
+        let options = Options::DEADLINES.when(has_timers) | Options::UNLOADED.when(has_holes);
         let has_room = store.try_reserve(stored)
             && (!has_holes || self.slots.start_unloading().is_ok())
             && self.slots.try_reserve(Room::exactly(record.slots.known())).is_ok()
+            && (!record.has_suspended() || self.slots.start_holding().is_ok())
             && self.tables.try_grow(options, stored).is_ok()
             && record.prefabs.iter().enumerate().all(|(place, own)| {
                 let prefab = record.prefab_at(place, &self.prefabs);
@@ -156,11 +164,11 @@ impl Ledger {
     fn restore(&mut self, record: &Record, store: &mut dyn Store) {
         let Record { slots, prefabs, now, timers, peak, unloaded } = record;
         self.loans.void();
-        self.tables.clear(self.slots.live(), *now);
+        self.tables.clear(&self.slots, *now);
         if self.slots.origin() != slots.origin {
             self.prefabs.iter_mut().for_each(|state| state.free.forget_unused());
         }
-        self.slots.restore(slots, record.live());
+        self.slots.restore(slots, record.live(), record.suspended().map(|own| own.slot));
         self.prefabs.take_order(prefabs.iter().map(|own| &own.name));
 
         for (place, own) in prefabs.iter().enumerate() {
@@ -173,7 +181,7 @@ impl Ledger {
             }
             self.prefabs[prefab].turn_on(Options::SHRUNK.when(slots.ceiling.is_some()));
         }
-        self.prefabs.set_totals(Totals::new(record.live_count(), *peak));
+        self.prefabs.set_totals(Totals::new(record.object_count(), *peak));
         for &(slot, deadline) in timers {
             self.prefabs[self.tables.stock.owner(slot as usize)].turn_on(Options::DEADLINES);
             self.tables.timers.set(slot as usize, deadline);
@@ -187,10 +195,18 @@ impl Ledger {
         record: &PrefabRecord,
         store: &mut dyn Store,
     ) {
-        let PrefabRecord { name: _, live, free, set_aside, retired, peak, counters } = record;
+        let PrefabRecord { name: _, live, suspended, free, set_aside, retired, peak, counters } =
+            record;
         let state = &mut self.prefabs[prefab];
         state.set_peak(*peak);
         state.counters = *counters;
+        state.suspended = suspended.len();
+        for &Suspended { slot, ticks_left } in suspended {
+            if let Some(ticks_left) = ticks_left {
+                state.turn_on(Options::DEADLINES);
+                self.tables.timers.pause(slot as usize, ticks_left);
+            }
+        }
         state.by_age = AgeOrder::EMPTY;
         if state.options().has(Options::AGE_ORDER) {
             live.iter()
@@ -200,9 +216,9 @@ impl Ledger {
         // With one prefab and no placeholder, any object does for any slot.
         let could_differ = self.tables.in_use().has(Options::SHARED | Options::UNLOADED);
         let is_other = |slot: u32| self.tables.stock.maker(slot as usize) != Some(prefab);
-        let listed = [live, free.listed(), set_aside, retired];
-        let mut has_others = could_differ && listed.into_iter().flatten().copied().any(is_other);
-        let others = OffStack { taken: live.len(), retired: retired.len(), set_aside };
+        let vacant = [free.listed(), set_aside, retired].into_iter().flatten().copied();
+        let mut has_others = could_differ && record.taken_slots().chain(vacant).any(is_other);
+        let others = OffStack { taken: record.taken(), retired: retired.len(), set_aside };
         state.free.restore(free, others, &mut self.slots, |mut rewritten| {
             has_others = has_others || could_differ && rewritten.any(is_other);
         });
@@ -232,9 +248,10 @@ impl Ledger {
         let (used, unused) = free.split_at(
             free.len() - last_run.filter(|run| is_unused(run[0])).map_or(0, <[u32]>::len),
         );
-        let in_order = [&record.live, used, &record.set_aside, &record.retired, unused];
+        let vacant =
+            [used, &record.set_aside, &record.retired, unused].into_iter().flatten().copied();
         let mut candidates = 0..stock.len();
-        for slot in in_order.into_iter().flatten().map(|&slot| slot as usize) {
+        for slot in record.taken_slots().chain(vacant).map(|slot| slot as usize) {
             if stock.maker(slot) != Some(prefab) {
                 let is_astray =
                     |&other: &usize| stock.maker(other) == Some(prefab) && !wanted.contains(other);

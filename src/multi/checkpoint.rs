@@ -181,7 +181,7 @@ impl MultiPool {
         // panic leaves some pools in the past and some in the present.
         self.for_each_record(parts, Ledger::stock_up)?;
         self.for_each_record(parts, Ledger::rewind)?;
-        Members::of_copy::<A>().for_each_copier(|copier| (copier.copy_live_objects)(self, parts));
+        Members::of_copy::<A>().for_each_copier(|copier| (copier.copy_objects)(self, parts));
         Ok(())
     }
 

@@ -33,7 +33,7 @@ pub(super) struct Copier {
     copy_pool: fn(target: &mut MultiPool, source: &MultiPool),
     pub(super) copy_part: fn(target: &mut Parts, source: &Parts),
     pub(super) take_part: fn(&mut Parts, &MultiPool),
-    pub(super) copy_live_objects: fn(&mut MultiPool, &Parts),
+    pub(super) copy_objects: fn(&mut MultiPool, &Parts),
 }
 
 impl Members {
@@ -63,9 +63,9 @@ fn take_part<T: Clone + 'static>(parts: &mut Parts, pools: &MultiPool) {
     pool.checkpoint_into(&mut taken.state);
 }
 
-fn copy_live_objects<T: Clone + 'static>(pools: &mut MultiPool, parts: &Parts) {
+fn copy_objects<T: Clone + 'static>(pools: &mut MultiPool, parts: &Parts) {
     if let (Some(pool), Some(taken)) = (pools.pool_mut::<T>(), &parts.get::<T>().pool) {
-        pool.copy_live_objects(&taken.state);
+        pool.copy_objects(&taken.state);
     }
 }
 
@@ -77,7 +77,7 @@ impl<T: Clone + Send + Sync + 'static> CloneList for T {
             copy_pool: copy_pool::<T>,
             copy_part: |target, source| *target.get_mut::<T>() = source.get::<T>().clone(),
             take_part: take_part::<T>,
-            copy_live_objects: copy_live_objects::<T>,
+            copy_objects: copy_objects::<T>,
         })));
     }
 

@@ -200,7 +200,10 @@ impl MultiPool {
     pub fn release_any(&mut self, handle: AnyHandle) -> Result<(), HandleError> {
         let entry = self.directory.get_mut(handle.archetype).ok_or(HandleError::Unregistered)?;
         let (ledger, store) = entry.pool.parts();
-        ledger.release_slot(ledger.find(handle.raw)?, Cause::Released, store);
+        if !ledger.slots().contains(handle.raw) {
+            return ledger.release_suspended(handle.raw, store);
+        }
+        ledger.release_slot(handle.raw.index(), Cause::Released, store);
         Ok(())
     }
 

@@ -12,6 +12,7 @@ use serde::{Serialize, Serializer};
 use super::MultiPool;
 use super::parts::Parts;
 use super::tuples::{End, Members, Nested, Pair, Skip, Tuple};
+use crate::ledger::record::Record;
 use crate::snapshot::envelope::{Format, Save};
 use crate::snapshot::pool::SavedPool;
 
@@ -98,7 +99,11 @@ impl<'a, L> Writer<'a, L> {
         let mut places = 0;
         members.for_each(|member| places += usize::from(member.new_part.is_some()));
         let (format, len) = match source {
-            Source::Checkpoint(_) => (Format::Second, places),
+            Source::Checkpoint(parts) => {
+                let has_suspended =
+                    parts.iter().filter_map(|part| part.record()).any(Record::has_suspended);
+                (if has_suspended { Format::Third } else { Format::Second }, places)
+            }
             Source::Pools(pools) => {
                 let saved = || pools.entries_of(members).map(|entry| entry.pool.ledger().slots());
                 let format = saved().map(Format::needed_for).max().unwrap_or(Format::First);

@@ -6,8 +6,8 @@ use core::ops::{Index, IndexMut};
 use super::Pool;
 use crate::error::HandleError;
 use crate::handle::Handle;
-use crate::lookup::borrow_disjoint;
-use crate::lookup::cannot_index;
+use crate::lookup::{borrow_disjoint, cannot_index};
+use crate::others::Others;
 
 /// # Look-ups
 impl<T> Pool<T> {
@@ -97,6 +97,58 @@ impl<T> Pool<T> {
     #[must_use]
     pub fn get_mut(&mut self, handle: Handle<T>) -> Option<&mut T> {
         if self.contains(handle) { self.objects.values_mut().get_mut(handle.index()) } else { None }
+    }
+
+    /// [`get`](Self::get), but it says why a handle is not live.
+    ///
+    /// Cost: O(1).
+    ///
+    /// # Errors
+    ///
+    /// [`HandleError::Stale`] if the object is gone, or the other [`HandleError`] that applies.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let mut pool = spawnpool::Pool::<usize>::with_capacity(2);
+    /// let [a, b] = [1, 2].map(|number| pool.spawn(|new| *new = number).unwrap());
+    /// pool.release(a)?;
+    /// assert_eq!(pool.try_get(a), Err(spawnpool::HandleError::Stale));
+    /// assert_eq!(pool.try_get(b)?, &2);
+    /// # Ok::<(), spawnpool::HandleError>(())
+    /// ```
+    #[inline]
+    pub fn try_get(&self, handle: Handle<T>) -> Result<&T, HandleError> {
+        self.get(handle).ok_or_else(|| self.ledger.why_refused(handle.raw))
+    }
+
+    /// Borrows one object mutably, together with all the [`Others`].
+    ///
+    /// Cost: O(1).
+    ///
+    /// # Errors
+    ///
+    /// [`HandleError::Stale`], or the other [`HandleError`] that says why the handle is not live.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let mut pool = spawnpool::Pool::<usize>::with_capacity(2);
+    /// let [a, b] = [1, 2].map(|number| pool.spawn(|new| *new = number).unwrap());
+    /// let (first, others) = pool.get_with_others(a)?;
+    /// for (_, other) in others.iter() {
+    ///     *first += other;
+    /// }
+    /// assert_eq!(pool[a], 3);
+    /// # Ok::<(), spawnpool::HandleError>(())
+    /// ```
+    #[inline]
+    pub fn get_with_others(
+        &mut self,
+        handle: Handle<T>,
+    ) -> Result<(&mut T, Others<'_, T>), HandleError> {
+        let slot = self.ledger.find(handle.raw)?;
+        Ok(Others::among_objects(self.ledger.slots(), self.objects.values_mut(), slot))
     }
 
     /// Borrows several objects mutably at once.

@@ -67,7 +67,7 @@ impl<T> Pool<T> {
 
     /// Goes back to a checkpoint in place, for rollback. It runs no hook.
     ///
-    /// - The live objects are copied with `clone_from`. If that panics, the pool has the checkpoint's
+    /// - The live and suspended objects are copied with `clone_from`. If that panics, the pool has the checkpoint's
     ///   handles, and some objects have other values.
     /// - An object that is no longer live is parked as it is, with no `on_release`.
     /// - Objects that were built since are kept for the pool to grow into again, and the factories
@@ -104,7 +104,7 @@ impl<T> Pool<T> {
     {
         checkpoint.check_fit(&self.ledger)?;
         self.ledger.rewind(checkpoint.record(), &mut self.objects)?;
-        self.copy_live_objects(checkpoint);
+        self.copy_objects(checkpoint);
         Ok(())
     }
 
@@ -112,7 +112,7 @@ impl<T> Pool<T> {
     ///
     /// - Its objects move in, and run neither the factory nor a hook. The factories build the parked
     ///   ones anew.
-    /// - The objects that were here run `on_release`, if live, and then `on_destroy`.
+    /// - The objects that were here run `on_release`, if live or suspended, and then `on_destroy`.
     /// - A prefab that the checkpoint lacks starts afresh, prewarmed.
     ///
     /// Cost: O([slots](Checkpoint::slot_count)) calls of the factory, and memory for both states.
@@ -139,23 +139,24 @@ impl<T> Pool<T> {
     }
 
     /// The last step of a rewind, once the ledger is the checkpoint's.
-    pub(crate) fn copy_live_objects(&mut self, checkpoint: &Checkpoint<T>)
+    pub(crate) fn copy_objects(&mut self, checkpoint: &Checkpoint<T>)
     where
         T: Clone,
     {
         let values = self.objects.values_mut();
-        for (slot, object) in checkpoint.record().live().zip(checkpoint.objects()) {
+        for (slot, object) in checkpoint.record().object_slots().zip(checkpoint.objects()) {
             values[slot as usize].clone_from(object);
         }
     }
 
     /// A new pool with this one's prefabs, in the state of a checkpoint that fits.
     pub(crate) fn loaded(&self, checkpoint: Checkpoint<T>) -> Result<Self, LoadError> {
-        let (record, mut live) = checkpoint.into_parts();
+        let (record, mut saved) = checkpoint.into_parts();
         // Apart from a pool until they are whole, so that a factory that panics runs no `on_destroy`.
         let mut objects = self.objects.emptied();
-        let push_live = |objects: &mut Objects<T>| objects.push(live.next().expect("it is live"));
-        let ledger = self.ledger.loaded(&record, &mut objects, push_live)?;
+        let push_saved =
+            |objects: &mut Objects<T>| objects.push(saved.next().expect("it was saved"));
+        let ledger = self.ledger.loaded(&record, &mut objects, push_saved)?;
         Ok(Self { ledger, objects })
     }
 }

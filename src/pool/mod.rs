@@ -20,6 +20,7 @@ mod save;
 mod slices;
 mod spawn;
 mod stats;
+mod suspend;
 mod time;
 mod visit;
 

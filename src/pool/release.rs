@@ -28,7 +28,9 @@ impl<T> Pool<T> {
     /// ```
     #[inline(always)]
     pub fn release(&mut self, handle: Handle<T>) -> Result<(), HandleError> {
-        self.ledger.find(handle.raw)?;
+        if !self.contains(handle) {
+            return self.ledger.release_suspended(handle.raw, &mut self.objects);
+        }
         self.ledger.release(handle.raw, Cause::Released, &mut self.objects);
         Ok(())
     }

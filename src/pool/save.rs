@@ -64,7 +64,7 @@ impl<T> Pool<T> {
     pub(crate) fn saved(&self) -> SavedPool<&T> {
         let mut record = Record::default();
         record.take(&self.ledger);
-        SavedPool::new(&record, record.live().map(|slot| self.object_at(slot as usize)))
+        SavedPool::new(&record, record.object_slots().map(|slot| self.object_at(slot as usize)))
     }
 }
 

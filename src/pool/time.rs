@@ -182,8 +182,7 @@ impl<T> Pool<T> {
     /// ```
     #[must_use]
     pub fn ticks_left(&self, handle: Handle<T>) -> Option<u64> {
-        let deadline = self.ledger.timers().deadline(self.ledger.find(handle.raw).ok()?)?;
-        Some(deadline.saturating_sub(self.now()))
+        self.ledger.timers().ticks_left(self.ledger.find(handle.raw).ok()?)
     }
 
     /// Builds the timer table now, so that [`expire_after`](Self::expire_after) never has to. From

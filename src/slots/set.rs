@@ -23,6 +23,11 @@ impl SlotSet {
     }
 
     #[inline]
+    pub(crate) fn is_started(&self) -> bool {
+        self.is_started
+    }
+
+    #[inline]
     pub(crate) fn contains(&self, slot: usize) -> bool {
         self.bits.contains(slot)
     }

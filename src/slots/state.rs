@@ -9,6 +9,9 @@ pub(crate) enum SlotState {
     Parked,
     /// A queue has it. Its generation is one past the handle that the queue gives out.
     Lent,
+    /// It is suspended in a pool, or detached in an arena. Its generation is one past its handle's,
+    /// and its free list counts it as taken.
+    Held,
     /// It is at or above the ceiling, and is used only when its free list runs out.
     SetAside,
     /// It belongs to no prefab, and the next one to grow takes it.
@@ -22,7 +25,7 @@ pub(crate) enum SlotState {
 impl SlotState {
     /// Whether some handle names the slot, or is going to. Such a slot cannot be moved or cut off.
     pub(crate) fn is_claimed(self) -> bool {
-        matches!(self, Self::Live | Self::Lent)
+        matches!(self, Self::Live | Self::Lent | Self::Held)
     }
 
     /// Whether the slot has an object that waits for a spawn, and that no queue has claimed.

@@ -29,6 +29,7 @@ pub(crate) struct SlotTable {
     generations: Vec<u32>,
     live: Bitset,
     lent: SlotSet,
+    held: SlotSet,
     unloaded: SlotSet,
     count: usize,
     /// Below `count`, or `NO_CEILING`.
@@ -45,6 +46,7 @@ impl SlotTable {
             generations: Vec::new(),
             live: Bitset::new(),
             lent: SlotSet::new(),
+            held: SlotSet::new(),
             unloaded: SlotSet::new(),
             count: 0,
             ceiling: NO_CEILING,
@@ -59,6 +61,9 @@ impl SlotTable {
             SlotState::Absent
         } else if self.generations[slot] % 2 == 1 {
             SlotState::Live
+        } else if self.held.contains(slot) {
+            // First, since a slot that is held in its last use has the generation of a retired one.
+            SlotState::Held
         } else if self.is_worn_out(slot) {
             SlotState::Retired
         } else if self.lent.contains(slot) {
@@ -88,6 +93,11 @@ impl SlotTable {
     }
 
     #[inline]
+    pub(crate) fn held(&self) -> &SlotSet {
+        &self.held
+    }
+
+    #[inline]
     pub(crate) fn generations(&self) -> &[u32] {
         &self.generations
     }
@@ -96,7 +106,7 @@ impl SlotTable {
         self.origin.first()
     }
 
-    /// Whether a slot is retired, or was when it was cut off.
+    /// Whether a slot that is not held is retired, or was when it was cut off.
     #[inline]
     pub(crate) fn is_worn_out(&self, slot: usize) -> bool {
         self.generations.get(slot) == Some(&self.origin.retired())
@@ -109,7 +119,9 @@ impl SlotTable {
 
     /// One past the last slot that is [claimed](SlotState::is_claimed).
     pub(crate) fn claimed_end(&self) -> usize {
-        let last = self.live.previous(self.count).max(self.lent.last_before(self.count));
+        let last_live = self.live.previous(self.count);
+        let last =
+            last_live.max(self.lent.last_before(self.count)).max(self.held.last_before(self.count));
         last.map_or(0, |last| last + 1)
     }
 
@@ -142,17 +154,30 @@ impl SlotTable {
         self.lent.contains(handle.index()) && self.is_just_past(handle)
     }
 
+    /// Whether `handle` is the one that its slot is held for.
+    #[inline]
+    pub(crate) fn is_held(&self, handle: RawHandle) -> bool {
+        self.held.contains(handle.index()) && self.is_just_past(handle)
+    }
+
+    /// The handle that a live or held slot belongs to.
+    pub(crate) fn holder(&self, slot: usize) -> Option<RawHandle> {
+        let of_held = || RawHandle::new(slot, self.generations[slot].wrapping_sub(1));
+        self.handle_at(slot).or_else(|| self.held.contains(slot).then(of_held))
+    }
+
     /// The slot of a live handle.
     #[inline]
     pub(crate) fn find(&self, handle: RawHandle) -> Result<usize, HandleError> {
         if self.contains(handle) { Ok(handle.index()) } else { Err(self.why_refused(handle)) }
     }
 
-    /// Why a handle is not live.
+    /// Why a handle is not live, in an arena's words.
     #[cold]
     pub(crate) fn why_refused(&self, handle: RawHandle) -> HandleError {
         match self.state(handle.index()) {
             SlotState::Lent if self.is_just_past(handle) => HandleError::Pending,
+            SlotState::Held if self.is_just_past(handle) => HandleError::Detached,
             _ if handle.is_null() => HandleError::Null,
             _ if self.origin.steps_to(handle.generation()) < self.steps(handle.index()) => {
                 HandleError::Stale
@@ -179,12 +204,13 @@ impl SlotTable {
             SpawnAtError::Null
         } else if steps > LIFESPAN || slot >= MAX_SLOTS {
             SpawnAtError::Foreign
+        } else if let Some(holder) = self.holder(slot) {
+            let is_older = steps < self.origin.steps_to(holder.generation());
+            if is_older { SpawnAtError::Stale } else { SpawnAtError::Occupied { holder } }
         } else if self.is_worn_out(slot) {
             SpawnAtError::Retired
         } else if steps < self.steps(slot) {
             SpawnAtError::Stale
-        } else if let Some(holder) = self.handle_at(slot) {
-            SpawnAtError::Occupied { holder }
         } else if gap > self.max_gap {
             SpawnAtError::TooFar { gap, max_gap: self.max_gap }
         } else {
@@ -282,6 +308,36 @@ impl SlotTable {
         self.unloaded.start(self.count)
     }
 
+    pub(crate) fn start_holding(&mut self) -> Result<(), TryReserveError> {
+        // An arena adds the slots that it has reserved without asking for room again.
+        self.held.start(self.generations.capacity())
+    }
+
+    /// [`start_holding`](Self::start_holding) for the calls that have no error to return for it.
+    #[inline]
+    #[track_caller]
+    pub(crate) fn prepare_to_hold(&mut self) {
+        if !self.held.is_started() && self.start_holding().is_err() {
+            panic!("cannot build the table of held slots: the allocator refused the memory");
+        }
+    }
+
+    /// Takes a live slot out of play. Look-ups then fail by the comparison that they make anyway.
+    #[inline]
+    pub(crate) fn hold(&mut self, slot: usize) {
+        self.generations[slot] = self.generations[slot].wrapping_add(1);
+        self.live.remove(slot);
+        self.held.set(slot, true);
+    }
+
+    /// Makes a held slot live again, under the handle that it had.
+    #[inline]
+    pub(crate) fn unhold(&mut self, slot: usize) {
+        self.generations[slot] = self.generations[slot].wrapping_sub(1);
+        self.live.insert(slot);
+        self.held.set(slot, false);
+    }
+
     /// Lends a slot that was popped from `free`, and returns the handle that it will have.
     ///
     /// The slot moves past that handle at once, so no other spawn can be given it, whatever becomes
@@ -372,6 +428,7 @@ impl SlotTable {
         room.reserve(&mut self.generations)?;
         self.live.try_reserve(room)?;
         self.lent.try_grow(room)?;
+        self.held.try_grow(room)?;
         self.unloaded.try_grow(room)
     }
 
@@ -419,13 +476,14 @@ impl SlotTable {
         shrink_to(&mut self.generations, 0);
         self.live.shrink_to_fit();
         self.lent.shrink_to(self.count);
+        self.held.shrink_to(self.count);
         self.unloaded.shrink_to(self.count);
     }
 }
 
 /// The whole table at once.
 impl SlotTable {
-    /// Makes every slot as new under another origin. None may be live.
+    /// Makes every slot as new under another origin. None may be live or held.
     pub(crate) fn restart(&mut self, origin: Origin) {
         self.origin = origin;
         self.generations.truncate(self.count);
@@ -436,7 +494,12 @@ impl SlotTable {
 
     /// The same settings, with no slots.
     pub(crate) fn emptied(&self) -> Self {
-        Self { lent: self.lent.emptied(), max_gap: self.max_gap, ..Self::new(self.origin) }
+        Self {
+            lent: self.lent.emptied(),
+            held: self.held.emptied(),
+            max_gap: self.max_gap,
+            ..Self::new(self.origin)
+        }
     }
 
     /// Records the generations of all slots but the `unused` ones.
@@ -451,15 +514,22 @@ impl SlotTable {
         record.take_steps(&self.generations, self.origin(), unused);
     }
 
-    /// Takes on an audited record, in which `live` are the live slots and none is in a rarer state.
-    /// The slots that it skips keep their generations until they are [reset](Self::reset_unused).
-    pub(crate) fn restore(&mut self, record: &SlotRecord, live: impl Iterator<Item = u32>) {
+    /// Takes on an audited record with these `live` and `held` slots, and none lent or unloaded. The
+    /// slots that it skips keep their generations until they are [reset](Self::reset_unused).
+    pub(crate) fn restore(
+        &mut self,
+        record: &SlotRecord,
+        live: impl Iterator<Item = u32>,
+        held: impl Iterator<Item = u32>,
+    ) {
         self.count = record.count as usize;
         self.origin = Origin::new(record.origin);
         record.write_generations(&mut self.generations);
         self.live.clear_from(0);
         self.live.resize(self.count);
         live.for_each(|slot| self.live.insert(slot as usize));
+        self.held.clear();
+        held.for_each(|slot| self.held.set(slot as usize, true));
         self.lent.clear();
         self.unloaded.clear();
         self.set_ceiling(record.ceiling.map(|slot| slot as usize));
@@ -470,10 +540,12 @@ impl SlotTable {
     }
 
     pub(crate) fn copy_from(&mut self, source: &Self) {
-        let Self { generations, live, lent, unloaded, count, ceiling, origin, max_gap } = self;
+        let Self { generations, live, lent, held, unloaded, count, ceiling, origin, max_gap } =
+            self;
         copy_table(generations, &source.generations);
         live.copy_from(&source.live);
         lent.copy_from(&source.lent);
+        held.copy_from(&source.held);
         unloaded.copy_from(&source.unloaded);
         *count = source.count;
         *ceiling = source.ceiling;
@@ -491,7 +563,13 @@ impl SlotTable {
             assert!(self.steps(slot) <= LIFESPAN, "slot {slot} is past retirement");
         }
         assert_eq!(self.live.next(self.count), None, "a slot that was cut off is live");
-        for (set, state) in [(&self.lent, SlotState::Lent), (&self.unloaded, SlotState::Unloaded)] {
+        assert!(self.held.iter().all(|slot| !self.is_unused(slot)), "a held slot has no handle");
+        let sets = [
+            (&self.lent, SlotState::Lent),
+            (&self.held, SlotState::Held),
+            (&self.unloaded, SlotState::Unloaded),
+        ];
+        for (set, state) in sets {
             set.check();
             assert!(set.iter().all(|slot| self.state(slot) == state), "a slot is in two states");
         }

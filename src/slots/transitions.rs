@@ -6,6 +6,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::generation::LIFESPAN;
+use crate::handle::RawHandle;
 use crate::{Handle, Pool, Prefab, Queue};
 
 const PAGE: &str = include_str!("../../docs/architecture.md");
@@ -42,8 +43,9 @@ fn play(pool: &mut Pool<u32>, queues: &mut [Queue<u32, ()>; 1], rng: &mut fastra
     let live = pool.handle_at(slot).unwrap_or_default();
     let last_uses = pool.ledger().slots().origin().wrapping_add(LIFESPAN - rng.u32(..2) * 2 - 1);
     let nearly_worn_out = Handle::from_bits(u64::from(last_uses) << 32 | slot as u64).unwrap();
-    match rng.u8(..16) {
-        0..3 if pool.len() < SLOTS => _ = pool.spawn(|_| {}),
+    let held = pool.ledger().slots().holder(slot).map(RawHandle::typed).unwrap_or_default();
+    match rng.u8(..18) {
+        0..3 if pool.len() + pool.stats().suspended < SLOTS => _ = pool.spawn(|_| {}),
         3..6 => _ = pool.release(live),
         6 => pool.shrink(),
         7 => pool.trim(0),
@@ -53,7 +55,9 @@ fn play(pool: &mut Pool<u32>, queues: &mut [Queue<u32, ()>; 1], rng: &mut fastra
         11 => _ = queues[0].spawn(()),
         12 => _ = pool.apply_queues(queues, |_, _, ()| {}),
         13 => _ = pool.spawn_at(nearly_worn_out, prefab, |_| {}),
-        14 if rng.u8(..4) == 0 => pool.restart("a"),
+        14 if rng.u8(..4) == 0 && pool.stats().suspended == 0 => pool.restart("a"),
+        15 => _ = pool.suspend(live),
+        16 | 17 => _ = pool.resume(held),
         _ => {}
     }
 }

@@ -14,15 +14,24 @@ pub(crate) enum Format {
     First = 1,
     /// Each pool and arena ends in a field `spare`, and a multi-pool is a list.
     Second = 2,
+    /// A pool then has a field `suspended`, and an arena a field `detached`.
+    Third = 3,
 }
 
 impl Format {
     pub(crate) fn needed_for(slots: &SlotTable) -> Self {
-        if slots.ceiling().is_some() || slots.unloaded().len() > 0 {
+        if slots.held().len() > 0 {
+            Self::Third
+        } else if slots.ceiling().is_some() || slots.unloaded().len() > 0 {
             Self::Second
         } else {
             Self::First
         }
+    }
+
+    /// The fields that later formats have added to the state of a pool or an arena: one each.
+    pub(crate) fn missing_fields(self) -> usize {
+        Self::Third as usize - self as usize
     }
 }
 
@@ -52,7 +61,7 @@ pub(crate) trait ReadState<'de> {
     ) -> Result<Self::Value, D::Error>;
 }
 
-/// The state of a pool or an arena: a struct whose last field is not in format 1.
+/// The state of a pool or an arena: a struct whose last fields are not in the earlier formats.
 pub(crate) struct Versioned<X>(PhantomData<X>);
 
 impl<X> Versioned<X> {
@@ -65,19 +74,20 @@ impl<'de, X: Deserialize<'de>> ReadState<'de> for Versioned<X> {
     type Value = X;
 
     fn read<D: Deserializer<'de>>(self, format: Option<Format>, state: D) -> Result<X, D::Error> {
-        match format {
-            Some(Format::First) => X::deserialize(WithoutLastField { state }),
-            _ => X::deserialize(state),
-        }
+        X::deserialize(WithoutLastFields {
+            state,
+            missing: format.map_or(0, Format::missing_fields),
+        })
     }
 }
 
-/// Tells a format that does not write the number of a struct's fields to read one fewer.
-struct WithoutLastField<D> {
+/// Tells a format that does not write the number of a struct's fields to read fewer.
+struct WithoutLastFields<D> {
     state: D,
+    missing: usize,
 }
 
-impl<'de, D: Deserializer<'de>> Deserializer<'de> for WithoutLastField<D> {
+impl<'de, D: Deserializer<'de>> Deserializer<'de> for WithoutLastFields<D> {
     type Error = D::Error;
 
     fn deserialize_struct<V: Visitor<'de>>(
@@ -86,7 +96,7 @@ impl<'de, D: Deserializer<'de>> Deserializer<'de> for WithoutLastField<D> {
         fields: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, D::Error> {
-        self.state.deserialize_struct(name, &fields[..fields.len() - 1], visitor)
+        self.state.deserialize_struct(name, &fields[..fields.len() - self.missing], visitor)
     }
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, D::Error> {
@@ -135,9 +145,10 @@ fn check_version<E: de::Error>(version: Option<u32>) -> Result<Format, E> {
     match version {
         Some(1) => Ok(Format::First),
         Some(2) => Ok(Format::Second),
+        Some(3) => Ok(Format::Third),
         Some(other) => Err(E::custom(format_args!(
             "the save has format version {other}, and this release of spawnpool reads versions 1 \
-             and 2: load it with the release that wrote it, or a later one"
+             to 3: load it with the release that wrote it, or a later one"
         ))),
         None => Err(E::missing_field("format_version")),
     }

@@ -4,6 +4,7 @@ use alloc::collections::BTreeSet;
 use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
+use core::iter;
 
 use serde::ser::SerializeStruct;
 use serde::{Deserialize, Serialize, Serializer};
@@ -11,7 +12,7 @@ use serde::{Deserialize, Serialize, Serializer};
 use super::envelope::Format;
 use super::scalars::Tick;
 use super::slots::{Damage, SavedSlots, Spare, State, listed};
-use crate::ledger::record::{Counters, PrefabRecord, Record};
+use crate::ledger::record::{Counters, PrefabRecord, Record, Suspended};
 use crate::slots::FreeRecord;
 use crate::text::Quoted;
 
@@ -26,23 +27,45 @@ pub(crate) struct SavedPool<T> {
     /// `None` in format 1, which has no such field.
     #[serde(default)]
     spare: Option<Spare>,
+    /// Only format 3 has this field.
+    #[serde(default = "Vec::new")]
+    suspended: Vec<SavedSuspended<T>>,
+}
+
+/// A pool's state, to be written with the fields that `format` has.
+pub(crate) struct InFormat<T> {
+    pool: SavedPool<T>,
+    format: Format,
 }
 
 // Written out, since bitcode refuses a field that is skipped.
-impl<T: Serialize> Serialize for SavedPool<T> {
+impl<T: Serialize> Serialize for InFormat<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self { slots, prefabs, now, timers, peak, spare } = self;
-        let mut state = serializer.serialize_struct("Pool", 5 + usize::from(spare.is_some()))?;
+        let SavedPool { slots, prefabs, now, timers, peak, spare, suspended } = &self.pool;
+        let mut state = serializer.serialize_struct("Pool", 7 - self.format.missing_fields())?;
         state.serialize_field("slots", slots)?;
         state.serialize_field("prefabs", prefabs)?;
         state.serialize_field("now", now)?;
         state.serialize_field("timers", timers)?;
         state.serialize_field("peak", peak)?;
-        if spare.is_some() {
+        if self.format >= Format::Second {
             state.serialize_field("spare", spare)?;
+        }
+        if self.format >= Format::Third {
+            state.serialize_field("suspended", suspended)?;
         }
         state.end()
     }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Suspended", deny_unknown_fields)]
+struct SavedSuspended<T> {
+    /// Its place in `prefabs`.
+    prefab: u32,
+    slot: u32,
+    ticks_left: Option<Tick>,
+    object: T,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -61,7 +84,8 @@ struct SavedPrefab<T> {
 
 impl<T> SavedPrefab<T> {
     fn new(record: &PrefabRecord, objects: impl Iterator<Item = T>) -> Self {
-        let PrefabRecord { name, live, free, set_aside, retired, peak, counters } = record;
+        let PrefabRecord { name, live, suspended: _, free, set_aside, retired, peak, counters } =
+            record;
         let Counters { grown, destroyed, recycled, rejected } = *counters;
         Self {
             name: name.to_string(),
@@ -94,6 +118,7 @@ impl<T> SavedPrefab<T> {
         PrefabRecord {
             name: name.into(),
             live: live_slots,
+            suspended: Vec::new(),
             free: FreeRecord::of(&free, is_unused),
             set_aside,
             retired,
@@ -104,40 +129,62 @@ impl<T> SavedPrefab<T> {
 }
 
 impl<T> SavedPool<T> {
-    /// `objects` are those of `record.live()`.
+    /// `objects` are those of `record.object_slots()`.
     pub(crate) fn new(record: &Record, mut objects: impl Iterator<Item = T>) -> Self {
         let Record { slots, prefabs, now, timers, peak, unloaded } = record;
+        let saved_prefabs =
+            prefabs.iter().map(|prefab| SavedPrefab::new(prefab, &mut objects)).collect();
+        let suspended =
+            (0..).zip(prefabs).flat_map(|(place, own)| iter::repeat(place).zip(&own.suspended));
+        let suspended =
+            suspended.zip(objects).map(|((prefab, &Suspended { slot, ticks_left }), object)| {
+                SavedSuspended { prefab, slot, ticks_left: ticks_left.map(Tick), object }
+            });
         Self {
             slots: SavedSlots::new(slots),
-            prefabs: prefabs.iter().map(|prefab| SavedPrefab::new(prefab, &mut objects)).collect(),
+            prefabs: saved_prefabs,
             now: Tick(*now),
             timers: timers.iter().map(|&(slot, deadline)| (slot, Tick(deadline))).collect(),
             peak: *peak as u32,
             spare: Some(Spare { ceiling: slots.ceiling, unloaded: unloaded.clone() }),
+            suspended: suspended.collect(),
         }
     }
 
     pub(crate) fn earliest_format(&self) -> Format {
-        if self.spare.as_ref().is_none_or(Spare::is_empty) { Format::First } else { Format::Second }
+        if !self.suspended.is_empty() {
+            Format::Third
+        } else if self.spare.as_ref().is_none_or(Spare::is_empty) {
+            Format::First
+        } else {
+            Format::Second
+        }
     }
 
-    /// Leaves out the fields that `format` does not have.
-    pub(crate) fn in_format(mut self, format: Format) -> Self {
-        self.spare = self.spare.filter(|_| format >= Format::Second);
-        self
+    pub(crate) fn in_format(self, format: Format) -> InFormat<T> {
+        InFormat { pool: self, format }
     }
 
-    /// The bookkeeping, its live objects, and what is wrong with it.
+    /// The bookkeeping, its live and suspended objects, and what is wrong with it.
     pub(crate) fn into_parts(self) -> (Record, Vec<T>, Option<Damage>) {
         let damage = self.audit().err();
-        let Self { slots, prefabs, now: Tick(now), timers, peak, spare } = self;
+        let Self { slots, prefabs, now: Tick(now), timers, peak, spare, mut suspended } = self;
         let Spare { ceiling, mut unloaded } = spare.unwrap_or_default();
         // A damaged list may name any slot.
         let is_unused = |slot| damage.is_none() && slots.is_unused(slot);
         let mut objects = Vec::new();
         let prefabs =
             prefabs.into_iter().map(|own| own.into_record(&mut objects, ceiling, is_unused));
-        let prefabs: Vec<_> = prefabs.collect();
+        let mut prefabs: Vec<_> = prefabs.collect();
+        suspended.sort_unstable_by_key(|own| (own.prefab, own.slot));
+        for SavedSuspended { prefab, slot, ticks_left, object } in suspended {
+            if let Some(owner) = prefabs.get_mut(prefab as usize) {
+                owner
+                    .suspended
+                    .push(Suspended { slot, ticks_left: ticks_left.map(|Tick(left)| left) });
+                objects.push(object);
+            }
+        }
         let mut timers: Vec<_> = timers.into_iter().map(|(slot, Tick(at))| (slot, at)).collect();
         timers.sort_unstable();
         unloaded.sort_unstable();
@@ -146,11 +193,17 @@ impl<T> SavedPool<T> {
     }
 
     fn audit(&self) -> Result<(), Damage> {
+        // Limits and peaks count the suspended objects as live.
+        let mut taken: Vec<usize> = self.prefabs.iter().map(|own| own.live.len()).collect();
+        for SavedSuspended { prefab, slot, .. } in &self.suspended {
+            let no_prefab =
+                || format!("slot {slot} is suspended for prefab {prefab}, which is not listed");
+            *taken.get_mut(*prefab as usize).ok_or_else(no_prefab)? += 1;
+        }
         let mut names = BTreeSet::new();
-        for SavedPrefab { name, live, peak, .. } in &self.prefabs {
+        for (SavedPrefab { name, peak, .. }, &live) in self.prefabs.iter().zip(&taken) {
             let is_new = names.insert(name);
             let name = Quoted(name);
-            let live = live.len();
             if !is_new {
                 return Err(format!("prefab {name} is listed twice"));
             }
@@ -165,9 +218,10 @@ impl<T> SavedPool<T> {
 
         let listed = self.prefabs.iter().flat_map(|own| listed(&own.live, &own.free, &own.retired));
         let unloaded = self.spare.iter().flat_map(|spare| &spare.unloaded);
-        self.slots.audit(listed.chain(unloaded.map(|&slot| (slot, State::Free))))?;
+        let held = self.suspended.iter().map(|own| (own.slot, State::Held));
+        self.slots.audit(listed.chain(held).chain(unloaded.map(|&slot| (slot, State::Free))))?;
 
-        let live: usize = self.prefabs.iter().map(|prefab| prefab.live.len()).sum();
+        let live: usize = taken.iter().sum();
         if live > self.peak as usize {
             return Err(format!(
                 "counts disagree: {live} live objects, but a peak of {}",

@@ -37,10 +37,11 @@ impl Spare {
     }
 }
 
-/// What a slot's generation shows of its state.
+/// The list that a slot is in. Its generation shows which, except that it cannot show `Held`.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum State {
     Live,
+    Held,
     Free,
     Retired,
 }
@@ -57,6 +58,7 @@ impl State {
     fn name(self) -> &'static str {
         match self {
             Self::Live => "live",
+            Self::Held => "held",
             Self::Free => "free",
             Self::Retired => "retired",
         }
@@ -113,7 +115,9 @@ impl SavedSlots {
         let mut seen = vec![false; *count as usize];
         for (slot, claimed) in listed {
             let actual = self.state(slot)?;
-            if actual != claimed {
+            // A held slot is one step past a handle, and so may look free or retired.
+            let may_be_held = actual != State::Live && !self.is_unused(slot as usize);
+            if actual != claimed && !(claimed == State::Held && may_be_held) {
                 return Err(format!(
                     "slot {slot} is {}, but on a {} list",
                     actual.name(),

@@ -121,8 +121,8 @@ fn the_live_objects_of_all_prefabs_must_fit_the_pools_peak() {
 fn the_envelope_is_checked_before_the_state() {
     let state = json!(Arena::from_iter([1]))["state"].to_string();
     for (json, expected) in [
-        (r#"{"format_version":3, "state": "unheard of"}"#.to_owned(), "has format version 3"),
-        (r#"[3, "unheard of"]"#.to_owned(), "has format version 3"),
+        (r#"{"format_version":4, "state": "unheard of"}"#.to_owned(), "has format version 4"),
+        (r#"[4, "unheard of"]"#.to_owned(), "has format version 4"),
         (format!(r#"{{"state": {state}, "format_version": 0}}"#), "has format version 0"),
         (format!(r#"{{"state": {state}}}"#), "missing field `format_version`"),
         (format!(r#"{{"state": {state}, "state": {state}}}"#), "duplicate field `state`"),
@@ -152,5 +152,45 @@ fn no_number_in_a_save_costs_memory() {
             _ = pool.restore(&mut postcard::Deserializer::from_bytes(&save))
         });
         assert!(used.bytes_total < 10_000, "{} bytes for byte {at}", used.bytes_total);
+    }
+}
+
+#[test]
+fn each_damage_to_what_is_held_is_named() {
+    let mut pool = goblins(&Log::default());
+    pool.suspend(pool.handle_at(2).unwrap()).unwrap();
+    let good = json!(pool.snapshot());
+    let held = &good["state"]["suspended"][0];
+    for (pointer, value, expected) in [
+        ("/suspended", json!([]), "slot 2 is in no list"),
+        ("/suspended", json!([held, held]), "slot 2 is listed twice"),
+        ("/suspended/0/slot", json!(0), "slot 0 is live, but on a held list"),
+        ("/suspended/0/slot", json!(1), "slot 1 is listed twice"),
+        ("/suspended/0/slot", json!(3), "slot 3 is free, but on a held list"),
+        ("/suspended/0/slot", json!(4), "slot 4 is out of range"),
+        ("/suspended/0/prefab", json!(1), "for prefab 1, which is not listed"),
+        ("/suspended/0/ticks_left", json!("soon"), "a tick in quotes"),
+        ("/timers/0/0", json!(2), "slot 2 has a timer, but is not live"),
+        ("/prefabs/0/peak", json!(1), "2 live objects and a peak of 1"),
+    ] {
+        let mut save = good.clone();
+        *save["state"].pointer_mut(pointer).unwrap() = value;
+        let error = pool.restore(save).unwrap_err().to_string();
+        assert!(error.contains(expected), "{error}");
+        assert_eq!(json!(pool.snapshot()), good);
+    }
+
+    let mut arena = Arena::from_iter([1, 2]);
+    arena.detach(arena.handle_at(1).unwrap());
+    for (detached, expected) in [
+        (json!([]), "slot 1 is in no list"),
+        (json!([1, 1]), "slot 1 is listed twice"),
+        (json!([0]), "slot 0 is live, but on a held list"),
+        (json!([u32::MAX]), "out of range"),
+    ] {
+        let mut save = json!(arena);
+        save["state"]["detached"] = detached;
+        let error = serde_json::from_value::<Arena<u32>>(save).unwrap_err().to_string();
+        assert!(error.contains(expected), "{error}");
     }
 }

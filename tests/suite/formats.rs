@@ -165,6 +165,13 @@ fn containers_and_their_ticks_load_every_way() {
     pool.unload(pool.prefab("bullet").unwrap()).unwrap();
     pools.shrink();
     assert_containers_load(&arena, &pools, 2);
+
+    arena.detach(arena.handle_at(2).unwrap());
+    let pool = pools.pool_mut::<String>().unwrap();
+    pool.cancel_expiry(pool.handle_at(0).unwrap()).unwrap();
+    Vec::from_iter(pool.handles()).into_iter().for_each(|handle| pool.suspend(handle).unwrap());
+    assert_containers_load(&arena, &pools, 3);
+    assert_loads(pools.checkpoint::<(String,)>().unwrap());
 }
 
 #[test]
@@ -246,7 +253,9 @@ fn mixed_saves() -> Vec<Checkpoint<String>> {
     let mut pool = new_pool();
     let first = pool.checkpoint();
     pool.unload(pool.prefab("bullet").unwrap()).unwrap();
-    vec![first, pool.checkpoint()]
+    let second = pool.checkpoint();
+    pool.spawn(|_| {}).map(|handle| pool.suspend(handle)).unwrap().unwrap();
+    vec![first, second, pool.checkpoint()]
 }
 
 #[test]

@@ -16,6 +16,7 @@ mod secondary_maps;
 mod shrink;
 mod side_table;
 mod support;
+mod suspend;
 mod threads;
 mod time;
 mod tuning;

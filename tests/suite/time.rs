@@ -169,7 +169,10 @@ fn a_panic_in_on_expire_leaves_the_earlier_objects_released_and_the_rest_due() {
     pool.record_events(0).unwrap();
     pool.spawn_batch(0..5, |_, number, value| *number = value);
     crate::support::panic_message(|| pool.advance(1, |_, number| assert!(*number < 2)));
-    assert_eq!((crate::support::values(&pool), pool.drain_events().count()), (vec![2, 3, 4], 5 + 2));
+    assert_eq!(
+        (crate::support::values(&pool), pool.drain_events().count()),
+        (vec![2, 3, 4], 5 + 2)
+    );
 
     let mut seen = Vec::new();
     pool.advance(0, |_, number| seen.push(*number));

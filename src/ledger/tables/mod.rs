@@ -20,7 +20,7 @@ pub(crate) use self::timers::Timers;
 pub(crate) use self::visits::Cursor;
 use self::visits::Visits;
 use crate::memory::Room;
-use crate::slots::Bitset;
+use crate::slots::{Bitset, SlotTable};
 
 /// A table with an entry for each slot.
 trait Table {
@@ -141,12 +141,12 @@ impl Tables {
         tables
     }
 
-    /// Forgets the objects in the `live` slots, and sets the clock. It ends any visit and `advance`,
+    /// Forgets the objects in `slots`, and sets the clock. It ends any visit and `advance`,
     /// and drops the events. What is known of the stored objects stays.
-    pub(super) fn clear(&mut self, live: &Bitset, now: u64) {
+    pub(super) fn clear(&mut self, slots: &SlotTable, now: u64) {
         let Self { in_use: _, span, stock: _, ages: _, timers, visits, positions: _, events } =
             self;
-        timers.reset(live, now);
+        timers.reset(slots, now);
         visits.end_all(*span);
         events.clear();
     }

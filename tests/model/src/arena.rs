@@ -1,6 +1,6 @@
 //! Holds an `Arena` to a `SlotMap`, and to a twin of itself that is never copied or saved.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use arbitrary::Arbitrary;
 use slotmap::{DefaultKey, Key, SlotMap};
@@ -23,6 +23,12 @@ pub enum Op {
     Extend(Count),
     Remove(u8),
     RemoveForged(u64),
+    Detach(u8),
+    ReserveHandle,
+    /// With one of the detached handles, or with any.
+    Reattach(u8, bool),
+    Forget(u8, bool),
+    SwapWithOthers(u8, u8),
     Write(u8),
     WriteAll(Pass),
     Swap(u8, u8),
@@ -57,6 +63,7 @@ struct Run {
     oracle: SlotMap<DefaultKey, u32>,
     /// Every handle that was issued, with the oracle's key for it.
     issued: BTreeMap<Handle<Probe>, DefaultKey>,
+    detached: BTreeSet<Handle<Probe>>,
     next_value: u32,
 }
 
@@ -100,6 +107,31 @@ impl Run {
         for (handle, value) in new.map(|(handle, probe)| (handle, probe.0)).collect::<Vec<_>>() {
             self.issue(handle, Some(value));
         }
+        let state = &serde_json::to_value(&self.arena).unwrap()["state"];
+        let number = |value: &serde_json::Value| value.as_u64().unwrap();
+        self.detached.clear();
+        for slot in state["detached"].as_array().into_iter().flatten().map(number) {
+            let next =
+                number(&state["slots"]["origin"]) + number(&state["slots"]["steps"][slot as usize]);
+            let handle = Handle::from_bits((next - 1) << 32 | slot).unwrap();
+            self.issued.insert(handle, DefaultKey::null());
+            self.detached.insert(handle);
+        }
+    }
+
+    fn pick_detached(&self, n: u8, is_detached: bool) -> Handle<Probe> {
+        let detached = self.detached.iter().cycle().nth(n.into()).filter(|_| is_detached);
+        detached.copied().unwrap_or(self.pick(n).0)
+    }
+
+    /// Why a handle that was issued, or the null one, is not live.
+    fn refusal(&self, handle: Handle<Probe>) -> Option<HandleError> {
+        match self.issued.get(&handle) {
+            None => Some(HandleError::Null),
+            Some(&key) if self.oracle.contains_key(key) => None,
+            Some(_) if self.detached.contains(&handle) => Some(HandleError::Detached),
+            Some(_) => Some(HandleError::Stale),
+        }
     }
 
     fn pick(&self, n: u8) -> (Handle<Probe>, DefaultKey) {
@@ -132,7 +164,8 @@ impl Run {
         let (slot, steps) = (handle.index(), handle.generation().wrapping_sub(origin));
         let is_new =
             (steps_of(slot)..RETIRED).contains(&steps) && !self.issued.contains_key(&handle);
-        let holder = self.arena.handle_at(slot);
+        let detached = self.detached.iter().copied().find(|handle| handle.index() == slot);
+        let holder = self.arena.handle_at(slot).or(detached);
 
         let result = self.both(|arena| {
             arena.set_max_gap(MAX_GAP);
@@ -186,6 +219,45 @@ impl Run {
             }
             Op::Remove(n) => self.remove(self.pick(n).0),
             Op::RemoveForged(bits) => self.remove(Handle::from_bits(bits).unwrap_or_default()),
+            Op::Detach(n) => {
+                let (handle, key) = self.pick(n);
+                let expected = self.oracle.remove(key);
+                assert_eq!(self.both(|arena| arena.detach(handle).map(u32::from)), expected);
+                self.detached.extend(expected.map(|_| handle));
+            }
+            Op::ReserveHandle => {
+                let handle = self.both(Arena::reserve_handle);
+                self.issue(handle, None);
+                self.detached.insert(handle);
+            }
+            Op::Reattach(n, is_detached) => {
+                let handle = self.pick_detached(n, is_detached);
+                let result =
+                    self.both(|arena| arena.reattach(handle, value.into()).map_err(u32::from));
+                assert_eq!(result, if self.detached.remove(&handle) { Ok(()) } else { Err(value) });
+                if result.is_ok() {
+                    self.issued.insert(handle, self.oracle.insert(value));
+                }
+            }
+            Op::Forget(n, is_detached) => {
+                let handle = self.pick_detached(n, is_detached);
+                let refusal = self.refusal(handle).unwrap_or(HandleError::Live);
+                let expected = if self.detached.remove(&handle) { Ok(()) } else { Err(refusal) };
+                assert_eq!(self.both(|arena| arena.forget(handle)), expected);
+            }
+            Op::SwapWithOthers(a, b) => {
+                let ((a, key_a), (b, key_b)) = (self.pick(a), self.pick(b));
+                let rest = Vec::from_iter(self.arena.handles().filter(|&other| other != a));
+                let result = self.both(|arena| {
+                    let (own, mut others) = arena.get_with_others(a)?;
+                    assert!(others.iter().map(|(handle, _)| handle).eq(rest.iter().copied()));
+                    assert_eq!(others.get(b).is_some(), rest.contains(&b));
+                    Ok(others.get_mut(b).map(|other| std::mem::swap(own, other)))
+                });
+                let swapped =
+                    self.oracle.get_disjoint_mut([key_a, key_b]).map(|[a, b]| std::mem::swap(a, b));
+                assert_eq!(result, self.refusal(a).map_or(Ok(swapped), Err));
+            }
             Op::Write(n) => {
                 let (handle, key) = self.pick(n);
                 let expected = self.oracle.get_mut(key).map(|old| std::mem::replace(old, value));
@@ -271,11 +343,13 @@ impl Run {
                 }
                 if !forget {
                     self.oracle.clear();
+                    self.detached.clear();
                 }
             }
             Op::Clear => {
                 self.both(Arena::clear);
                 self.oracle.clear();
+                self.detached.clear();
             }
             Op::Restart(name) => {
                 let name = NAMES[usize::from(name) % NAMES.len()];
@@ -286,6 +360,7 @@ impl Run {
                 assert_eq!(self.arena.clone().insert(0.into()), fresh.insert(0.into()));
                 self.twin.restart(name);
                 self.oracle.clear();
+                self.detached.clear();
                 self.issued.clear();
             }
             Op::Reserve(count) => {
@@ -333,6 +408,7 @@ impl Run {
         );
         for (&handle, &key) in issued {
             assert_eq!(arena.get(handle).map(|probe| &probe.0), oracle.get(key));
+            assert_eq!(arena.try_get(handle).err(), self.refusal(handle));
             assert_eq!(arena.contains(handle), oracle.contains_key(key));
         }
         let live = issued.iter().filter_map(|(&handle, &key)| Some((handle, *oracle.get(key)?)));

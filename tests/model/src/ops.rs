@@ -117,6 +117,7 @@ impl Recipe {
 #[derive(Arbitrary, Clone, Copy, Debug)]
 pub enum Pick {
     Live(u8),
+    Suspended(u8),
     /// The object that a visit is at, or else the latest handle.
     Current,
     /// Any handle that was ever issued, counting back from the latest.
@@ -304,6 +305,10 @@ pub enum Action {
         by_index: bool,
     },
     WriteBoth(Pick, Pick),
+    /// Borrows the first object with the others, and looks for the second among them.
+    WriteWithOthers(Pick, Pick),
+    Suspend(Pick),
+    Resume(Pick),
     WriteAll(Pass),
     Retain {
         one_in: u8,

@@ -9,7 +9,7 @@ use proptest::prelude::{Strategy, any};
 use proptest::strategy::Union;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
-use crate::ops::Action;
+use crate::ops::{Action, Naming, Pick, SpawnCall};
 use crate::{self as model, Container, Op, Setup};
 
 /// Decodes a value as the fuzzer does, so that both drivers share one definition of operations.
@@ -77,6 +77,25 @@ fn queues_agree_with_the_model_whatever_happens_while_they_are_open() {
     holds(200, (decoded::<Setup>(64), ops), |(setup, ops)| {
         model::play(Container::Pool, &setup, &ops)
     });
+}
+
+#[test]
+fn suspended_objects_agree_with_the_model_whatever_happens_around_them() {
+    for container in [Container::Pool, Container::MultiPool] {
+        let holding = decoded(4).prop_map(|(prefab, which, n): (_, u8, _)| {
+            let action = match which % 8 {
+                0..3 => Action::Suspend(Pick::Live(n)),
+                3 => Action::Suspend(Pick::Current),
+                4 | 5 => Action::Resume(Pick::Suspended(n)),
+                _ => Action::Spawn(SpawnCall::Plain, Naming::ById),
+            };
+            Op { prefab, action }
+        });
+        let ops = vec(Union::new([holding.boxed(), decoded(40).boxed()]), 0..100);
+        holds(120, (decoded::<Setup>(64), ops), |(setup, ops)| {
+            model::play(container, &setup, &ops)
+        });
+    }
 }
 
 #[test]

@@ -1,10 +1,11 @@
 //! The deadlines of 64 slots, as 16-bit keys that the compiler can compare eight at a time.
 
 use super::bounds::{NEVER, bound_of};
-use super::key::{NEAR, QUEUED, UNSET, key_of, least_distance};
+use super::key::{NEAR, PAUSED, QUEUED, UNSET, key_of, least_distance};
 use crate::slots::{WORD, Word};
 
 /// The exact deadlines of a block's slots. Only those whose keys are not near need be here.
+/// A paused timer has its ticks left here instead.
 pub(super) type Exact = [u64; WORD];
 
 #[derive(Clone, Copy)]
@@ -54,10 +55,19 @@ impl Block {
         *self.key_mut(slot) = UNSET;
     }
 
+    pub(super) fn pause(&mut self, slot: usize, ticks_left: u64, exact: &mut Exact) {
+        *self.key_mut(slot) = PAUSED;
+        exact[slot % WORD] = ticks_left;
+    }
+
+    pub(super) fn paused(&self, slot: usize, exact: &Exact) -> Option<u64> {
+        (self.key(slot) == PAUSED).then_some(exact[slot % WORD])
+    }
+
     #[inline]
     pub(super) fn deadline(&self, slot: usize, exact: &Exact) -> Option<u64> {
         match self.key(slot) & !QUEUED {
-            UNSET => None,
+            PAUSED.. => None,
             NEAR.. => Some(exact[slot % WORD]),
             distance => Some(self.base + u64::from(distance)),
         }
@@ -119,7 +129,7 @@ impl Block {
         let shifted = |key: u16| key.wrapping_add(shift) as i16;
         let lowest = self.keys.iter().map(|&key| shifted(key)).fold(i16::MAX, i16::min);
         let bound = match (lowest as u16).wrapping_sub(shift) {
-            key if key == UNSET || lowest >= 0 => NEVER,
+            key if key >= PAUSED || lowest >= 0 => NEVER,
             key => bound_of(self.base + least_distance(key)),
         };
         let mut is_due = [0; WORD];

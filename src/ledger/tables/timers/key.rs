@@ -9,6 +9,8 @@ const FRACTION_BITS: u32 = 9;
 pub(super) const NEAR: u16 = 1 << NEAR_BITS;
 /// The key of a slot that has no deadline. It is above all others.
 pub(super) const UNSET: u16 = i16::MAX as u16;
+/// The key of a suspended object's timer. No distance has it, so no sweep finds it due.
+pub(super) const PAUSED: u16 = UNSET - 1;
 /// The bit that is added to a key while its slot waits in the queue.
 pub(super) const QUEUED: u16 = 1 << 15;
 
@@ -21,7 +23,7 @@ pub(super) fn key_of(distance: u64) -> u16 {
     let fraction = (distance >> (exponent - FRACTION_BITS)) as u32 % (1 << FRACTION_BITS);
     let key = u32::from(NEAR) + ((exponent - NEAR_BITS) << FRACTION_BITS) + fraction;
     // Distances from about 2⁴⁶ on share the last key.
-    key.min(u32::from(UNSET) - 1) as u16
+    key.min(u32::from(PAUSED) - 1) as u16
 }
 
 /// The shortest distance that has `key`.
@@ -39,10 +41,10 @@ mod tests {
 
     #[test]
     fn each_key_begins_where_the_one_before_it_ends() {
-        for key in 1..UNSET {
+        for key in 1..PAUSED {
             let first = least_distance(key);
             assert_eq!([key_of(first - 1), key_of(first)], [key - 1, key]);
         }
-        assert_eq!(key_of(u64::MAX), UNSET - 1);
+        assert_eq!(key_of(u64::MAX), PAUSED - 1);
     }
 }

@@ -16,7 +16,7 @@ use self::block::{Block, Exact};
 use self::bounds::{Bounds, NEVER, bound_of};
 use super::Table;
 use crate::memory::{Room, copy_table, shrink_to};
-use crate::slots::{Bitset, WORD, Word};
+use crate::slots::{SlotTable, WORD, Word};
 
 #[derive(Default)]
 pub(crate) struct Timers {
@@ -40,6 +40,20 @@ impl Timers {
     #[inline]
     pub(crate) fn deadline(&self, slot: usize) -> Option<u64> {
         self.blocks.get(slot / WORD)?.deadline(slot, &self.exact[slot / WORD])
+    }
+
+    pub(crate) fn ticks_left(&self, slot: usize) -> Option<u64> {
+        self.deadline(slot).map(|deadline| deadline.saturating_sub(self.now))
+    }
+
+    /// Stops a slot's timer, with `ticks_left` to go.
+    pub(crate) fn pause(&mut self, slot: usize, ticks_left: u64) {
+        self.blocks[slot / WORD].pause(slot, ticks_left, &mut self.exact[slot / WORD]);
+    }
+
+    /// The ticks that a stopped timer has left.
+    pub(crate) fn paused(&self, slot: usize) -> Option<u64> {
+        self.blocks.get(slot / WORD)?.paused(slot, &self.exact[slot / WORD])
     }
 
     #[inline]
@@ -77,11 +91,16 @@ impl Timers {
         }
     }
 
-    /// Cancels every timer, all of which are on `live` slots, and sets the clock.
-    pub(crate) fn reset(&mut self, live: &Bitset, now: u64) {
+    /// Cancels every timer, all of which are on live or held slots, and sets the clock.
+    pub(crate) fn reset(&mut self, slots: &SlotTable, now: u64) {
         self.now = now;
         if !self.blocks.is_empty() {
-            live.runs().flatten().for_each(|slot| self.cancel(slot));
+            slots
+                .live()
+                .runs()
+                .flatten()
+                .chain(slots.held().iter())
+                .for_each(|slot| self.cancel(slot));
         }
         self.queue.clear();
         self.queue_start = 0;

@@ -24,6 +24,10 @@ impl Expected {
         match slot {
             0xffff_ffff => return Err(SpawnAtError::Null),
             _ if steps > RETIRED || slot == 0xffff_fffe => return Err(SpawnAtError::Foreign),
+            _ if self.is_suspended(slot) && steps < current - 1 => return Err(SpawnAtError::Stale),
+            _ if self.is_suspended(slot) => {
+                return Err(SpawnAtError::Occupied { holder: self.suspended_handle(slot) });
+            }
             _ if current == RETIRED => return Err(SpawnAtError::Retired),
             _ if steps < current => return Err(SpawnAtError::Stale),
             _ if current % 2 == 1 => {

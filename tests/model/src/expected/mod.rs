@@ -4,6 +4,7 @@ mod mirror;
 mod queues;
 mod saves;
 mod size;
+mod suspend;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
@@ -85,6 +86,8 @@ pub struct Expected {
     pub leftovers: VecDeque<Object>,
     /// The vacant slots from here on are set aside.
     ceiling: Option<usize>,
+    /// The suspended slots, with the ticks that their timers have left.
+    pub suspended: BTreeMap<usize, Option<u64>>,
     loans: Vec<Option<queues::Loan>>,
     has_default: bool,
     peak: usize,
@@ -122,8 +125,7 @@ impl Expected {
     }
 
     pub fn is_full(&self, prefab: usize) -> bool {
-        !self.is_dormant(prefab)
-            && self.policy(prefab).limit == Some(self.states[&prefab].oldest_first.len())
+        !self.is_dormant(prefab) && self.policy(prefab).limit == Some(self.taken(prefab))
     }
 
     pub fn reject(&mut self, prefab: usize) {
@@ -144,13 +146,18 @@ impl Expected {
     /// Returns whether the live objects allow it.
     pub fn set_policy(&mut self, prefab: usize, policy: Policy) -> bool {
         let limit = policy.limit.unwrap_or(usize::MAX);
-        if policy.when_full == WhenFull::Reject && self.state(prefab).oldest_first.len() > limit {
+        let recyclable = if policy.when_full == WhenFull::Reject {
+            0
+        } else {
+            self.states[&prefab].oldest_first.len()
+        };
+        if self.taken(prefab) - recyclable > limit {
             return false;
         }
         if self.oldest_first(prefab).is_none() {
             self.state(prefab).oldest_first.sort_unstable();
         }
-        while self.state(prefab).oldest_first.len() > limit {
+        while self.taken(prefab) > limit {
             self.recycle(self.states[&prefab].oldest_first[0]);
         }
         self.state(prefab).policy = policy;
@@ -185,6 +192,7 @@ impl Expected {
             (handle as u32 as usize, ((handle >> 32) as u32).wrapping_sub(self.origin));
         match self.steps.get(slot) {
             Some(&current) if steps == current => Ok(slot),
+            Some(_) if self.suspended_slot(handle).is_some() => Err(HandleError::Suspended),
             Some(_) if self.is_pending(handle) => Err(HandleError::Pending),
             Some(&current) if steps < current => Err(HandleError::Stale),
             _ if slot == u32::MAX as usize => Err(HandleError::Null),
@@ -205,13 +213,12 @@ impl Expected {
             stats.recycled = stats.recycled.saturating_add(counts.recycled);
             stats.rejected = stats.rejected.saturating_add(counts.rejected);
         }
-        for (_, &steps) in self
-            .objects
-            .iter()
-            .zip(&self.steps)
-            .filter(|(object, _)| chosen(object.prefab) && !object.is_unloaded)
-        {
+        let is_counted =
+            |&slot: &usize| chosen(self.objects[slot].prefab) && !self.objects[slot].is_unloaded;
+        for slot in (0..self.objects.len()).filter(is_counted) {
+            let steps = self.steps[slot];
             match steps {
+                _ if self.is_suspended(slot) => stats.suspended += 1,
                 RETIRED => stats.retired += 1,
                 _ if steps % 2 == 1 => stats.live += 1,
                 _ => stats.parked += 1,
@@ -278,11 +285,10 @@ impl Expected {
         if succeeds {
             self.objects[slot].deadline =
                 policy.lifetime.map(|ticks| self.now.saturating_add(ticks));
-            let state = self.state(prefab);
-            state.oldest_first.push(slot);
-            state.counts.peak = state.counts.peak.max(state.oldest_first.len());
-            self.peak =
-                self.peak.max(self.states.values().map(|state| state.oldest_first.len()).sum());
+            self.state(prefab).oldest_first.push(slot);
+            self.state(prefab).counts.peak =
+                self.states[&prefab].counts.peak.max(self.taken(prefab));
+            self.peak = self.peak.max(self.states.keys().map(|&prefab| self.taken(prefab)).sum());
             self.events.extend(self.is_recording.then_some((handle, None)));
         } else {
             self.park(slot, Cause::Released);
@@ -302,8 +308,9 @@ impl Expected {
     }
 
     fn refuses(&self, prefab: usize) -> bool {
-        let policy = self.policy(prefab);
-        self.is_full(prefab) && (policy.when_full == WhenFull::Reject || policy.limit == Some(0))
+        let has_none_to_recycle = self.states[&prefab].oldest_first.is_empty();
+        self.is_full(prefab)
+            && (self.policy(prefab).when_full == WhenFull::Reject || has_none_to_recycle)
     }
 
     pub fn release(&mut self, slot: usize, cause: Cause) {
@@ -358,9 +365,10 @@ impl Expected {
     }
 
     pub fn release_all(&mut self, prefab: Option<usize>) {
-        for slot in self.live().into_iter().rev() {
-            if prefab.is_none_or(|prefab| prefab == self.objects[slot].prefab) {
-                self.release(slot, Cause::Released);
+        for slot in (0..self.objects.len()).rev() {
+            let is_spawned = self.steps[slot] % 2 == 1 || self.is_suspended(slot);
+            if is_spawned && prefab.is_none_or(|prefab| prefab == self.objects[slot].prefab) {
+                self.release_spawned(slot);
             }
         }
     }

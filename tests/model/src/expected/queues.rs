@@ -44,7 +44,7 @@ impl Expected {
     pub fn lend(&mut self, opening: u32, prefab: usize, share: usize) -> Vec<u64> {
         self.wake(prefab);
         let (prewarm, stats) = (self.policy(prefab).prewarm, self.stats(Some(prefab)));
-        if stats.live + stats.parked >= prewarm {
+        if self.taken(prefab) + stats.parked >= prewarm {
             self.build(prefab, (prewarm + share).saturating_sub(self.usable(prefab)));
         }
         let place = self.loans.iter().take_while(|loan| loan.is_some()).count();

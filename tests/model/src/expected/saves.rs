@@ -11,9 +11,7 @@ impl Expected {
     pub fn can_load(&self, saved: &Self) -> bool {
         saved.prefabs.iter().all(|prefab| {
             let limit = |own: &PrefabModel| own.policy.limit.unwrap_or(usize::MAX);
-            self.states
-                .get(prefab)
-                .is_some_and(|own| saved.states[prefab].oldest_first.len() <= limit(own))
+            self.states.get(prefab).is_some_and(|own| saved.taken(*prefab) <= limit(own))
         })
     }
 
@@ -68,8 +66,14 @@ impl Expected {
         let own = || (0..self.objects.len()).filter(is_own);
         let PrefabModel { oldest_first, parked, .. } = &self.states[&prefab];
         let set_aside = own().filter(|&slot| self.is_vacant(slot) && self.is_above_ceiling(slot));
-        let retired = own().filter(|&slot| self.steps[slot] == RETIRED);
-        let mut slots = Vec::from_iter(oldest_first.iter().chain(parked).copied());
+        let retired = own().filter(|&slot| self.steps[slot] == RETIRED && !self.is_suspended(slot));
+        let mut slots = Vec::from_iter(
+            oldest_first
+                .iter()
+                .copied()
+                .chain(self.suspended_of(prefab))
+                .chain(parked.iter().copied()),
+        );
         let mut unused = Vec::new();
         while let Some(last) = slots.pop_if(|&mut last| {
             self.steps[last] == 0 && unused.first().is_none_or(|&next| next == last + 1)
@@ -118,8 +122,8 @@ impl Expected {
             ..Object::new(prefab)
         };
         let mut stock = stock.into_iter().map(plain);
-        for ((object, steps), stored) in pool.objects.iter_mut().zip(&pool.steps).zip(&mut stock) {
-            if steps % 2 == 0 {
+        for ((slot, object), stored) in pool.objects.iter_mut().enumerate().zip(&mut stock) {
+            if pool.steps[slot] % 2 == 0 && !pool.suspended.contains_key(&slot) {
                 *object = Object { is_unloaded: object.is_unloaded, ..stored };
             }
         }
@@ -134,7 +138,7 @@ impl Expected {
     pub fn restored(&self, saved: Option<&Self>) -> Self {
         let mut pool = self.as_saved(saved);
         for slot in 0..pool.objects.len() {
-            if pool.steps[slot] % 2 == 0 {
+            if pool.steps[slot] % 2 == 0 && !pool.is_suspended(slot) {
                 let Object { prefab, is_unloaded, .. } = pool.objects[slot];
                 pool.objects[slot] =
                     if is_unloaded { pool.stand_in() } else { Object::new(prefab) };
@@ -196,6 +200,15 @@ impl Expected {
             own.parked.retain(|&slot| pool.ceiling.is_none_or(|ceiling| slot < ceiling));
             pool.states.insert(prefab, own);
             pool.prefabs.push(prefab);
+        }
+        for saved in state["suspended"].as_array().into_iter().flatten() {
+            let (slot, prefab) = (index(&saved["slot"]), pool.prefabs[index(&saved["prefab"])]);
+            pool.objects[slot] =
+                Object { value: number(&saved["object"]) as u32, ..Object::new(prefab) };
+            pool.suspended
+                .insert(slot, saved["ticks_left"].is_string().then(|| tick(&saved["ticks_left"])));
+            pool.note_issued(pool.suspended_handle(slot));
+            add(&mut pool.state(prefab).counts.built, 1);
         }
         pool.was_reordered |= !pool.is_in_first_order();
         for slot in state["spare"]["unloaded"].as_array().into_iter().flatten() {

@@ -5,11 +5,11 @@ use crate::probe::Hook;
 
 impl Expected {
     pub(super) fn is_vacant(&self, slot: usize) -> bool {
-        self.steps[slot] % 2 == 0 && self.steps[slot] != RETIRED && !self.is_lent(slot)
+        !self.is_claimed(slot) && self.steps[slot] != RETIRED
     }
 
     fn is_claimed(&self, slot: usize) -> bool {
-        self.steps[slot] % 2 == 1 || self.is_lent(slot)
+        self.steps[slot] % 2 == 1 || self.is_lent(slot) || self.is_suspended(slot)
     }
 
     pub(super) fn is_above_ceiling(&self, slot: usize) -> bool {
@@ -86,7 +86,7 @@ impl Expected {
     }
 
     pub(super) fn usable(&self, prefab: usize) -> usize {
-        self.parked_slots(Some(prefab)).len() + self.states[&prefab].oldest_first.len()
+        self.parked_slots(Some(prefab)).len() + self.taken(prefab)
     }
 
     /// The objects that a prefab may still build.
@@ -110,7 +110,7 @@ impl Expected {
             let stats = self.stats(Some(prefab));
             self.build(
                 prefab,
-                self.policy(prefab).prewarm.saturating_sub(stats.live + stats.parked),
+                self.policy(prefab).prewarm.saturating_sub(self.taken(prefab) + stats.parked),
             );
         }
     }
@@ -173,7 +173,7 @@ impl Expected {
     pub fn shrink(&mut self) {
         self.end_abandoned_loans();
         let to_keep = |pool: &Self, prefab: usize| {
-            pool.policy(prefab).prewarm.saturating_sub(pool.states[&prefab].oldest_first.len())
+            pool.policy(prefab).prewarm.saturating_sub(pool.taken(prefab))
         };
         let Some(&last) = self.steps[..self.objects.len()].last() else {
             return self.destroy_from(0);

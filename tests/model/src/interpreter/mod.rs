@@ -3,6 +3,7 @@
 mod objects;
 mod queues;
 mod state;
+mod suspend;
 mod time;
 mod tuning;
 
@@ -65,6 +66,8 @@ pub struct Run<'a> {
     depth: usize,
     /// By archetype. A restart may bring handles again, which a visit does not take for the old ones.
     restarts: [usize; 2],
+    /// By archetype, the handles that were resumed since its outermost visit began.
+    resumed: [Vec<u64>; 2],
     current: Option<u64>,
     next_value: u32,
 }
@@ -108,6 +111,7 @@ impl<'a> Run<'a> {
             jobs: BTreeMap::new(),
             depth: 0,
             restarts: [0; 2],
+            resumed: Default::default(),
             current: None,
             next_value: 0,
         };
@@ -158,6 +162,11 @@ impl<'a> Run<'a> {
             }
             Action::Write { pick, by_index } => self.write::<A>(subject, pick, by_index),
             Action::WriteBoth(first, second) => self.write_both::<A>(subject, [first, second]),
+            Action::WriteWithOthers(own, other) => {
+                self.write_with_others::<A>(subject, [own, other])
+            }
+            Action::Suspend(pick) => self.suspend::<A>(subject, pick),
+            Action::Resume(pick) => self.resume::<A>(subject, pick),
             Action::WriteAll(pass) => self.write_all::<A>(subject, prefab, pass),
             Action::Retain { one_in } => self.retain::<A>(subject, one_in),
             Action::ReleaseAll(scope) => self.release_all::<A>(subject, scope),
@@ -246,6 +255,10 @@ impl<'a> Run<'a> {
             Pick::Live(n) => {
                 nth(&pool.live().into_iter().map(|slot| pool.handle(slot)).collect::<Vec<_>>(), n)
             }
+            Pick::Suspended(n) => nth(
+                &Vec::from_iter(pool.suspended.keys().map(|&slot| pool.suspended_handle(slot))),
+                n,
+            ),
             Pick::Current => self.current.or(pool.issued.last().copied()),
             Pick::Issued(n) => nth(&pool.issued, n),
             Pick::Nudged(n, slots, steps) => nth(&pool.issued, n).map(|bits| {
@@ -296,6 +309,9 @@ impl<'a> Run<'a> {
             return;
         }
         let (outermost, pool) = (!self.visits.contains_key(&A), &self.world.pools[&A]);
+        if outermost {
+            self.resumed[A].clear();
+        }
         let handles = pool.live().into_iter().map(|slot| pool.handle(slot));
         let live = || Rc::new((self.restarts[A], handles.collect()));
         let began_with = self.visits.entry(A).or_insert_with(live).clone();
@@ -307,6 +323,7 @@ impl<'a> Run<'a> {
             waiting.find(|&handle| {
                 is_running(run)
                     && run.restarts[A] == *restarts
+                    && !run.resumed[A].contains(&handle)
                     && run.world.pools[&A].find(handle).is_ok()
             })
         };
@@ -403,8 +420,9 @@ fn check_pool<const A: usize>(subject: &mut Subject<'_>, expected: &Expected, ha
     }
 
     for &bits in expected.issued.iter().rev().take(handles) {
-        let value = expected.find(bits).ok().map(|slot| expected.objects[slot].value);
-        assert_eq!(pool.get(typed(bits)).map(|probe| probe.0), value);
-        assert_eq!(pool.prefab_of(typed(bits)).is_some(), value.is_some());
+        let value = expected.find(bits).map(|slot| expected.objects[slot].value);
+        assert_eq!(pool.try_get(typed(bits)).map(|probe| probe.0), value);
+        assert_eq!(pool.get(typed(bits)).map(|probe| probe.0), value.ok());
+        assert_eq!(pool.prefab_of(typed(bits)).is_some(), value.is_ok());
     }
 }

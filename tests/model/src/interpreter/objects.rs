@@ -160,8 +160,7 @@ impl Run<'_> {
             Subject::Multi(pools) => pools.release(typed::<A>(bits)),
             Subject::Single(pool) => pool.release(typed(bits)),
         };
-        let expected = self.expected(A);
-        assert_eq!(result, expected.find(bits).map(|slot| expected.release(slot, Cause::Released)));
+        assert_eq!(result, self.expected(A).release_handle(bits));
     }
 
     pub(super) fn churn<const A: usize>(

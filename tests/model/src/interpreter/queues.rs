@@ -2,7 +2,7 @@
 
 use std::any::Any;
 
-use spawnpool::{Cause, Queue, QueueError};
+use spawnpool::{Queue, QueueError};
 
 use super::{Run, typed};
 use crate::ops::{NAMES, Pick, QueueCall};
@@ -138,9 +138,7 @@ impl Run<'_> {
         for command in job.commands.drain(..) {
             let pool = self.expected(A);
             match command {
-                Command::Release(bits) => {
-                    _ = pool.find(bits).map(|slot| pool.release(slot, Cause::Released));
-                }
+                Command::Release(bits) => _ = pool.release_handle(bits),
                 Command::Spawn(bits, value) => match pool.spawn_lent(prefab, bits, value) {
                     Some(found) => spawned.push((bits, found)),
                     None => rejected += 1,

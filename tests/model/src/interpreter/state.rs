@@ -134,6 +134,8 @@ impl Run<'_> {
                 pool.steps[slot] = steps;
                 if steps % 2 == 1 {
                     pool.issue(slot);
+                } else if pool.is_suspended(slot) {
+                    pool.note_issued(pool.suspended_handle(slot));
                 }
             }
         }

@@ -51,7 +51,7 @@ impl Run<'_> {
             (Subject::Multi(pools), Scope::AllPools) => pools.set_policy(NAMES[prefab], policy),
             _ => subject.pool().set_policy(id, policy),
         };
-        let (live, name) = (self.expected(A).stats(Some(prefab)).live, NAMES[prefab].into());
+        let (live, name) = (self.expected(A).taken(prefab), NAMES[prefab].into());
         let expected = if is_bad {
             Err(PrefabError::ZeroBatch { prefab: name })
         } else if self.expected(A).set_policy(prefab, policy) {
