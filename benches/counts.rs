@@ -87,7 +87,7 @@ type Map = SlotMap<DefaultKey, Plain>;
 /// A name, and work that returns the number of objects that it counted.
 type Row = (&'static str, fn() -> usize);
 
-const ROWS: [Row; 14] = [
+const ROWS: [Row; 16] = [
     ("insert, SlotMap", churn::<Map, true>),
     ("remove, SlotMap", churn::<Map, false>),
     ("insert, Arena", churn::<Arena<Plain>, true>),
@@ -96,6 +96,8 @@ const ROWS: [Row; 14] = [
     ("release, no options", churn::<Pool<Plain>, false>),
     ("spawn, three prefabs and a hook", churn::<ThreePrefabs<Plain, false>, true>),
     ("release, three prefabs", churn::<ThreePrefabs<Plain, false>, false>),
+    ("spawn, with a limit and a lifetime too", churn::<ThreePrefabs<Plain, true>, true>),
+    ("release, with a limit and a lifetime too", churn::<ThreePrefabs<Plain, true>, false>),
     ("battle: spawn, with its dice and its deadline", || battle::<1>(steady(), Part::Spawn)),
     ("battle: release", || battle::<1>(steady(), Part::Release)),
     ("battle: expiry", || battle::<1>(steady(), Part::Expiry)),

@@ -112,7 +112,7 @@
 //! | feature | adds |
 //! |---|---|
 //! | `std` (default) | `SparseSecondaryMap`. Without it the crate is `no_std`, and needs `alloc` and atomic pointers. |
-//! | `serde` | Saves, and a [`Policy`] that can be read from a file. It works without `std`. |
+//! | `serde` | Saves, a [`Policy`] that can be read from a file, and events and reports that can be sent. It works without `std`. |
 //! | `rayon` | Parallel passes. It turns `std` on. |
 //!
 //! Read [choosing](manual::choosing) next, and then the [recipes](manual::recipes). The rest of the
@@ -189,7 +189,7 @@ pub use crate::pool::Pool;
 pub use crate::pool::events::Event;
 pub use crate::prefab::{Cause, Policy, Prefab, PrefabId, WhenFull};
 pub use crate::queue::Queue;
-pub use crate::report::{Report, ReportRow};
+pub use crate::report::{Report, ReportLine, ReportRow};
 #[doc(inline)]
 pub use crate::side_table::SideTable;
 pub use crate::sizing::peak_overlap;

@@ -1,5 +1,7 @@
 //! What the containers' look-ups share.
 
+use core::fmt::Display;
+
 use crate::error::HandleError;
 use crate::handle::{Handle, RawHandle};
 
@@ -18,6 +20,6 @@ pub(crate) fn borrow_disjoint<C, T, const N: usize>(
 
 #[cold]
 #[track_caller]
-pub(crate) fn cannot_index(handle: RawHandle, error: HandleError) -> ! {
+pub(crate) fn cannot_index(handle: RawHandle, error: impl Display) -> ! {
     panic!("cannot index with Handle({handle}): {error}")
 }

@@ -2,8 +2,9 @@
 
 use alloc::string::{String, ToString};
 use alloc::sync::Arc;
-use alloc::vec;
 use alloc::vec::Vec;
+use alloc::{format, vec};
+use core::cmp::Reverse;
 use core::{fmt, iter};
 
 use crate::ledger::{Ledger, PrefabIndex};
@@ -11,7 +12,8 @@ use crate::prefab::Policy;
 use crate::stats::Stats;
 use crate::text::Printable;
 
-/// A row for each prefab, in the order of registration. `Display` prints it as a table.
+/// Each prefab's settings and counts. `Display` prints them as a table, and then the
+/// [`lines`](Self::lines) as a second table if there are any.
 ///
 /// `live` at the end of a scene shows a leak. `grown` above 0 means that `prewarm` was too small,
 /// and `peak` is what it should have been. `recycled` and `rejected` show a limit at work. The
@@ -31,14 +33,20 @@ use crate::text::Printable;
 /// # Ok::<(), spawnpool::PrefabError>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Report {
-    /// The rows.
+    /// A row for each prefab, in the order of registration.
     pub rows: Vec<ReportRow>,
+    /// The live objects by prefab and by the line that spawned them, the most first. It is empty
+    /// until [`record_callers`](crate::Pool::record_callers), and leaves out the objects whose line
+    /// is not known.
+    pub lines: Vec<ReportLine>,
 }
 
 /// One prefab in a [`Report`].
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct ReportRow {
     /// Its name.
@@ -49,10 +57,44 @@ pub struct ReportRow {
     pub stats: Stats,
 }
 
-impl ReportRow {
-    pub(crate) fn of(ledger: &Ledger, index: PrefabIndex) -> Self {
-        let state = &ledger.prefabs()[index];
-        Self { prefab: state.name().clone(), policy: *state.policy(), stats: state.stats() }
+/// One line of your program in a [`Report`], with the objects of one prefab that it has spawned.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct ReportLine {
+    /// How many of them are live.
+    pub live: usize,
+    /// The prefab's name.
+    pub prefab: Arc<str>,
+    /// The source file.
+    pub file: Arc<str>,
+    /// The line in that file, from 1.
+    pub line: u32,
+}
+
+impl Report {
+    /// A report on `prefabs`, which are all those of `pools`.
+    pub(crate) fn of<'a>(
+        prefabs: impl Iterator<Item = (&'a Ledger, PrefabIndex)>,
+        pools: impl Iterator<Item = &'a Ledger>,
+    ) -> Self {
+        let rows = prefabs.map(|(ledger, prefab)| {
+            let state = &ledger.prefabs()[prefab];
+            ReportRow {
+                prefab: state.name().clone(),
+                policy: *state.policy(),
+                stats: state.stats(),
+            }
+        });
+        let mut lines = Vec::new();
+        for ledger in pools {
+            for ((prefab, file, line), live) in ledger.live_by_spawner() {
+                let prefab = ledger.prefabs()[prefab].name().clone();
+                lines.push(ReportLine { live, prefab, file: file.into(), line });
+            }
+        }
+        lines.sort_by_key(|line| Reverse(line.live));
+        Self { rows: rows.collect(), lines }
     }
 }
 
@@ -69,11 +111,9 @@ impl Column {
         Self { cells: iter::once(heading.into()).chain(cells).collect(), is_text: false }
     }
 
-    fn text<Row>(heading: &str, rows: &[Row], cell: impl Fn(&Row) -> &str) -> Self {
-        Self {
-            is_text: true,
-            ..Self::numbers(heading, rows, |row| Printable(cell(row)).to_string())
-        }
+    fn text<Row, S: AsRef<str>>(heading: &str, rows: &[Row], cell: impl Fn(&Row) -> S) -> Self {
+        let printable = |row: &Row| Printable(cell(row).as_ref()).to_string();
+        Self { is_text: true, ..Self::numbers(heading, rows, printable) }
     }
 
     fn width(&self) -> usize {
@@ -91,7 +131,7 @@ fn write_table(f: &mut fmt::Formatter<'_>, columns: &[Column]) -> fmt::Result {
             let padding = " ".repeat(width - cell.chars().count());
             if column.is_text { [cell, &padding].concat() } else { [&padding, cell].concat() }
         });
-        cells.collect::<Vec<_>>().join("  ")
+        cells.collect::<Vec<_>>().join("  ").trim_end().to_string()
     };
     f.write_str(&(0..columns[0].cells.len()).map(line).collect::<Vec<_>>().join("\n"))
 }
@@ -102,7 +142,7 @@ impl fmt::Display for Report {
         let limit =
             |row: &ReportRow| row.policy.limit.map_or("-".into(), |limit| limit.to_string());
         let mut columns = vec![
-            Column::text("prefab", rows, |row| &row.prefab),
+            Column::text("prefab", rows, |row| row.prefab.clone()),
             Column::numbers("live", rows, |row| row.stats.live),
         ];
         if rows.iter().any(|row| row.stats.suspended > 0) {
@@ -119,6 +159,20 @@ impl fmt::Display for Report {
             Column::numbers("recycled", rows, |row| row.stats.recycled),
             Column::numbers("rejected", rows, |row| row.stats.rejected),
         ]);
-        write_table(f, &columns)
+        write_table(f, &columns)?;
+
+        if self.lines.is_empty() {
+            return Ok(());
+        }
+        f.write_str("\n\n")?;
+        let lines = &self.lines[..];
+        write_table(
+            f,
+            &[
+                Column::numbers("live", lines, |own| own.live),
+                Column::text("prefab", lines, |own| own.prefab.clone()),
+                Column::text("spawned at", lines, |own| format!("{}:{}", own.file, own.line)),
+            ],
+        )
     }
 }

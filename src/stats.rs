@@ -12,6 +12,8 @@
 /// assert_eq!((pool.stats().peak, pool.stats().grown), (3, 1)); // prewarm 3 next time
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(default))]
 #[non_exhaustive]
 pub struct Stats {
     /// Objects that are in play: spawned, and neither released nor suspended.

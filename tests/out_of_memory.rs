@@ -156,3 +156,23 @@ fn a_rewind_that_cannot_hold_its_suspended_objects_changes_nothing() {
         assert_eq!(pool.checkpoint(), before);
     }
 }
+
+#[test]
+fn a_replacement_or_a_recording_that_is_refused_at_any_table_changes_nothing() {
+    for refused in 0.. {
+        let mut pool = Prefab::new("a", || 0_u64).prewarm(5).build().unwrap();
+        let id = pool.prefab("a").unwrap();
+        pool.spawn(|_| {}).unwrap();
+        let before = (pool.checkpoint(), pool.report());
+        assert!(allowing(0, || pool.record_callers()).is_err());
+        let big = Prefab::new("a", || 0).prewarm(100_000).limit(100_000, WhenFull::RecycleOldest);
+        LARGE_ALLOWED.set(refused);
+        let is_replaced = pool.replace_prefab(id, big.lifetime(1)).is_ok();
+        LARGE_ALLOWED.set(usize::MAX);
+        pool.check_invariants();
+        if is_replaced {
+            return assert!(refused > 8, "only {refused} tables were tried");
+        }
+        assert_eq!((pool.checkpoint(), pool.report()), before, "{refused}");
+    }
+}

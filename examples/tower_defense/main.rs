@@ -8,7 +8,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
+use spawnpool::Prefab;
 
+use sim::objects::Bullet;
 use sim::{Game, State};
 
 /// Plays a tower defence with no window, and reports on its pools.
@@ -26,6 +28,9 @@ struct Options {
     /// Resumes a saved game, of at most 16 MiB
     #[arg(long, value_name = "FILE")]
     load: Option<PathBuf>,
+    /// Plants a leak, and reports the line that causes it
+    #[arg(long, conflicts_with_all = ["save", "load"])]
+    leak: bool,
 }
 
 /// Plays up to frame `end`, and returns the number of calls that the allocator saw.
@@ -39,12 +44,29 @@ fn play(game: &mut Game, end: u64) -> u64 {
     allocations.count_total
 }
 
+/// [`play`] with a planted bug: it fires flares, and their prefab was given no lifetime.
+fn play_with_leak(game: &mut Game, end: u64) -> common::Result<u64> {
+    game.pools.record_callers()?;
+    let flare = game.pools.register(Prefab::new("flare", Bullet::default))?;
+    let allocations = allocation_counter::measure(|| {
+        while game.state.frame < end {
+            _ = game.pools.spawn(flare, |flare| *flare = Bullet::default());
+            play(game, end.min(game.state.frame + 10));
+        }
+    });
+    Ok(allocations.count_total)
+}
+
 fn run(options: &Options) -> common::Result<()> {
     let mut game = match &options.load {
         Some(path) => common::read(path, save::parse)?,
         None => Game::new(options.seed)?,
     };
-    let allocations = play(&mut game, options.frames);
+    let allocations = if options.leak {
+        play_with_leak(&mut game, options.frames)?
+    } else {
+        play(&mut game, options.frames)
+    };
     if let Some(path) = &options.save {
         save::replace_file(path, |out| save::write(&game, out))?;
     }

@@ -1,6 +1,6 @@
 use spawnpool::{Handle, Prefab, PrefabId};
 
-use crate::{play, save};
+use crate::{play, play_with_leak, save};
 use sim::geometry::{Point, point};
 use sim::objects::{Bullet, Enemy, Spark, Tower};
 use sim::{BASE, Game};
@@ -140,4 +140,15 @@ fn a_save_goes_through_a_link_and_has_ordinary_permissions() {
     assert_eq!((mode(&file), fs::read_to_string(&file).unwrap()), (0o640, "second".into()));
     assert!(save(&cycle, "").unwrap_err().to_string().contains("not a regular file"));
     assert!(link.is_symlink() && cycle.is_symlink());
+}
+
+#[test]
+fn the_planted_leak_is_the_reports_top_line_as_the_readme_shows() {
+    let mut game = Game::new(1).unwrap();
+    assert!(play_with_leak(&mut game, 3600).unwrap() > 0);
+    let report = game.pools.report();
+    assert!(report.lines[0].file.ends_with("main.rs"));
+    let text = report.to_string().replace('\\', "/");
+    let top = Vec::from_iter(text.lines().skip_while(|line| !line.starts_with("live")).take(3));
+    assert!(include_str!("../../README.md").contains(&top.join("\n")), "{text}");
 }

@@ -174,12 +174,12 @@ pub enum PrefabError {
         /// The type that the prefab makes.
         actual: &'static str,
     },
-    /// The closure of [`get_or_register`](crate::MultiPool::get_or_register) made a prefab of
-    /// another name than it was given.
+    /// A prefab for [`get_or_register`](crate::Pool::get_or_register) or
+    /// [`replace_prefab`](crate::Pool::replace_prefab) has the wrong name.
     Misnamed {
         /// The name that was asked for.
         prefab: Arc<str>,
-        /// The name of the prefab that the closure made.
+        /// The name that the new prefab has.
         actual: Arc<str>,
     },
     /// The [`PrefabId`](crate::PrefabId) is from another pool.
@@ -224,7 +224,7 @@ impl fmt::Display for PrefabError {
             }
             Self::Misnamed { prefab, actual } => about(
                 prefab,
-                format_args!("the closure must use this name, not {}", Quoted(actual)),
+                format_args!("the new prefab must use this name, not {}", Quoted(actual)),
             ),
             Self::LimitBelowLive { prefab, live, limit } => about(
                 prefab,

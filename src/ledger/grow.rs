@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use super::prefab::{PrefabState, count};
 use super::tables::Tables;
-use super::{Ledger, Options, PrefabIndex, Store};
+use super::{Caller, Ledger, Options, PrefabIndex, Store};
 use crate::error::{PrefabError, ReserveError};
 use crate::memory::Room;
 use crate::prefab::{Cause, Policy, Settings};
@@ -38,13 +38,7 @@ impl Registration {
     }
 
     pub(crate) fn prewarm(self, ledger: &mut Ledger, store: &mut dyn Store) {
-        // A slot cannot be empty, so the only way to drop such an object is to build another.
-        for slot in self.outdated.into_iter().map(|slot| slot as usize) {
-            store.replace(slot, self.prefab, None, &mut || {
-                ledger.tables.stock.set_maker(slot, Some(self.prefab));
-                slot
-            });
-        }
+        ledger.rebuild_outdated(self.prefab, self.outdated, store);
         ledger.build(self.prefab, self.to_build, Growth::Prewarm, store);
     }
 }
@@ -100,7 +94,8 @@ impl Ledger {
         let (tag, inherited) = self.prefabs.inheritance(&name);
         // The first spawn or release to find that it has no need of these turns them off.
         let running = Options::VISITED | Options::SHRUNK.when(self.slots.ceiling().is_some());
-        let mut state = PrefabState::new(settings, tag, inherited | running);
+        let recording = self.tables.in_use().only(Options::CALLERS);
+        let mut state = PrefabState::new(settings, tag, inherited | running | recording);
         let no_room = |reason| PrefabError::NoRoom { prefab: name.clone(), reason };
         let Self { slots, tables, .. } = self;
         let reserved = make_room(slots, tables, &mut state, policy.prewarm, Growth::Prewarm, store);
@@ -145,6 +140,7 @@ impl Ledger {
         prefab: PrefabIndex,
         policy: Policy,
         store: &mut dyn Store,
+        caller: Caller,
     ) -> Result<(), PrefabError> {
         let name = self.prefabs[prefab].name().clone();
         let live = self.prefabs[prefab].free.taken();
@@ -169,7 +165,7 @@ impl Ledger {
         let recycle_surplus = |ledger: &mut Self| {
             for _ in limit..live {
                 let Some(oldest) = ledger.prefabs[prefab].by_age.oldest() else { break };
-                ledger.release_slot(oldest, Cause::Recycled, store);
+                ledger.release_slot(oldest, Cause::Recycled, store, caller);
             }
         };
         // If `on_release` panics the old policy stays, and so must the options that go with it.
@@ -286,6 +282,22 @@ impl Ledger {
             store,
         )
         .inspect_err(|_| self.shrink_to_fit(store))
+    }
+
+    /// Drops the objects of an earlier recipe that are still in unloaded `slots`. A slot cannot be
+    /// empty, so the only way to do that is to build another, which stays as a leftover.
+    pub(super) fn rebuild_outdated(
+        &mut self,
+        prefab: PrefabIndex,
+        slots: Vec<u32>,
+        store: &mut dyn Store,
+    ) {
+        for slot in slots.into_iter().map(|slot| slot as usize) {
+            store.replace(slot, prefab, None, &mut || {
+                self.tables.stock.set_maker(slot, Some(prefab));
+                slot
+            });
+        }
     }
 
     /// The ledger is sound after each object, so the factory may panic.

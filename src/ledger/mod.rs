@@ -4,6 +4,7 @@
 //! that span them, and each is whole: it leaves the ledger sound, and calls on the [`Store`] for
 //! whatever the objects need.
 
+mod callers;
 mod check;
 mod grow;
 mod loans;
@@ -12,6 +13,7 @@ mod play;
 mod prefab;
 mod prefabs;
 pub(crate) mod record;
+mod replace;
 mod restore;
 mod shrink;
 mod store;
@@ -24,7 +26,7 @@ pub(crate) use self::placed::Repaid;
 pub(crate) use self::play::{Abort, Refusal, Spawned};
 pub(crate) use self::prefabs::{PrefabIndex, Prefabs};
 pub(crate) use self::store::Store;
-pub(crate) use self::tables::{ByAge, Cursor, RawEvent};
+pub(crate) use self::tables::{ByAge, Caller, Cursor, RawEvent};
 use self::tables::{Options, Tables, Timers};
 use crate::error::HandleError;
 use crate::handle::RawHandle;

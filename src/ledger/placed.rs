@@ -2,7 +2,7 @@
 
 use super::grow::Growth;
 use super::prefab::count;
-use super::{Ledger, Options, PrefabIndex, Refusal, Share, Spawned, Store};
+use super::{Caller, Ledger, Options, PrefabIndex, Refusal, Share, Spawned, Store};
 use crate::error::{HandleError, ReserveError, SpawnAtError};
 use crate::handle::RawHandle;
 use crate::memory::Room;
@@ -20,6 +20,7 @@ impl Ledger {
         prefab: PrefabIndex,
         handle: RawHandle,
         store: &mut dyn Store,
+        caller: Caller,
     ) -> Result<Spawned, SpawnAtError<RawHandle>> {
         // First, since waking can give the pool its name and its slots.
         self.wake(prefab, store).map_err(SpawnAtError::NoRoom)?;
@@ -34,7 +35,7 @@ impl Ledger {
             if self.slots.state(handle.index()) == SlotState::Lent {
                 self.loans.forfeit(handle.index(), &mut self.slots, &mut self.prefabs);
             }
-            self.place(prefab, handle, store)
+            self.place(prefab, handle, store, caller)
         };
         let state = &self.prefabs[prefab];
         spawned.map_err(|refusal| match refusal {
@@ -53,6 +54,7 @@ impl Ledger {
         prefab: PrefabIndex,
         handle: RawHandle,
         store: &mut dyn Store,
+        caller: Caller,
     ) -> Result<Spawned, Refusal> {
         let slot = handle.index();
         if !self.tables.in_use().has(Options::POSITIONS) {
@@ -61,7 +63,7 @@ impl Ledger {
         if slot >= self.slots.count() {
             self.grow_through(prefab, slot, store).map_err(Refusal::NoRoom)?;
         }
-        self.get_below_limit(prefab, store)?;
+        self.get_below_limit(prefab, store, caller)?;
         if !self.find_parked(prefab, store) {
             let grown = if self.slots.state(slot).is_waiting() {
                 self.take_over(prefab, slot, store)
@@ -72,7 +74,7 @@ impl Ledger {
         }
         self.make_next(prefab, slot, store);
         self.slots.skip_to(handle);
-        self.try_spawn(prefab).ok_or(Refusal::Full)
+        self.try_spawn(prefab, caller).ok_or(Refusal::Full)
     }
 
     /// Adds the slots up to `last`. That one gets an object of `prefab`, and those before it objects
@@ -169,13 +171,14 @@ impl Repaid {
         ledger: &mut Ledger,
         handle: RawHandle,
         store: &mut dyn Store,
+        caller: Caller,
     ) -> Option<Spawned> {
         let prefab = self.prefab;
         // A `spawn_at` may have taken the slot from the queue.
         let may_spawn = ledger.slots.is_just_past(handle) && !ledger.prefabs[prefab].refuses();
         let spawned = match (may_spawn, ledger.slots.is_pending(handle)) {
-            (true, false) => ledger.place(prefab, handle, store).ok(),
-            (true, true) => self.spawn_above_ceiling(ledger, handle, store),
+            (true, false) => ledger.place(prefab, handle, store, caller).ok(),
+            (true, true) => self.spawn_above_ceiling(ledger, handle, store, caller),
             (false, _) => None,
         };
         if spawned.is_none() {
@@ -191,14 +194,15 @@ impl Repaid {
         ledger: &mut Ledger,
         handle: RawHandle,
         store: &mut dyn Store,
+        caller: Caller,
     ) -> Option<Spawned> {
-        let recycle = |ledger: &mut Ledger| ledger.get_below_limit(self.prefab, store);
+        let recycle = |ledger: &mut Ledger| ledger.get_below_limit(self.prefab, store, caller);
         undo_on_panic(ledger, recycle, |ledger| self.give_up(ledger, handle)).ok()?;
         let free = &mut ledger.prefabs[self.prefab].free;
         ledger.slots.take_lent(handle.index(), free);
         free.push(handle.index());
         ledger.slots.skip_to(handle);
-        ledger.try_spawn(self.prefab)
+        ledger.try_spawn(self.prefab, caller)
     }
 
     /// Gives back the slot of a spawn that will not happen, if it is still lent.

@@ -2,7 +2,7 @@
 
 use super::prefab::{PrefabState, count};
 use super::tables::Tables;
-use super::{Cursor, Ledger, Options, PrefabIndex, RawEvent, Store};
+use super::{Caller, Cursor, Ledger, Options, PrefabIndex, RawEvent, Store};
 use crate::error::{ReserveError, SpawnError};
 use crate::handle::RawHandle;
 use crate::prefab::Cause;
@@ -47,37 +47,64 @@ impl Refusal {
 }
 
 /// The options for which a spawn writes to a table, and those for which a release does.
-const TRACKS_SPAWNS: Options =
-    Options::AGE_ORDER.with(Options::LIFETIME).with(Options::VISITED).with(Options::EVENTS);
+const TRACKS_SPAWNS: Options = Options::AGE_ORDER
+    .with(Options::LIFETIME)
+    .with(Options::VISITED)
+    .with(Options::EVENTS)
+    .with(Options::CALLERS);
 const TRACKS_RELEASES: Options = Options::AGE_ORDER.with(Options::DEADLINES);
 /// The options that give a release more to do once the object is parked.
-const FOLLOWS_RELEASES: Options = Options::EVENTS.with(Options::SHRUNK).with(Options::RELEASE_HOOK);
+const FOLLOWS_RELEASES: Options =
+    Options::EVENTS.with(Options::SHRUNK).with(Options::RELEASE_HOOK).with(Options::CALLERS);
 
 /// Enters a newly live object in the tables that its prefab uses.
-// Out of line, so that archetypes share it and a spawn with no options keeps its registers.
-#[inline(never)]
-fn track(tables: &mut Tables, prefab: &mut PrefabState, handle: RawHandle) {
-    let options = prefab.options();
-    if options.has(Options::AGE_ORDER) {
-        tables.ages.push_newest(&mut prefab.by_age, handle.index());
-    }
-    if options.has(TRACKS_SPAWNS.without(Options::AGE_ORDER)) {
-        track_others(tables, prefab, handle);
+// The work is out of line, so that archetypes share it and a spawn with no options keeps its registers.
+#[inline]
+fn track(tables: &mut Tables, prefab: &mut PrefabState, handle: RawHandle, caller: Caller) {
+    if prefab.options().has(TRACKS_SPAWNS.without(Options::AGE_ORDER)) {
+        track_all(tables, prefab, handle, caller);
+    } else if prefab.options().has(Options::AGE_ORDER) {
+        track_age(tables, prefab, handle.index());
     }
 }
 
-// Apart, so that `track` has no registers to save.
+// Age order alone is common, and needs no registers saved.
 #[inline(never)]
-fn track_others(tables: &mut Tables, prefab: &mut PrefabState, handle: RawHandle) {
+fn track_age(tables: &mut Tables, prefab: &mut PrefabState, slot: usize) {
+    tables.ages.push_newest(&mut prefab.by_age, slot);
+}
+
+#[inline(never)]
+fn track_all(tables: &mut Tables, prefab: &mut PrefabState, handle: RawHandle, caller: Caller) {
     let slot = handle.index();
+    if prefab.options().has(Options::AGE_ORDER) {
+        tables.ages.push_newest(&mut prefab.by_age, slot);
+    }
     if prefab.options().has(Options::LIFETIME) {
         tables.timers.set_after(slot, prefab.policy().lifetime.unwrap_or_default());
     }
+    if prefab.options().has(Options::VISITED | Options::EVENTS | Options::CALLERS) {
+        announce_spawn(tables, prefab, handle, caller);
+    }
+}
+
+// Apart, so that a lifetime alone pays one test for all of these.
+#[inline(never)]
+fn announce_spawn(
+    tables: &mut Tables,
+    prefab: &mut PrefabState,
+    handle: RawHandle,
+    caller: Caller,
+) {
+    let slot = handle.index();
     if prefab.options().has(Options::VISITED) && !tables.visits.note_spawn(slot) {
         prefab.turn_off(Options::VISITED);
     }
     if prefab.options().has(Options::EVENTS) {
         tables.events.push(handle, None);
+    }
+    if prefab.options().has(Options::CALLERS) {
+        tables.callers.note_spawn(slot, caller);
     }
 }
 
@@ -93,12 +120,28 @@ fn untrack(tables: &mut Tables, prefab: &mut PrefabState, slot: usize) {
     }
 }
 
+#[inline(never)]
+fn announce_release(
+    tables: &mut Tables,
+    options: Options,
+    handle: RawHandle,
+    cause: Cause,
+    caller: Caller,
+) {
+    if options.has(Options::EVENTS) {
+        tables.events.push(handle, Some(cause));
+    }
+    if options.has(Options::CALLERS) {
+        tables.callers.note_release(handle, cause, caller);
+    }
+}
+
 /// Spawns.
 impl Ledger {
     /// Makes the prefab's next free slot live, if it has one and is below its limit.
     // A debug build calls it instead, so that optimizing this crate alone speeds it up.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn try_spawn(&mut self, prefab: PrefabIndex) -> Option<Spawned> {
+    pub(crate) fn try_spawn(&mut self, prefab: PrefabIndex, caller: Caller) -> Option<Spawned> {
         let (state, totals) = self.prefabs.with_totals(prefab);
         let handle = state.spawn(&mut self.slots)?;
         let options = state.options();
@@ -109,7 +152,7 @@ impl Ledger {
             totals.note_spawns(1, handle);
         }
         if options.has(TRACKS_SPAWNS) {
-            track(&mut self.tables, state, handle);
+            track(&mut self.tables, state, handle, caller);
         }
         Some(Spawned { handle, runs_hook: options.has(Options::SPAWN_HOOK) })
     }
@@ -121,10 +164,11 @@ impl Ledger {
         &mut self,
         prefab: PrefabIndex,
         store: &mut dyn Store,
+        caller: Caller,
     ) -> Result<Spawned, Refusal> {
-        let spawned = self.get_below_limit(prefab, store).and_then(|()| {
+        let spawned = self.get_below_limit(prefab, store, caller).and_then(|()| {
             self.ensure_parked(prefab, store).map_err(Refusal::NoRoom)?;
-            self.try_spawn(prefab).ok_or(Refusal::Full)
+            self.try_spawn(prefab, caller).ok_or(Refusal::Full)
         });
         spawned.inspect_err(|_| self.count_rejections(prefab, 1))
     }
@@ -135,12 +179,13 @@ impl Ledger {
         &mut self,
         prefab: PrefabIndex,
         store: &mut dyn Store,
+        caller: Caller,
     ) -> Result<(), Refusal> {
         self.wake(prefab, store).map_err(Refusal::NoRoom)?;
         let state = &self.prefabs[prefab];
         if state.is_full() {
             let oldest = state.by_age.oldest().filter(|_| state.policy().recycles());
-            self.release_slot(oldest.ok_or(Refusal::Full)?, Cause::Recycled, store);
+            self.release_slot(oldest.ok_or(Refusal::Full)?, Cause::Recycled, store, caller);
         }
         Ok(())
     }
@@ -159,7 +204,13 @@ impl Ledger {
 
     /// Spawns into the first `count` slots of a [`free_word`](Self::free_word), whose objects are
     /// set up already. If `then_abort`, the next one's handle was seen too, and is made stale.
-    pub(crate) fn spawn_word(&mut self, prefab: PrefabIndex, count: usize, then_abort: bool) {
+    pub(crate) fn spawn_word(
+        &mut self,
+        prefab: PrefabIndex,
+        count: usize,
+        then_abort: bool,
+        caller: Caller,
+    ) {
         let (state, totals) = self.prefabs.with_totals(prefab);
         let slots = state.free.pop_run(count);
         self.slots.occupy_run(slots.clone());
@@ -168,9 +219,9 @@ impl Ledger {
             totals.note_spawns(count, RawHandle::NULL);
         }
         if state.options().has(TRACKS_SPAWNS) {
-            slots.for_each(|slot| track(&mut self.tables, state, self.slots.handle(slot)));
+            slots.for_each(|slot| track(&mut self.tables, state, self.slots.handle(slot), caller));
         }
-        if let Some(spawned) = then_abort.then(|| self.try_spawn(prefab)).flatten() {
+        if let Some(spawned) = then_abort.then(|| self.try_spawn(prefab, caller)).flatten() {
             self.abort_spawn(spawned.handle, Abort::Seen);
         }
     }
@@ -190,7 +241,12 @@ impl Ledger {
             self.tables.events.forget_last();
         }
         match abort {
-            Abort::Seen => self.slots.vacate(handle, &mut state.free),
+            Abort::Seen => {
+                self.slots.vacate(handle, &mut state.free);
+                if let Some(spawner) = self.tables.callers.spawn_of(slot) {
+                    self.tables.callers.note_release(handle, Cause::Released, spawner);
+                }
+            }
             Abort::Unseen => self.slots.unoccupy(slot, &mut state.free),
         }
         // Only a queue spawns above the ceiling, where a slot may not be listed.
@@ -205,7 +261,13 @@ impl Ledger {
 impl Ledger {
     /// Parks a live object. The hook comes last, so that a panic in it finds the release complete.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn release(&mut self, handle: RawHandle, cause: Cause, store: &mut dyn Store) {
+    pub(crate) fn release(
+        &mut self,
+        handle: RawHandle,
+        cause: Cause,
+        store: &mut dyn Store,
+        caller: Caller,
+    ) {
         let prefab = self.owner(handle.index());
         let (state, totals) = self.prefabs.with_totals(prefab);
         self.slots.vacate(handle, &mut state.free);
@@ -220,17 +282,23 @@ impl Ledger {
             untrack(&mut self.tables, state, handle.index());
         }
         if options.has(FOLLOWS_RELEASES) {
-            self.follow_release(handle, cause, store);
+            self.follow_release(handle, cause, store, caller);
         }
     }
 
     #[inline(never)]
-    fn follow_release(&mut self, handle: RawHandle, cause: Cause, store: &mut dyn Store) {
+    fn follow_release(
+        &mut self,
+        handle: RawHandle,
+        cause: Cause,
+        store: &mut dyn Store,
+        caller: Caller,
+    ) {
         let mut slot = handle.index();
         let prefab = self.owner(slot);
         let options = self.prefabs[prefab].options();
-        if options.has(Options::EVENTS) {
-            self.tables.events.push(handle, Some(cause));
+        if options.has(Options::EVENTS | Options::CALLERS) {
+            announce_release(&mut self.tables, options, handle, cause, caller);
         }
         if options.has(Options::SHRUNK) {
             slot = self.lower_released(slot, store);
@@ -242,17 +310,28 @@ impl Ledger {
 
     /// [`release`](Self::release) by slot, and out of line, so that no archetype has a copy.
     #[inline(never)]
-    pub(crate) fn release_slot(&mut self, slot: usize, cause: Cause, store: &mut dyn Store) {
+    pub(crate) fn release_slot(
+        &mut self,
+        slot: usize,
+        cause: Cause,
+        store: &mut dyn Store,
+        caller: Caller,
+    ) {
         if cause == Cause::Recycled {
             count(&mut self.prefabs[self.tables.stock.owner(slot)].counters.recycled);
         }
-        self.release(self.slots.handle(slot), cause, store);
+        self.release(self.slots.handle(slot), cause, store, caller);
     }
 
     /// Releases the objects of one prefab or of all, from the last slot down.
-    pub(crate) fn release_all(&mut self, only: Option<PrefabIndex>, store: &mut dyn Store) {
+    pub(crate) fn release_all(
+        &mut self,
+        only: Option<PrefabIndex>,
+        store: &mut dyn Store,
+        caller: Caller,
+    ) {
         if self.slots.held().len() > 0 {
-            return self.release_all_with_suspended(only, store);
+            return self.release_all_with_suspended(only, store, caller);
         }
         let sees_each = FOLLOWS_RELEASES | TRACKS_RELEASES | Options::SHARED;
         let oldest = &mut self.prefabs[PrefabIndex::ZERO];
@@ -264,7 +343,7 @@ impl Ledger {
             end = word.base;
             for slot in word.rev() {
                 if only.is_none_or(|prefab| prefab == self.owner(slot)) {
-                    self.release_slot(slot, Cause::Released, store);
+                    self.release_slot(slot, Cause::Released, store, caller);
                 }
             }
         }
@@ -293,12 +372,17 @@ impl Ledger {
     /// Releases the first `count` objects that the last advance found due, [if it
     /// can](Self::can_expire_in_bulk). A table at a time, the loops keep their arrays in registers.
     #[inline(never)]
-    pub(crate) fn expire_in_bulk(&mut self, count: usize) {
+    pub(crate) fn expire_in_bulk(&mut self, count: usize, caller: Caller) {
         let Self { slots, prefabs, tables, loans: _ } = self;
         let due = tables.timers.due()[..count].iter().map(|&slot| slot as usize);
         if prefabs[PrefabIndex::ZERO].options().has(Options::EVENTS) {
             due.clone()
                 .for_each(|slot| tables.events.push(slots.handle(slot), Some(Cause::Expired)));
+        }
+        if tables.in_use().has(Options::CALLERS) {
+            for slot in due.clone() {
+                tables.callers.note_release(slots.handle(slot), Cause::Expired, caller);
+            }
         }
         for slot in due {
             let state = &mut prefabs[tables.stock.owner(slot)];
@@ -316,9 +400,9 @@ impl Ledger {
 
     /// Releases an object if it is still live and still due.
     #[inline]
-    pub(crate) fn expire(&mut self, handle: RawHandle, store: &mut dyn Store) {
+    pub(crate) fn expire(&mut self, handle: RawHandle, store: &mut dyn Store, caller: Caller) {
         if self.slots.contains(handle) && self.tables.timers.is_queued(handle.index()) {
-            self.release_slot(handle.index(), Cause::Expired, store);
+            self.release_slot(handle.index(), Cause::Expired, store, caller);
         }
     }
 

@@ -88,13 +88,9 @@ pub(crate) struct PrefabState {
 impl PrefabState {
     /// `inherited` are the options that come from the pool.
     pub(super) fn new(settings: Settings, tag: u32, inherited: Options) -> Self {
-        let Settings { name, policy, has_on_spawn, has_on_release, keeps_age_order } = settings;
-        let options = inherited
-            | Options::SPAWN_HOOK.when(has_on_spawn)
-            | Options::RELEASE_HOOK.when(has_on_release)
-            | Options::ALWAYS_AGE_ORDER.when(keeps_age_order);
-        let mut state = Self::without_objects(name, tag, policy, options);
-        state.set_policy(policy);
+        let mut state =
+            Self::without_objects(settings.name.clone(), tag, settings.policy, inherited);
+        state.set_settings(&settings);
         state
     }
 
@@ -181,6 +177,22 @@ impl PrefabState {
     pub(super) fn options_of(policy: &Policy) -> Options {
         (Options::LIFETIME | Options::DEADLINES).when(policy.lifetime.is_some())
             | Options::AGE_ORDER.when(policy.recycles())
+    }
+
+    /// The options that `settings` call for.
+    pub(super) fn options_for(settings: &Settings) -> Options {
+        let Settings { name: _, policy, has_on_spawn, has_on_release, keeps_age_order } = *settings;
+        Self::options_of(&policy)
+            | Options::SPAWN_HOOK.when(has_on_spawn)
+            | Options::RELEASE_HOOK.when(has_on_release)
+            | (Options::AGE_ORDER | Options::ALWAYS_AGE_ORDER).when(keeps_age_order)
+    }
+
+    /// For a prefab that has no live or suspended object.
+    pub(super) fn set_settings(&mut self, settings: &Settings) {
+        self.turn_off(Options::SPAWN_HOOK | Options::RELEASE_HOOK | Options::ALWAYS_AGE_ORDER);
+        self.turn_on(Self::options_for(settings));
+        self.set_policy(settings.policy);
     }
 
     /// The tables that `policy` needs must be ready, and its limit must hold.

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::prefab::{PrefabState, count};
-use super::{Ledger, Options, PrefabIndex, Store};
+use super::{Caller, Ledger, Options, PrefabIndex, Store};
 use crate::error::{PrefabError, ReserveError};
 use crate::slots::SlotState;
 use crate::slots::generation::Origin;
@@ -89,7 +89,7 @@ impl Ledger {
     }
 
     /// Makes the objects from slot `end` on leftovers, and counts them as destroyed.
-    fn cut_off(&mut self, end: usize) {
+    pub(super) fn cut_off(&mut self, end: usize) {
         let Self { slots, prefabs, tables, .. } = self;
         for slot in (end..slots.count()).filter(|&slot| slots.state(slot) != SlotState::Unloaded) {
             count(&mut prefabs[tables.stock.owner(slot)].counters.destroyed);
@@ -116,7 +116,8 @@ impl Ledger {
         prefab: PrefabIndex,
         replace: &mut dyn FnMut(usize, &mut dyn FnMut()),
     ) -> Result<(), PrefabError> {
-        self.unlist(prefab).map_err(|reason| self.prefabs[prefab].no_room(reason))?;
+        self.start_unloading().map_err(|reason| self.prefabs[prefab].no_room(reason))?;
+        self.unlist(prefab);
         for slot in 0..self.tables.stock.len() {
             if self.is_leftover_of(prefab, slot) {
                 replace(slot, &mut || self.tables.stock.set_maker(slot, None));
@@ -125,11 +126,14 @@ impl Ledger {
         Ok(())
     }
 
-    /// Makes a prefab's parked objects leftovers in unloaded slots, and counts them as destroyed.
-    fn unlist(&mut self, prefab: PrefabIndex) -> Result<(), ReserveError> {
+    pub(super) fn start_unloading(&mut self) -> Result<(), ReserveError> {
         let requested = self.slots.count();
         self.slots.start_unloading().map_err(|_| ReserveError::OutOfMemory { requested })?;
-        self.use_tables(Options::UNLOADED)?;
+        self.use_tables(Options::UNLOADED)
+    }
+
+    /// Makes a prefab's parked objects leftovers in unloaded slots, and counts them as destroyed.
+    pub(super) fn unlist(&mut self, prefab: PrefabIndex) {
         self.end_abandoned_loans();
         let state = &mut self.prefabs[prefab];
         for &slot in state.free.free().iter().chain(state.free.set_aside()) {
@@ -137,7 +141,6 @@ impl Ledger {
             count(&mut state.counters.destroyed);
         }
         state.free.retain(0, |_| false);
-        Ok(())
     }
 
     fn is_leftover_of(&self, prefab: PrefabIndex, slot: usize) -> bool {
@@ -173,7 +176,7 @@ impl Ledger {
     }
 
     /// Destroys the objects from `end` on, which are past the last slot.
-    fn destroy_from(&mut self, end: usize, store: &mut dyn Store) {
+    pub(super) fn destroy_from(&mut self, end: usize, store: &mut dyn Store) {
         let drop_them = |(ledger, store): &mut (&mut Self, &mut dyn Store)| {
             ledger.tables.stock.truncate(end);
             store.truncate(end);
@@ -247,10 +250,16 @@ impl Ledger {
     }
 
     /// Releases everything, and makes the slots as those of a new pool called `name`.
-    pub(crate) fn restart(&mut self, name: &str, store: &mut dyn Store) {
-        self.release_all(None, store);
+    pub(crate) fn restart(&mut self, name: &str, store: &mut dyn Store, caller: Caller) {
+        // Handles that are issued again must not inherit the lines of their namesakes.
+        self.tables.callers.clear();
+        self.release_all(None, store, caller);
+        let origin = Origin::of_name(name);
+        if origin.first() == self.slots.origin() {
+            self.tables.callers.clear();
+        }
         self.loans.void();
-        self.slots.restart(Origin::of_name(name));
+        self.slots.restart(origin);
 
         // Each list first holds the slots that its objects should be in, and is popped as they fill.
         let mut unloaded_targets = self.list_as_new()..self.slots.count();

@@ -1,6 +1,6 @@
 //! Objects that are out of play, and keep their handles.
 
-use super::{Ledger, Options, PrefabIndex, Store};
+use super::{Caller, Ledger, Options, PrefabIndex, Store};
 use crate::error::HandleError;
 use crate::handle::RawHandle;
 use crate::prefab::Cause;
@@ -53,12 +53,13 @@ impl Ledger {
         &mut self,
         handle: RawHandle,
         store: &mut dyn Store,
+        caller: Caller,
     ) -> Result<(), HandleError> {
         if !self.slots.is_held(handle) {
             return Err(self.why_refused(handle));
         }
         self.resume_slot(handle.index());
-        self.release_slot(handle.index(), Cause::Released, store);
+        self.release_slot(handle.index(), Cause::Released, store, caller);
         Ok(())
     }
 
@@ -67,6 +68,7 @@ impl Ledger {
         &mut self,
         only: Option<PrefabIndex>,
         store: &mut dyn Store,
+        caller: Caller,
     ) {
         for slot in (0..self.slots.claimed_end()).rev() {
             if self.slots.holder(slot).is_none()
@@ -78,7 +80,7 @@ impl Ledger {
             if self.slots.held().contains(slot) {
                 self.resume_slot(slot);
             }
-            self.release_slot(slot, Cause::Released, store);
+            self.release_slot(slot, Cause::Released, store, caller);
         }
     }
 }

@@ -193,6 +193,7 @@ impl MultiPool {
         members.check_cover(self)?;
         members.for_each_copier(|copier| (copier.copy_pool)(self, source));
         self.copy_order(source, members);
+        self.records_callers = source.records_callers;
         Ok(())
     }
 

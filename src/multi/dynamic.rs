@@ -1,6 +1,7 @@
 //! Objects by name and by number, for level files, editors and scripts.
 
 use core::any::Any;
+use core::panic::Location;
 
 use super::directory::Entry;
 use super::{AnyHandle, MultiPool};
@@ -32,16 +33,18 @@ impl MultiPool {
     /// assert!(any.is::<u32>());
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    #[track_caller]
     pub fn spawn_named(
         &mut self,
         name: &str,
         init: impl FnOnce(&mut dyn Any),
     ) -> Result<AnyHandle, SpawnNamedError> {
+        let caller = Location::caller();
         let (pool, prefab) = self.locate(name).map_err(SpawnNamedError::Unknown)?;
         let archetype = self.directory.entries()[pool].archetype();
         let entry = self.prepare_to_use(archetype, prefab);
         let (ledger, store) = entry.pool.parts();
-        let spawned = ledger.spawn(prefab, store);
+        let spawned = ledger.spawn(prefab, store, caller);
         let raw = spawned
             .map_err(|refusal| SpawnNamedError::Refused(refusal.explain(ledger, prefab)))?
             .handle;

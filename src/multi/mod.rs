@@ -23,6 +23,7 @@ use alloc::vec::Vec;
 use core::any::{TypeId, type_name};
 use core::fmt;
 use core::ops::{Index, IndexMut};
+use core::panic::Location;
 
 pub use self::any_handle::AnyHandle;
 use self::directory::{Directory, Entry};
@@ -66,6 +67,8 @@ pub struct MultiPool {
     order: Vec<TypeId>,
     /// Room for `advance` to list every pool, so that it need not allocate.
     due: Vec<Due>,
+    /// Whether a new pool is to record its callers.
+    records_callers: bool,
 }
 
 impl MultiPool {
@@ -80,7 +83,12 @@ impl MultiPool {
     /// ```
     #[must_use]
     pub fn new() -> Self {
-        Self { directory: Directory::new(), order: Vec::new(), due: Vec::new() }
+        Self {
+            directory: Directory::new(),
+            order: Vec::new(),
+            due: Vec::new(),
+            records_callers: false,
+        }
     }
 
     fn add_pool(&mut self, entry: Entry) {
@@ -147,6 +155,7 @@ impl MultiPool {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     #[inline(always)]
+    #[track_caller]
     pub fn spawn<T: 'static>(
         &mut self,
         prefab: PrefabId<T>,
@@ -178,6 +187,7 @@ impl MultiPool {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     #[inline(always)]
+    #[track_caller]
     pub fn release<T: 'static>(&mut self, handle: Handle<T>) -> Result<(), HandleError> {
         self.pool_mut().ok_or(HandleError::Unregistered)?.release(handle)
     }
@@ -197,13 +207,15 @@ impl MultiPool {
     /// pools.release_any(handle.into())?;
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    #[track_caller]
     pub fn release_any(&mut self, handle: AnyHandle) -> Result<(), HandleError> {
+        let caller = Location::caller();
         let entry = self.directory.get_mut(handle.archetype).ok_or(HandleError::Unregistered)?;
         let (ledger, store) = entry.pool.parts();
         if !ledger.slots().contains(handle.raw) {
-            return ledger.release_suspended(handle.raw, store);
+            return ledger.release_suspended(handle.raw, store, caller);
         }
-        ledger.release_slot(handle.raw.index(), Cause::Released, store);
+        ledger.release_slot(handle.raw.index(), Cause::Released, store, caller);
         Ok(())
     }
 
@@ -221,8 +233,10 @@ impl MultiPool {
     /// assert!(pools.is_empty());
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    #[track_caller]
     pub fn release_all(&mut self) {
-        self.directory.parts().for_each(|(ledger, store)| ledger.release_all(None, store));
+        let caller = Location::caller();
+        self.directory.parts().for_each(|(ledger, store)| ledger.release_all(None, store, caller));
     }
 
     /// The object that `handle` names, or `None` if it is not live.

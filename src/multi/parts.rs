@@ -4,6 +4,7 @@ use alloc::boxed::Box;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::any::{Any, TypeId};
+use core::panic::Location;
 use core::{mem, slice};
 
 use super::MultiPool;
@@ -109,7 +110,8 @@ impl Parts {
             }
         }
         for (ledger, store) in others.iter_mut().map(|old| old.pool.parts()) {
-            ledger.release_all(None, store);
+            // These pools are dropped next, so nobody reads the line.
+            ledger.release_all(None, store, Location::caller());
         }
         Ok(())
     }

@@ -7,11 +7,11 @@ use core::iter;
 
 use super::MultiPool;
 use super::directory::Entry;
-use crate::error::PrefabError;
+use crate::error::{PrefabError, ReserveError};
 use crate::ledger::PrefabIndex;
 use crate::pool::Pool;
 use crate::prefab::{Prefab, PrefabId};
-use crate::report::{Report, ReportRow};
+use crate::report::Report;
 
 /// # Prefabs
 impl MultiPool {
@@ -57,7 +57,14 @@ impl MultiPool {
             return Err(PrefabError::Duplicate { prefab: name.clone() });
         }
         self.note_registration(archetype);
-        Ok(self.directory.position(archetype).is_none().then(new_pool))
+        let mut new_pool = self.directory.position(archetype).is_none().then(new_pool);
+        if let Some(entry) = new_pool.as_mut().filter(|_| self.records_callers) {
+            let (ledger, _) = entry.pool.parts();
+            ledger
+                .record_callers()
+                .map_err(|reason| PrefabError::NoRoom { prefab: name.clone(), reason })?;
+        }
+        Ok(new_pool)
     }
 
     /// Notes that the pool of `archetype` is about to get a prefab. If it does not, no harm is done.
@@ -159,7 +166,7 @@ impl MultiPool {
 
     /// The settings and the counts of every prefab, in the order of registration.
     ///
-    /// Cost: O(prefabs). It allocates.
+    /// Cost: that of [`Pool::report`] for each pool.
     ///
     /// # Examples
     ///
@@ -172,10 +179,37 @@ impl MultiPool {
     /// ```
     #[must_use]
     pub fn report(&self) -> Report {
-        let row = |(pool, prefab): (usize, _)| {
-            ReportRow::of(self.directory.entries()[pool].pool.ledger(), prefab)
-        };
-        Report { rows: self.registration_order().into_iter().map(row).collect() }
+        let entries = self.directory.entries();
+        let prefabs = self
+            .registration_order()
+            .into_iter()
+            .map(|(pool, prefab)| (entries[pool].pool.ledger(), prefab));
+        Report::of(prefabs, entries.iter().map(|entry| entry.pool.ledger()))
+    }
+
+    /// [`Pool::record_callers`] on every pool, and on those that are made later. To ask about one
+    /// handle, borrow its [`pool`](Self::pool).
+    ///
+    /// Cost: that of `Pool::record_callers` for each pool.
+    ///
+    /// # Errors
+    ///
+    /// [`ReserveError::OutOfMemory`]. The pools before that one are recording.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let mut pools = spawnpool::MultiPool::new();
+    /// pools.record_callers()?;
+    /// let coin = pools.register(spawnpool::Prefab::new("coin", || 5_u32))?;
+    /// pools.spawn(coin, |_| {})?;
+    /// assert_eq!(pools.report().lines[0].line, line!() - 1);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn record_callers(&mut self) -> Result<(), ReserveError> {
+        self.directory.parts().try_for_each(|(ledger, _)| ledger.record_callers())?;
+        self.records_callers = true;
+        Ok(())
     }
 
     /// The positions of the pool that has a prefab called `name`, and of the prefab there.
@@ -205,7 +239,10 @@ impl MultiPool {
     }
 
     pub(super) fn unknown(&self, name: &str) -> PrefabError {
-        let known = self.report().rows.into_iter().map(|row| row.prefab).collect();
+        let name_of = |(pool, prefab): (usize, _)| {
+            self.directory.entries()[pool].prefabs()[prefab].name().clone()
+        };
+        let known = self.registration_order().into_iter().map(name_of).collect();
         PrefabError::Unknown { prefab: name.into(), known }
     }
 

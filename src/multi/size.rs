@@ -1,5 +1,7 @@
 //! The sizes and policies of a multi-pool's prefabs.
 
+use core::panic::Location;
+
 use super::MultiPool;
 use crate::error::PrefabError;
 use crate::prefab::Policy;
@@ -67,8 +69,52 @@ impl MultiPool {
         self.directory.parts().try_for_each(|(ledger, store)| ledger.refill(store))
     }
 
+    /// [`Pool::unload`](crate::Pool::unload) for the prefab called `name`. It needs the prefab's type,
+    /// since a `T::default()` takes the place of each object.
+    ///
+    /// Cost: O(prefabs) more than `Pool::unload`.
+    ///
+    /// # Errors
+    ///
+    /// [`PrefabError::Unknown`], [`PrefabError::WrongArchetype`] or [`PrefabError::NoRoom`]. Nothing
+    /// has changed.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let mut pools = spawnpool::MultiPool::new();
+    /// pools.register(spawnpool::Prefab::new("coin", || 5_u32).prewarm(8))?;
+    /// pools.unload::<u32>("coin")?;
+    /// assert_eq!(pools.report().rows[0].stats.destroyed, 8);
+    /// # Ok::<(), spawnpool::PrefabError>(())
+    /// ```
+    pub fn unload<T: Default + 'static>(&mut self, name: &str) -> Result<(), PrefabError> {
+        let prefab = self.prefab::<T>(name)?;
+        self.pool_mut().expect("the prefab was found in it").unload(prefab)
+    }
+
+    /// The policy of the prefab called `name`, of whatever type.
+    ///
+    /// Cost: O(prefabs).
+    ///
+    /// # Errors
+    ///
+    /// [`PrefabError::Unknown`].
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let mut pools = spawnpool::MultiPool::new();
+    /// pools.register(spawnpool::Prefab::new("coin", || 5_u32).lifetime(600))?;
+    /// assert_eq!(pools.policy_of("coin")?.lifetime, Some(600));
+    /// # Ok::<(), spawnpool::PrefabError>(())
+    /// ```
+    pub fn policy_of(&self, name: &str) -> Result<Policy, PrefabError> {
+        let (pool, prefab) = self.locate(name)?;
+        Ok(*self.directory.entries()[pool].prefabs()[prefab].policy())
+    }
+
     /// [`Pool::set_policy`](crate::Pool::set_policy) for the prefab called `name`, of whatever type.
-    /// The [report](Self::report) has each prefab's present policy.
     ///
     /// Cost: O(prefabs) more than `Pool::set_policy`.
     ///
@@ -86,9 +132,11 @@ impl MultiPool {
     /// pools.set_policy("coin", from_file)?;
     /// # Ok::<(), spawnpool::PrefabError>(())
     /// ```
+    #[track_caller]
     pub fn set_policy(&mut self, name: &str, policy: Policy) -> Result<(), PrefabError> {
+        let caller = Location::caller();
         let (pool, prefab) = self.locate(name)?;
         let (ledger, store) = self.directory.entries_mut()[pool].pool.parts();
-        ledger.set_policy(prefab, policy, store)
+        ledger.set_policy(prefab, policy, store, caller)
     }
 }

@@ -4,9 +4,11 @@ use alloc::vec::Vec;
 use core::any::{Any, TypeId};
 use core::cmp::{Ordering, Reverse};
 use core::mem;
+use core::panic::Location;
 
 use super::directory::{Directory, Entry};
 use super::{AnyHandle, MultiPool};
+use crate::ledger::Caller;
 
 /// The object that expires next in one pool.
 #[derive(Clone, Copy, PartialEq)]
@@ -60,6 +62,7 @@ impl MultiPool {
     /// assert_eq!(lost, 5);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    #[track_caller]
     pub fn advance(&mut self, ticks: u64, mut on_expire: impl FnMut(AnyHandle, &mut dyn Any)) {
         self.advance_with(ticks, |pools, handle| {
             if let Some(entry) = pools.directory.get_mut(handle.archetype) {
@@ -89,13 +92,15 @@ impl MultiPool {
     /// assert_eq!(pools.pool::<f32>().map(|blasts| blasts.len()), Some(pools.len()));
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    #[track_caller]
     pub fn advance_with(&mut self, ticks: u64, mut on_expire: impl FnMut(&mut Self, AnyHandle)) {
+        let caller = Location::caller();
         // Taken out, since `on_expire` may advance too.
         let mut due = mem::take(&mut self.due);
         for _ in 0..self.move_clocks(ticks, &mut due) {
             let Some(handle) = self.next_due(&mut due) else { break };
             on_expire(self, handle);
-            self.expire(handle);
+            self.expire(handle, caller);
         }
         if due.capacity() > self.due.capacity() {
             self.due = due;
@@ -128,10 +133,10 @@ impl MultiPool {
         }
     }
 
-    fn expire(&mut self, handle: AnyHandle) {
+    fn expire(&mut self, handle: AnyHandle, caller: Caller) {
         if let Some(entry) = self.directory.get_mut(handle.archetype) {
             let (ledger, store) = entry.pool.parts();
-            ledger.expire(handle.raw, store);
+            ledger.expire(handle.raw, store, caller);
         }
     }
 }

@@ -6,7 +6,7 @@ use core::ops::{Index, IndexMut};
 use super::Pool;
 use crate::error::HandleError;
 use crate::handle::Handle;
-use crate::lookup::{borrow_disjoint, cannot_index};
+use crate::lookup::borrow_disjoint;
 use crate::others::Others;
 
 /// # Look-ups
@@ -212,7 +212,8 @@ impl<T> Pool<T> {
     }
 }
 
-/// Panics if the handle is not live, showing the handle and why it was refused.
+/// Panics if the handle is not live, showing the handle and why it was refused. After
+/// [`record_callers`](Pool::record_callers), it also shows the line that released the object.
 impl<T> Index<Handle<T>> for Pool<T> {
     type Output = T;
 
@@ -221,7 +222,7 @@ impl<T> Index<Handle<T>> for Pool<T> {
     fn index(&self, handle: Handle<T>) -> &T {
         match self.get(handle) {
             Some(object) => object,
-            None => cannot_index(handle.raw, self.ledger.why_refused(handle.raw)),
+            None => self.ledger.cannot_index(handle.raw),
         }
     }
 }
@@ -230,10 +231,10 @@ impl<T> IndexMut<Handle<T>> for Pool<T> {
     #[inline]
     #[track_caller]
     fn index_mut(&mut self, handle: Handle<T>) -> &mut T {
-        match self.ledger.find(handle.raw) {
-            Ok(slot) => &mut self.objects.values_mut()[slot],
-            Err(error) => cannot_index(handle.raw, error),
+        if !self.contains(handle) {
+            self.ledger.cannot_index(handle.raw);
         }
+        &mut self.objects.values_mut()[handle.index()]
     }
 }
 

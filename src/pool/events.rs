@@ -13,6 +13,11 @@ use crate::prefab::Cause;
 ///
 /// Events are read after the fact, so the object of a `Spawned` may be gone already. Its `Released`
 /// then comes later in the same drain.
+///
+/// With the `serde` feature it can be sent, whatever `T` is. In JSON it is
+/// `{"released": {"handle": "3v17", "cause": "expired"}}`.
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(bound = "", rename_all = "snake_case"))]
 pub enum Event<T> {
     /// An object became live.
     Spawned {

@@ -1,5 +1,7 @@
 //! A pool that follows another's handles.
 
+use core::panic::Location;
+
 use super::Pool;
 use super::spawn::infallible;
 use crate::error::SpawnAtError;
@@ -43,16 +45,18 @@ impl<T> Pool<T> {
     /// assert_eq!((client.get(hidden), client[seen]), (None, "scout"));
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    #[track_caller]
     pub fn spawn_at(
         &mut self,
         handle: Handle<T>,
         prefab: PrefabId<T>,
         init: impl FnOnce(&mut T),
     ) -> Result<(), SpawnAtError<Handle<T>>> {
+        let caller = Location::caller();
         let index = prefab.find(self.ledger.prefabs()).ok_or(SpawnAtError::ForeignId)?;
         let spawned = self
             .ledger
-            .spawn_at(index, handle.raw, &mut self.objects)
+            .spawn_at(index, handle.raw, &mut self.objects, caller)
             .map_err(SpawnAtError::typed)?;
         let init = infallible(|_, object| init(object));
         let Ok(_) = self.finish_spawn(index, spawned, Abort::Unseen, init);
@@ -83,8 +87,10 @@ impl<T> Pool<T> {
     /// assert!(recruit.index() == veteran.index() && !units.contains(veteran));
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    #[track_caller]
     pub fn restart(&mut self, name: &str) {
-        self.ledger.restart(name, &mut self.objects);
+        let caller = Location::caller();
+        self.ledger.restart(name, &mut self.objects, caller);
     }
 
     /// Sets how many slots [`spawn_at`](Self::spawn_at) may add before the one that it is asked for,

@@ -1,6 +1,7 @@
 //! [`Pool`], and its iterators.
 
 mod access;
+mod callers;
 mod checkpoint;
 mod copy;
 pub(crate) mod events;
@@ -17,6 +18,7 @@ mod recycle;
 mod release;
 #[cfg(feature = "serde")]
 mod save;
+mod scenes;
 mod slices;
 mod spawn;
 mod stats;

@@ -29,12 +29,25 @@ impl<T> Objects<T> {
         Self { recipes: self.recipes.clone(), placeholder: self.placeholder, ..Self::new() }
     }
 
-    /// Stores the recipe of a new prefab, or drops an earlier one for it.
-    pub(super) fn set_recipe(&mut self, prefab: PrefabIndex, recipe: Arc<Recipe<T>>) {
+    /// Stores a prefab's recipe, and returns the one that it had. Dropping that runs the caller's code.
+    pub(super) fn set_recipe(
+        &mut self,
+        prefab: PrefabIndex,
+        recipe: Arc<Recipe<T>>,
+    ) -> Option<Arc<Recipe<T>>> {
         match self.recipes.get_mut(prefab.get()) {
-            Some(earlier) => *earlier = recipe,
-            None => self.recipes.push(recipe),
+            Some(earlier) => Some(mem::replace(earlier, recipe)),
+            None => {
+                self.recipes.push(recipe);
+                None
+            }
         }
+    }
+
+    /// Builds an object from the `next` recipe of `prefab`, and destroys the one that was at `slot`.
+    pub(super) fn rebuild(&mut self, slot: usize, prefab: PrefabIndex, next: &Recipe<T>) {
+        let mut old = mem::replace(&mut self.values[slot], next.build());
+        self.recipes[prefab.get()].destroy(&mut old);
     }
 
     #[inline]

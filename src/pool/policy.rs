@@ -1,5 +1,7 @@
 //! Changing a prefab's numbers in play.
 
+use core::panic::Location;
+
 use super::Pool;
 use crate::error::PrefabError;
 use crate::prefab::Policy;
@@ -56,7 +58,9 @@ impl<T> Pool<T> {
     /// assert!(decals.values().eq(&[6, 7]));
     /// # Ok::<(), spawnpool::PrefabError>(())
     /// ```
+    #[track_caller]
     pub fn set_policy(&mut self, prefab: PrefabId<T>, policy: Policy) -> Result<(), PrefabError> {
-        self.ledger.set_policy(self.index_of(prefab)?, policy, &mut self.objects)
+        let caller = Location::caller();
+        self.ledger.set_policy(self.index_of(prefab)?, policy, &mut self.objects, caller)
     }
 }

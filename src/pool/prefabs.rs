@@ -34,7 +34,7 @@ impl<T> Pool<T> {
         let (settings, recipe) = prefab.into_parts();
         let registration = self.ledger.register(settings, &mut self.objects)?;
         let index = registration.prefab();
-        self.objects.set_recipe(index, recipe);
+        let _earlier_recipe = self.objects.set_recipe(index, recipe);
         registration.prewarm(&mut self.ledger, &mut self.objects);
         Ok(self.id_of(index))
     }

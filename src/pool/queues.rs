@@ -1,10 +1,12 @@
 //! Spawns and releases that jobs have recorded.
 
+use core::panic::Location;
+
 use super::Pool;
 use super::spawn::infallible;
 use crate::error::{PrefabError, QueueError};
 use crate::handle::Handle;
-use crate::ledger::{Abort, Repaid, Share};
+use crate::ledger::{Abort, Caller, Repaid, Share};
 use crate::queue::{Command, Queue};
 use crate::unwind::undo_on_panic;
 
@@ -76,17 +78,21 @@ impl<T> Pool<T> {
     /// assert_eq!((rejected, bosses.get(first), bosses.get(second)), (1, Some(&500), None));
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    #[track_caller]
     pub fn apply_queues<M>(
         &mut self,
         queues: &mut [Queue<T, M>],
         mut init: impl FnMut(Handle<T>, &mut T, M),
     ) -> Result<usize, QueueError> {
+        let caller = Location::caller();
         let is_foreign = |share: &Share| share.is_open() && !self.ledger.loans().has(share);
         if queues.iter().map(Queue::share).any(is_foreign) {
             return Err(QueueError::Foreign);
         }
         let open = queues.iter_mut().filter(|queue| queue.share().is_open());
-        Ok(open.map(|queue| self.apply_queue(queue, &mut init)).fold(0, usize::saturating_add))
+        Ok(open
+            .map(|queue| self.apply_queue(queue, &mut init, caller))
+            .fold(0, usize::saturating_add))
     }
 
     /// Returns the number of spawns that were rejected.
@@ -94,12 +100,13 @@ impl<T> Pool<T> {
         &mut self,
         queue: &mut Queue<T, M>,
         init: &mut impl FnMut(Handle<T>, &mut T, M),
+        caller: Caller,
     ) -> usize {
         let repaid = self.ledger.repay(queue.share_mut());
         let play = |(pool, queue): &mut (&mut Self, &mut Queue<T, M>)| {
             let mut rejected = 0;
             while let Some(command) = queue.next_command() {
-                rejected += usize::from(!pool.play_command(&repaid, command, init));
+                rejected += usize::from(!pool.play_command(&repaid, command, init, caller));
             }
             rejected
         };
@@ -119,11 +126,13 @@ impl<T> Pool<T> {
         repaid: &Repaid,
         command: Command<M>,
         init: &mut impl FnMut(Handle<T>, &mut T, M),
+        caller: Caller,
     ) -> bool {
         match command {
-            Command::Release(handle) => _ = self.release(handle.typed()),
+            Command::Release(handle) => _ = self.release_for(handle, caller),
             Command::Spawn(handle, message) => {
-                let Some(spawned) = repaid.spawn(&mut self.ledger, handle, &mut self.objects)
+                let Some(spawned) =
+                    repaid.spawn(&mut self.ledger, handle, &mut self.objects, caller)
                 else {
                     return false;
                 };

@@ -1,6 +1,7 @@
 //! Age order, and choosing what to recycle.
 
 use core::iter::FusedIterator;
+use core::panic::Location;
 
 use super::Pool;
 use crate::error::{PrefabError, SpawnError};
@@ -69,12 +70,14 @@ impl<T> Pool<T> {
     /// assert!(voices.values().map(|(name, _)| *name).eq(["music", "alarm", "shot"]));
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    #[track_caller]
     pub fn spawn_evicting<K: Ord>(
         &mut self,
         prefab: PrefabId<T>,
         mut rank: impl FnMut(Handle<T>, &T) -> Option<K>,
         init: impl FnOnce(&mut T),
     ) -> Result<Handle<T>, SpawnError> {
+        let caller = Location::caller();
         let index = prefab.find(self.ledger.prefabs()).ok_or(SpawnError::ForeignId)?;
         let prefabs = self.ledger.prefabs();
         if prefabs[index].is_full() && !prefabs.is_dormant(index) {
@@ -86,7 +89,7 @@ impl<T> Pool<T> {
                 self.ledger.count_rejections(index, 1);
                 return Err(Refusal::Full.explain(&self.ledger, index));
             };
-            self.ledger.release_slot(slot, Cause::Recycled, &mut self.objects);
+            self.ledger.release_slot(slot, Cause::Recycled, &mut self.objects, caller);
         }
         self.spawn_from(prefab, init)
     }

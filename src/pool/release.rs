@@ -1,10 +1,12 @@
 //! Parking live objects.
 
+use core::panic::Location;
+
 use super::Pool;
 use crate::error::{HandleError, PrefabError};
 use crate::handle::{Handle, RawHandle};
-use crate::prefab::Cause;
-use crate::prefab::PrefabId;
+use crate::ledger::Caller;
+use crate::prefab::{Cause, PrefabId};
 use crate::slots::Sweep;
 
 /// # Releasing
@@ -27,11 +29,21 @@ impl<T> Pool<T> {
     /// # Ok::<(), spawnpool::SpawnError>(())
     /// ```
     #[inline(always)]
+    #[track_caller]
     pub fn release(&mut self, handle: Handle<T>) -> Result<(), HandleError> {
-        if !self.contains(handle) {
-            return self.ledger.release_suspended(handle.raw, &mut self.objects);
+        self.release_for(handle.raw, Location::caller())
+    }
+
+    #[inline(always)]
+    pub(super) fn release_for(
+        &mut self,
+        handle: RawHandle,
+        caller: Caller,
+    ) -> Result<(), HandleError> {
+        if !self.ledger.slots().contains(handle) {
+            return self.ledger.release_suspended(handle, &mut self.objects, caller);
         }
-        self.ledger.release(handle.raw, Cause::Released, &mut self.objects);
+        self.ledger.release(handle, Cause::Released, &mut self.objects, caller);
         Ok(())
     }
 
@@ -49,8 +61,10 @@ impl<T> Pool<T> {
     /// pool.release_all();
     /// assert_eq!(pool.stats().parked, 8);
     /// ```
+    #[track_caller]
     pub fn release_all(&mut self) {
-        self.ledger.release_all(None, &mut self.objects);
+        let caller = Location::caller();
+        self.ledger.release_all(None, &mut self.objects, caller);
     }
 
     /// [`release_all`](Self::release_all) for the objects of one prefab.
@@ -71,9 +85,11 @@ impl<T> Pool<T> {
     /// assert!(enemies.is_empty());
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    #[track_caller]
     pub fn release_all_of(&mut self, prefab: PrefabId<T>) -> Result<(), PrefabError> {
+        let caller = Location::caller();
         let prefab = self.index_of(prefab)?;
-        self.ledger.release_all(Some(prefab), &mut self.objects);
+        self.ledger.release_all(Some(prefab), &mut self.objects, caller);
         Ok(())
     }
 
@@ -94,13 +110,15 @@ impl<T> Pool<T> {
     /// assert!(fuses.values().eq(&[4]));
     /// ```
     #[inline]
+    #[track_caller]
     pub fn retain(&mut self, mut keep: impl FnMut(Handle<T>, &mut T) -> bool) {
+        let caller = Location::caller();
         let mut sweep = Sweep::new(self.ledger.slots());
         let mut keep = |handle: RawHandle, object: &mut T| keep(handle.typed(), object);
         while let Some(slot) =
             sweep.next_rejected(self.ledger.slots(), self.objects.values_mut(), &mut keep)
         {
-            self.ledger.release_slot(slot, Cause::Released, &mut self.objects);
+            self.ledger.release_slot(slot, Cause::Released, &mut self.objects, caller);
         }
     }
 }

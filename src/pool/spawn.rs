@@ -1,11 +1,12 @@
 //! Making parked objects live.
 
 use core::convert::Infallible;
+use core::panic::Location;
 
 use super::Pool;
 use crate::error::SpawnError;
 use crate::handle::Handle;
-use crate::ledger::{Abort, Ledger, PrefabIndex, Spawned, Store};
+use crate::ledger::{Abort, Caller, Ledger, PrefabIndex, Spawned, Store};
 use crate::prefab::Cause;
 use crate::prefab::PrefabId;
 use crate::slots::WORD;
@@ -58,6 +59,7 @@ impl<T> Pool<T> {
     /// # Ok::<(), spawnpool::SpawnError>(())
     /// ```
     #[inline(always)]
+    #[track_caller]
     pub fn spawn(&mut self, init: impl FnOnce(&mut T)) -> Result<Handle<T>, SpawnError> {
         self.spawn_with(|_, object| init(object))
     }
@@ -77,6 +79,7 @@ impl<T> Pool<T> {
     /// # Ok::<(), spawnpool::SpawnError>(())
     /// ```
     #[inline(always)]
+    #[track_caller]
     pub fn spawn_with(
         &mut self,
         init: impl FnOnce(Handle<T>, &mut T),
@@ -102,15 +105,17 @@ impl<T> Pool<T> {
     /// assert!(scores.is_empty());
     /// ```
     #[inline(always)]
+    #[track_caller]
     pub fn try_spawn_with<E>(
         &mut self,
         init: impl FnOnce(Handle<T>, &mut T) -> Result<(), E>,
     ) -> Result<Handle<T>, SpawnError<E>> {
+        let caller = Location::caller();
         // Only a rewind can put another prefab first. Testing for that is cheaper than an index
         // that has to be loaded.
         let is_usual = self.ledger.prefabs().first() == PrefabIndex::ZERO;
-        let quick = if is_usual { self.ledger.try_spawn(PrefabIndex::ZERO) } else { None };
-        self.spawn_unless(quick, |ledger| ledger.prefabs().first(), init)
+        let quick = if is_usual { self.ledger.try_spawn(PrefabIndex::ZERO, caller) } else { None };
+        self.spawn_unless(quick, |ledger| ledger.prefabs().first(), init, caller)
     }
 
     /// Spawns an object for each item, until the items end or a spawn is refused, and returns how
@@ -132,12 +137,14 @@ impl<T> Pool<T> {
     /// assert_eq!(made, 5);
     /// # Ok::<(), spawnpool::PrefabError>(())
     /// ```
+    #[track_caller]
     pub fn spawn_batch<I: IntoIterator>(
         &mut self,
         items: I,
         init: impl FnMut(Handle<T>, &mut T, I::Item),
     ) -> usize {
-        self.spawn_batch_in(self.ledger.prefabs().first(), items.into_iter(), init)
+        let caller = Location::caller();
+        self.spawn_batch_in(self.ledger.prefabs().first(), items.into_iter(), init, caller)
     }
 
     /// [`spawn`](Self::spawn) from any prefab, at the same cost.
@@ -156,6 +163,7 @@ impl<T> Pool<T> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     #[inline(always)]
+    #[track_caller]
     pub fn spawn_from(
         &mut self,
         prefab: PrefabId<T>,
@@ -179,6 +187,7 @@ impl<T> Pool<T> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     #[inline(always)]
+    #[track_caller]
     pub fn spawn_from_with(
         &mut self,
         prefab: PrefabId<T>,
@@ -202,13 +211,15 @@ impl<T> Pool<T> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     #[inline(always)]
+    #[track_caller]
     pub fn try_spawn_from_with<E>(
         &mut self,
         prefab: PrefabId<T>,
         init: impl FnOnce(Handle<T>, &mut T) -> Result<(), E>,
     ) -> Result<Handle<T>, SpawnError<E>> {
+        let caller = Location::caller();
         match prefab.find(self.ledger.prefabs()) {
-            Some(index) => self.spawn_in(index, init),
+            Some(index) => self.spawn_in(index, init, caller),
             None => Err(SpawnError::ForeignId),
         }
     }
@@ -227,14 +238,16 @@ impl<T> Pool<T> {
     /// assert_eq!(enemies.spawn_batch_from(orc, [40, 60], |_, health, n| *health = n)?, 2);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    #[track_caller]
     pub fn spawn_batch_from<I: IntoIterator>(
         &mut self,
         prefab: PrefabId<T>,
         items: I,
         init: impl FnMut(Handle<T>, &mut T, I::Item),
     ) -> Result<usize, SpawnError> {
+        let caller = Location::caller();
         let index = prefab.find(self.ledger.prefabs()).ok_or(SpawnError::ForeignId)?;
-        Ok(self.spawn_batch_in(index, items.into_iter(), init))
+        Ok(self.spawn_batch_in(index, items.into_iter(), init, caller))
     }
 
     fn spawn_batch_in<I: Iterator>(
@@ -242,6 +255,7 @@ impl<T> Pool<T> {
         prefab: PrefabIndex,
         mut items: I,
         mut init: impl FnMut(Handle<T>, &mut T, I::Item),
+        caller: Caller,
     ) -> usize {
         if self.ledger.wake(prefab, &mut self.objects).is_err() {
             return 0;
@@ -249,7 +263,7 @@ impl<T> Pool<T> {
         let mut spawned = 0;
         while !self.ledger.prefabs()[prefab].refuses() {
             if let Some(first) = self.ledger.free_word(prefab) {
-                let count = self.spawn_word(prefab, first, &mut items, &mut init);
+                let count = self.spawn_word(prefab, first, &mut items, &mut init, caller);
                 spawned += count;
                 if count < WORD {
                     return spawned;
@@ -258,7 +272,7 @@ impl<T> Pool<T> {
             }
             let Some(item) = items.next() else { return spawned };
             let init = infallible(|handle, object| init(handle, object, item));
-            if self.spawn_in(prefab, init).is_err() {
+            if self.spawn_in(prefab, init, caller).is_err() {
                 return spawned;
             }
             spawned += 1;
@@ -279,6 +293,7 @@ impl<T> Pool<T> {
         first: usize,
         items: &mut I,
         init: &mut impl FnMut(Handle<T>, &mut T, I::Item),
+        caller: Caller,
     ) -> usize {
         struct Progress<'a> {
             ledger: &'a mut Ledger,
@@ -298,7 +313,7 @@ impl<T> Pool<T> {
             }
         };
         let commit = |progress: &mut Progress<'_>| {
-            progress.ledger.spawn_word(prefab, progress.done, progress.is_in_init);
+            progress.ledger.spawn_word(prefab, progress.done, progress.is_in_init, caller);
         };
         let mut progress = Progress { ledger: &mut self.ledger, done: 0, is_in_init: false };
         undo_on_panic(&mut progress, fill, commit);
@@ -312,9 +327,10 @@ impl<T> Pool<T> {
         &mut self,
         prefab: PrefabIndex,
         init: impl FnOnce(Handle<T>, &mut T) -> Result<(), E>,
+        caller: Caller,
     ) -> Result<Handle<T>, SpawnError<E>> {
-        let quick = self.ledger.try_spawn(prefab);
-        self.spawn_unless(quick, |_| prefab, init)
+        let quick = self.ledger.try_spawn(prefab, caller);
+        self.spawn_unless(quick, |_| prefab, init, caller)
     }
 
     /// Finishes a `quick` spawn, or if there was none makes room for one of `prefab`.
@@ -324,10 +340,11 @@ impl<T> Pool<T> {
         quick: Option<Spawned>,
         prefab: impl Fn(&Ledger) -> PrefabIndex,
         init: impl FnOnce(Handle<T>, &mut T) -> Result<(), E>,
+        caller: Caller,
     ) -> Result<Handle<T>, SpawnError<E>> {
         let spawned = match quick {
             Some(spawned) => spawned,
-            None => match self.ledger.spawn(prefab(&self.ledger), &mut self.objects) {
+            None => match self.ledger.spawn(prefab(&self.ledger), &mut self.objects, caller) {
                 Ok(spawned) => spawned,
                 Err(refusal) => return Err(refusal.explain(&self.ledger, prefab(&self.ledger))),
             },

@@ -1,9 +1,11 @@
 //! What a pool has counted.
 
+use core::iter;
+
 use super::Pool;
 use crate::error::PrefabError;
 use crate::prefab::PrefabId;
-use crate::report::{Report, ReportRow};
+use crate::report::Report;
 use crate::stats::Stats;
 
 /// # Statistics
@@ -47,7 +49,8 @@ impl<T> Pool<T> {
 
     /// The settings and the counts of each prefab.
     ///
-    /// Cost: O(prefabs), and one allocation.
+    /// Cost: O(prefabs), and one allocation. After [`record_callers`](Self::record_callers) it also
+    /// passes over the live objects, and allocates for each line.
     ///
     /// # Examples
     ///
@@ -58,7 +61,7 @@ impl<T> Pool<T> {
     /// ```
     #[must_use]
     pub fn report(&self) -> Report {
-        let order = self.ledger.prefabs().order();
-        Report { rows: order.iter().map(|&prefab| ReportRow::of(&self.ledger, prefab)).collect() }
+        let prefabs = self.ledger.prefabs().order().iter().map(|&prefab| (&self.ledger, prefab));
+        Report::of(prefabs, iter::once(&self.ledger))
     }
 }

@@ -1,5 +1,7 @@
 //! The clock, and objects that expire.
 
+use core::panic::Location;
+
 use super::Pool;
 use crate::error::{HandleError, ReserveError};
 use crate::handle::Handle;
@@ -51,14 +53,16 @@ impl<T> Pool<T> {
     /// assert_eq!(misses, 1);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    #[track_caller]
     pub fn advance(&mut self, ticks: u64, mut on_expire: impl FnMut(Handle<T>, &mut T)) {
+        let caller = Location::caller();
         if self.ledger.advance(ticks) == 0 {
             return;
         }
         if !self.ledger.can_expire_in_bulk() {
             while let Some(handle) = self.ledger.next_due() {
                 on_expire(handle.typed(), &mut self.objects.values_mut()[handle.index()]);
-                self.ledger.release_slot(handle.index(), Cause::Expired, &mut self.objects);
+                self.ledger.release_slot(handle.index(), Cause::Expired, &mut self.objects, caller);
             }
             return;
         }
@@ -75,7 +79,7 @@ impl<T> Pool<T> {
             }
         };
         let release_shown =
-            |(ledger, shown): &mut (&mut Ledger, usize)| ledger.expire_in_bulk(*shown);
+            |(ledger, shown): &mut (&mut Ledger, usize)| ledger.expire_in_bulk(*shown, caller);
         let mut progress = (&mut self.ledger, 0);
         undo_on_panic(&mut progress, show_each, release_shown);
         release_shown(&mut progress);
@@ -105,11 +109,13 @@ impl<T> Pool<T> {
     /// assert!(effects.values().eq(&["explosion"]));
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    #[track_caller]
     pub fn advance_with(&mut self, ticks: u64, mut on_expire: impl FnMut(&mut Self, Handle<T>)) {
+        let caller = Location::caller();
         for _ in 0..self.ledger.advance(ticks) {
             let Some(handle) = self.ledger.next_due() else { return };
             on_expire(self, handle.typed());
-            self.ledger.expire(handle, &mut self.objects);
+            self.ledger.expire(handle, &mut self.objects, caller);
         }
     }
 

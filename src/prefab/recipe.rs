@@ -3,7 +3,11 @@
 use alloc::boxed::Box;
 
 /// Why an object was released.
+///
+/// With the `serde` feature, it is written `released`, `expired` or `recycled`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 pub enum Cause {
     /// The program released it, or its `init` failed.
     Released,

@@ -48,10 +48,8 @@ impl<T, V> SideTable<T, V> {
     /// # let orc = spawnpool::Arena::new().insert("orc");
     /// assert!(spawnpool::SideTable::from_iter([(orc, 50)]).handles().eq([orc]));
     /// ```
-    pub fn handles(
-        &self,
-    ) -> impl DoubleEndedIterator<Item = Handle<T>> + ExactSizeIterator + Clone {
-        self.iter().map(|(handle, _)| handle)
+    pub fn handles(&self) -> Handles<'_, T, V> {
+        Handles { inner: self.iter() }
     }
 
     /// The values.
@@ -62,8 +60,8 @@ impl<T, V> SideTable<T, V> {
     /// # let orc = spawnpool::Arena::new().insert("orc");
     /// assert!(spawnpool::SideTable::from_iter([(orc, 50)]).values().eq(&[50]));
     /// ```
-    pub fn values(&self) -> impl DoubleEndedIterator<Item = &V> + ExactSizeIterator + Clone {
-        self.iter().map(|(_, value)| value)
+    pub fn values(&self) -> Values<'_, T, V> {
+        Values { inner: self.iter() }
     }
 
     /// The values, mutably.
@@ -76,8 +74,8 @@ impl<T, V> SideTable<T, V> {
     /// health.values_mut().for_each(|points| *points += 1);
     /// assert_eq!(health[orc], 51);
     /// ```
-    pub fn values_mut(&mut self) -> impl DoubleEndedIterator<Item = &mut V> + ExactSizeIterator {
-        self.iter_mut().map(|(_, value)| value)
+    pub fn values_mut(&mut self) -> ValuesMut<'_, T, V> {
+        ValuesMut { inner: self.iter_mut() }
     }
 
     /// Takes out every entry, and keeps the memory. Dropping the iterator drops the rest.
@@ -90,9 +88,8 @@ impl<T, V> SideTable<T, V> {
     /// assert!(health.drain().eq([(orc, 50)]));
     /// assert!(health.is_empty());
     /// ```
-    pub fn drain(&mut self) -> impl DoubleEndedIterator<Item = (Handle<T>, V)> + ExactSizeIterator {
-        let entries = Entries::<_, T>::new(self.cells.drain(..), mem::take(&mut self.len));
-        entries.map(|(index, entry)| (entry.handle(index).typed(), entry.value))
+    pub fn drain(&mut self) -> Drain<'_, T, V> {
+        Drain { inner: Entries::new(self.cells.drain(..), mem::take(&mut self.len)) }
     }
 }
 
@@ -158,6 +155,51 @@ pub struct IterMut<'a, T, V> {
 
 forward_iterator!(IterMut<'a, T, V> => (Handle<T>, &'a mut V), |(index, entry)| {
     (entry.handle(index).typed(), &mut entry.value)
+});
+
+/// Handles, from [`SideTable::handles`].
+#[must_use = "iterators are lazy"]
+pub struct Handles<'a, T, V> {
+    inner: Iter<'a, T, V>,
+}
+
+forward_iterator!(Handles<'a, T, V> => Handle<T>, |(handle, _)| handle);
+
+impl<T, V> Clone for Handles<'_, T, V> {
+    fn clone(&self) -> Self {
+        Self { inner: self.inner.clone() }
+    }
+}
+
+/// Values, from [`SideTable::values`].
+#[must_use = "iterators are lazy"]
+pub struct Values<'a, T, V> {
+    inner: Iter<'a, T, V>,
+}
+
+forward_iterator!(Values<'a, T, V> => &'a V, |(_, value)| value);
+
+impl<T, V> Clone for Values<'_, T, V> {
+    fn clone(&self) -> Self {
+        Self { inner: self.inner.clone() }
+    }
+}
+
+/// Mutable values, from [`SideTable::values_mut`].
+#[must_use = "iterators are lazy"]
+pub struct ValuesMut<'a, T, V> {
+    inner: IterMut<'a, T, V>,
+}
+
+forward_iterator!(ValuesMut<'a, T, V> => &'a mut V, |(_, value)| value);
+
+/// Handles and values, from [`SideTable::drain`].
+pub struct Drain<'a, T, V> {
+    inner: Entries<vec::Drain<'a, Cell<V>>, T>,
+}
+
+forward_iterator!(Drain<'a, T, V> => (Handle<T>, V), |(index, entry)| {
+    (entry.handle(index).typed(), entry.value)
 });
 
 /// Handles and values, from a loop over a [`SideTable`] itself.

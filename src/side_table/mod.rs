@@ -10,9 +10,11 @@ use core::marker::PhantomData;
 use core::mem;
 use core::ops::{Index, IndexMut};
 
-pub use self::iter::{IntoIter, Iter, IterMut};
+pub use self::iter::{Drain, Handles, IntoIter, Iter, IterMut, Values, ValuesMut};
 use crate::cell::{self, Cell, Filled};
+use crate::error::HandleError;
 use crate::handle::{Handle, RawHandle};
+use crate::lookup::borrow_disjoint;
 use crate::slots::generation::is_older;
 
 /// A `V` for each handle of one container: a component, a sprite, a physics body.
@@ -91,6 +93,27 @@ impl<T, V> SideTable<T, V> {
     #[must_use]
     pub fn capacity(&self) -> usize {
         self.cells.capacity()
+    }
+
+    /// Makes room for the handles of `additional` more slots, past the highest that it has had an
+    /// entry for.
+    ///
+    /// Cost: O(slots) if the table has to grow.
+    ///
+    /// # Panics
+    ///
+    /// Where `Vec::reserve` does.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let pool = spawnpool::Pool::<char>::with_capacity(500);
+    /// let mut sprites = spawnpool::SideTable::<char, u32>::new();
+    /// sprites.reserve(pool.slot_count());
+    /// assert!(sprites.capacity() >= 500);
+    /// ```
+    pub fn reserve(&mut self, additional: usize) {
+        self.cells.reserve(additional);
     }
 
     /// Gives back the memory after the last entry.
@@ -185,6 +208,37 @@ impl<T, V> SideTable<T, V> {
     #[must_use]
     pub fn get_mut(&mut self, handle: Handle<T>) -> Option<&mut V> {
         cell::get_mut(&mut self.cells, handle.raw)
+    }
+
+    /// Borrows the values of several handles mutably at once.
+    ///
+    /// Cost: O(N²), to compare the handles.
+    ///
+    /// # Errors
+    ///
+    /// [`HandleError::Repeated`] if a handle is given twice, [`HandleError::Null`], or
+    /// [`HandleError::Stale`] for any other handle that has no entry.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let mut nodes = spawnpool::Arena::new();
+    /// # let [parent, child] = ["row", "cell"].map(|node| nodes.insert(node));
+    /// let mut widths = spawnpool::SideTable::from_iter([(parent, 100), (child, 0)]);
+    /// let [outer, inner] = widths.get_disjoint_mut([parent, child])?;
+    /// *inner = *outer / 2;
+    /// assert_eq!(widths[child], 50);
+    /// # Ok::<(), spawnpool::HandleError>(())
+    /// ```
+    pub fn get_disjoint_mut<const N: usize>(
+        &mut self,
+        handles: [Handle<T>; N],
+    ) -> Result<[&mut V; N], HandleError> {
+        if let Some(missing) = handles.iter().find(|&&handle| !self.contains(handle)) {
+            return Err(if missing.is_null() { HandleError::Null } else { HandleError::Stale });
+        }
+        let cells = borrow_disjoint(&mut self.cells, handles, |handle| Ok(handle.index()))?;
+        Ok(cells.map(cell::value_mut))
     }
 
     /// Gives `handle` a value, and returns the one that the same handle had. An older handle's entry
@@ -392,13 +446,16 @@ impl<T, V> IndexMut<Handle<T>> for SideTable<T, V> {
     }
 }
 
-/// Drops the entries that [`insert`](SideTable::insert) refuses.
+/// **Drops, with no error, each entry that [`insert`](SideTable::insert) refuses:** one whose handle is
+/// null or older than the entry in its slot, or one that there is no memory for. Call `insert` if you
+/// need to know.
 impl<T, V> Extend<(Handle<T>, V)> for SideTable<T, V> {
     fn extend<I: IntoIterator<Item = (Handle<T>, V)>>(&mut self, entries: I) {
         entries.into_iter().for_each(|(handle, value)| _ = self.insert(handle, value));
     }
 }
 
+/// Drops the entries that [`insert`](SideTable::insert) refuses, as `extend` does.
 impl<T, V> FromIterator<(Handle<T>, V)> for SideTable<T, V> {
     fn from_iter<I: IntoIterator<Item = (Handle<T>, V)>>(entries: I) -> Self {
         let mut table = Self::new();

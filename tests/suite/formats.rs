@@ -7,7 +7,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::json;
 use spawnpool::{
-    Arena, Checkpoint, Handle, MultiCheckpoint, MultiPool, Policy, Pool, Prefab, SideTable,
+    Arena, Cause, Checkpoint, Event, Handle, MultiCheckpoint, MultiPool, Policy, Pool, Prefab,
+    SideTable,
 };
 
 use crate::support::panic_message;
@@ -304,4 +305,41 @@ fn flatten_hides_a_policys_misspelt_keys() {
     }
     assert!(toml::from_str::<Policy>("prewram = 9").is_err());
     assert_eq!(toml::from_str::<Flat>("prewram = 9").unwrap().policy, Policy::default());
+}
+
+/// These forms are stored and sent, so they must not change.
+#[test]
+fn events_and_reports_load_every_way_and_keep_their_form() {
+    struct NotSerde;
+    let handle = Handle::<NotSerde>::from_bits(17 << 32 | 3).unwrap();
+    let causes = [Cause::Released, Cause::Expired, Cause::Recycled];
+    let events = [Event::Spawned { handle }, Event::Released { handle, cause: Cause::Expired }];
+    assert_loads((events, causes));
+    assert_eq!(
+        json!((events, causes)),
+        json!([
+            [{"spawned": {"handle": "3v17"}}, {"released": {"handle": "3v17", "cause": "expired"}}],
+            ["released", "expired", "recycled"]
+        ])
+    );
+    assert_eq!(postcard::to_stdvec(&(events, causes)).unwrap(), [0, 3, 17, 1, 3, 17, 1, 0, 1, 2]);
+
+    let mut pool = new_pool::<u8>();
+    pool.record_callers().unwrap();
+    pool.spawn(|_| {}).unwrap();
+    let line = line!() - 1;
+    assert_loads(pool.report());
+    let expected = json!({
+        "rows": [{
+            "prefab": "bullet",
+            "policy": {"prewarm": 4, "grow_by": 1, "limit": null, "when_full": "reject", "lifetime": 9},
+            "stats": {
+                "live": 1, "suspended": 0, "parked": 3, "peak": 1, "retired": 0,
+                "built": 4, "grown": 0, "destroyed": 0, "recycled": 0, "rejected": 0
+            }
+        }],
+        "lines": [{"live": 1, "prefab": "bullet", "file": file!(), "line": line}]
+    });
+    // As text, so that the order of the fields counts too.
+    assert_eq!(serde_json::to_string(&pool.report()).unwrap(), expected.to_string());
 }

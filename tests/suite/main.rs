@@ -2,6 +2,7 @@
 
 mod allocations;
 mod arena;
+mod callers;
 mod checkpoints;
 mod handles;
 mod large;
@@ -12,6 +13,7 @@ mod named;
 mod pool;
 mod queues;
 mod released;
+mod scenes;
 mod secondary_maps;
 mod shrink;
 mod side_table;

@@ -95,3 +95,20 @@ fn a_save_that_is_no_table_says_what_one_is() {
     let error = serde_json::from_str::<SideTable<(), u8>>("5").unwrap_err();
     assert!(error.to_string().contains("a side table: a list"), "{error}");
 }
+
+#[test]
+fn iterators_have_names_and_a_null_handle_is_told_from_a_missing_one() {
+    use spawnpool::HandleError;
+    use spawnpool::side_table::{Drain, Handles, Values, ValuesMut};
+
+    let handle = Arena::new().insert(());
+    let mut table = SideTable::from_iter([(handle, 1)]);
+    assert_eq!(table.get_disjoint_mut([handle, Handle::NULL]), Err(HandleError::Null));
+    let mutable: ValuesMut<'_, (), u32> = table.values_mut();
+    mutable.for_each(|value| *value += 1);
+    let (handles, values): (Handles<'_, (), u32>, Values<'_, (), u32>) =
+        (table.handles(), table.values());
+    assert!(handles.clone().zip(values.clone()).eq([(handle, &2)]));
+    let drain: Drain<'_, (), u32> = table.drain();
+    assert!(drain.eq([(handle, 2)]));
+}

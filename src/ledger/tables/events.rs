@@ -43,7 +43,7 @@ impl Events {
         self.shrink();
     }
 
-    #[inline(never)]
+    #[inline]
     pub(crate) fn push(&mut self, handle: RawHandle, cause: Option<Cause>) {
         self.queue.push_back(RawEvent { handle, cause });
     }

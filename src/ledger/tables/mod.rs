@@ -1,6 +1,7 @@
 //! The tables that a pool keeps for its options. Each is empty until an option needs it.
 
 mod ages;
+mod callers;
 mod column;
 mod events;
 mod options;
@@ -12,6 +13,8 @@ use alloc::collections::TryReserveError;
 
 use self::ages::AgeLinks;
 pub(crate) use self::ages::{AgeOrder, ByAge};
+pub(crate) use self::callers::Caller;
+use self::callers::Callers;
 use self::column::Column;
 pub(crate) use self::events::{Events, RawEvent};
 pub(crate) use self::options::Options;
@@ -60,6 +63,7 @@ pub(super) struct Tables {
     pub(super) visits: Visits,
     /// Where in its free list each slot may be.
     pub(super) positions: Column<u32>,
+    pub(super) callers: Callers,
     pub(super) events: Events,
 }
 
@@ -74,21 +78,24 @@ impl Tables {
             timers: Timers::default(),
             visits: Visits::default(),
             positions: Column::default(),
+            callers: Callers::default(),
             events: Events::default(),
         }
     }
 
     /// Each table by slot that one of `options` needs.
     fn needed_by(&mut self, options: Options) -> impl Iterator<Item = &mut dyn Table> {
-        let Self { in_use: _, span: _, stock, ages, timers, visits, positions, events: _ } = self;
+        let Self { in_use: _, span: _, stock, ages, timers, visits, positions, callers, events: _ } =
+            self;
         let [owners, placeholders] = stock.tables();
-        let all: [(Options, &mut dyn Table); 6] = [
+        let all: [(Options, &mut dyn Table); 7] = [
             (Options::SHARED, owners),
             (Options::UNLOADED, placeholders),
             (Options::AGE_ORDER, ages.table()),
             (Options::DEADLINES, timers),
             (Options::VISITED, visits),
             (Options::POSITIONS, positions),
+            (Options::CALLERS, callers),
         ];
         all.into_iter().filter_map(move |(option, table)| options.has(option).then_some(table))
     }
@@ -123,7 +130,7 @@ impl Tables {
 
     /// Copies what `source` knows of its first `slots` objects.
     pub(super) fn copy_from(&mut self, source: &Self, slots: usize) {
-        let Self { in_use, span, stock, ages, timers, visits, positions, events } = self;
+        let Self { in_use, span, stock, ages, timers, visits, positions, callers, events } = self;
         *in_use = source.in_use;
         *span = source.span;
         stock.copy_from(&source.stock, slots);
@@ -131,6 +138,7 @@ impl Tables {
         timers.copy_from(&source.timers);
         visits.end_all(source.span);
         positions.copy_from(&source.positions);
+        callers.copy_from(&source.callers);
         events.copy_from(&source.events);
     }
 
@@ -144,10 +152,20 @@ impl Tables {
     /// Forgets the objects in `slots`, and sets the clock. It ends any visit and `advance`,
     /// and drops the events. What is known of the stored objects stays.
     pub(super) fn clear(&mut self, slots: &SlotTable, now: u64) {
-        let Self { in_use: _, span, stock: _, ages: _, timers, visits, positions: _, events } =
-            self;
+        let Self {
+            in_use: _,
+            span,
+            stock: _,
+            ages: _,
+            timers,
+            visits,
+            positions: _,
+            callers,
+            events,
+        } = self;
         timers.reset(slots, now);
         visits.end_all(*span);
+        callers.clear();
         events.clear();
     }
 

@@ -31,6 +31,8 @@ impl Options {
     pub(crate) const UNLOADED: Self = Self { bits: 1024 };
     /// `spawn_at` or a queue has had to find a slot in its free list. No prefab has it either.
     pub(crate) const POSITIONS: Self = Self { bits: 2048 };
+    /// The lines that spawn and release are recorded.
+    pub(crate) const CALLERS: Self = Self { bits: 4096 };
 
     /// Whether any of `options` is in the set.
     #[inline]

@@ -325,7 +325,14 @@ pub enum Action {
     UseForeignId,
     Restart(u8),
     Shrink(Scope),
-    Unload,
+    Unload(Scope),
+    /// One in eight has another name, and one in eight a bad policy.
+    ReplacePrefab {
+        recipe: Recipe,
+        fault: u8,
+    },
+    WriteParked,
+    RecordCallers(Scope),
     Refill(Scope),
     /// Takes the policy of a recipe, or spoils it first.
     SetPolicy {
@@ -395,6 +402,8 @@ impl Action {
                 | Self::SetPolicy { .. }
                 | Self::Shrink(_)
                 | Self::RecordEvents(_)
+                | Self::RecordCallers(_)
+                | Self::ReplacePrefab { .. }
         )
     }
 }

@@ -9,7 +9,7 @@ use proptest::prelude::{Strategy, any};
 use proptest::strategy::Union;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
-use crate::ops::{Action, Naming, Pick, SpawnCall};
+use crate::ops::{Action, Naming, Pick, Scope, SpawnCall};
 use crate::{self as model, Container, Op, Setup};
 
 /// Decodes a value as the fuzzer does, so that both drivers share one definition of operations.
@@ -99,13 +99,29 @@ fn suspended_objects_agree_with_the_model_whatever_happens_around_them() {
 }
 
 #[test]
+fn recorded_lines_and_replaced_prefabs_agree_with_the_model() {
+    for container in [Container::Pool, Container::MultiPool] {
+        let replace = decoded(16).prop_map(|(prefab, recipe, fault)| Op {
+            prefab,
+            action: Action::ReplacePrefab { recipe, fault },
+        });
+        let ops =
+            vec(Union::new_weighted(vec![(1, replace.boxed()), (12, decoded(40).boxed())]), 0..100);
+        holds(100, (decoded::<Setup>(64), ops), |(setup, mut ops)| {
+            ops.insert(0, Op { prefab: 0, action: Action::RecordCallers(Scope::AllPools) });
+            model::play(container, &setup, &ops)
+        });
+    }
+}
+
+#[test]
 fn rewinds_agree_with_the_model_whatever_was_registered_or_moved_since() {
     for container in [Container::Pool, Container::MultiPool] {
         let rollback = decoded(16).prop_map(|(prefab, which, lazily, recipe): (_, u8, _, _)| {
             let action = match which % 8 {
                 0 => Action::Checkpoint { over_the_last: lazily },
                 1..4 => Action::Rewind,
-                4 => Action::Unload,
+                4 => Action::Unload(Scope::OnePool),
                 _ => Action::Register { lazily, recipe },
             };
             Op { prefab, action }

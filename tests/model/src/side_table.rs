@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use arbitrary::Arbitrary;
-use spawnpool::{Handle, SideTable};
+use spawnpool::{Handle, HandleError, SideTable};
 
 #[derive(Arbitrary, Clone, Copy, Debug)]
 pub struct Key {
@@ -17,6 +17,8 @@ pub enum Op {
     GetOrInsert(Key),
     Remove(Key),
     Write(Key),
+    Swap(Key, Key),
+    Reserve(u8),
     WriteAll,
     Retain { one_in: u8 },
     Drain { take: u8 },
@@ -68,6 +70,28 @@ pub fn play(first: u32, ops: &[Op]) {
                     table.get_mut(handle).map(|old| *old = value),
                     entry.map(|entry| entry.1 = value)
                 );
+            }
+            Op::Swap(a, b) => {
+                let [(slot_a, reuses_a, a), (slot_b, reuses_b, b)] = [a, b].map(decode);
+                let value_of =
+                    |slot, reuses| map.get(&slot).filter(|own| own.0 == reuses).map(|own| own.1);
+                let expected = match (value_of(slot_a, reuses_a), value_of(slot_b, reuses_b)) {
+                    (None, _) | (_, None) => Err(HandleError::Stale),
+                    _ if a == b => Err(HandleError::Repeated),
+                    (Some(old_a), Some(old_b)) => {
+                        map.extend([(slot_a, (reuses_a, old_b)), (slot_b, (reuses_b, old_a))]);
+                        Ok(())
+                    }
+                };
+                assert_eq!(
+                    table.get_disjoint_mut([a, b]).map(|[a, b]| std::mem::swap(a, b)),
+                    expected
+                );
+            }
+            Op::Reserve(slots) => {
+                table.reserve(slots.into());
+                let used = map.keys().last().map_or(0, |&last| usize::from(last) + 1);
+                assert!(table.capacity() >= used + usize::from(slots));
             }
             Op::WriteAll => {
                 table.values_mut().for_each(|value| *value ^= 1);

@@ -138,6 +138,33 @@ fn a_pool_with_suspended_objects_survives_a_panic_at_every_point() {
 }
 
 #[test]
+fn replacing_a_prefab_survives_a_panic_at_every_point() {
+    for bare in [true, false] {
+        let set_up = || {
+            let mut pool = pool(bare);
+            let mut queues = vec![Queue::<_, ()>::new(pool.prefab("a").unwrap(), 1, 0)];
+            pool.record_callers().unwrap();
+            pool.open_queues(&mut queues).unwrap();
+            pool.suspend(pool.handle_at(2).unwrap()).unwrap();
+            (pool, queues)
+        };
+        let replace = |(pool, _): &mut (Pool<Bomb>, _)| {
+            let id = pool.prefab("a").unwrap();
+            pool.parked_mut(id).unwrap().for_each(|_| trip());
+            // Dropping this closure runs the caller's code too.
+            let assets = Bomb::new();
+            let holding = hooked("a").on_spawn(move |_| _ = &assets);
+            pool.replace_prefab(id, holding.prewarm(2).keep_age_order()).unwrap();
+            pool.replace_prefab(id, Prefab::new("a", Bomb::new).prewarm(7)).unwrap();
+        };
+        at_every_point("replace_prefab", set_up, replace, |(pool, queues)| {
+            queues.clear();
+            check_pool(pool, 1);
+        });
+    }
+}
+
+#[test]
 fn a_batch_that_takes_whole_words_survives_a_panic_at_every_point() {
     let set_up =
         || hooked("a").prewarm(70).limit(70, WhenFull::RecycleOldest).lifetime(5).build().unwrap();

@@ -3,6 +3,7 @@
 mod mirror;
 mod queues;
 mod saves;
+mod scenes;
 mod size;
 mod suspend;
 
@@ -70,6 +71,14 @@ impl PrefabModel {
     }
 }
 
+/// The handles whose lines a pool should know.
+#[derive(Clone, Debug, Default)]
+pub struct Lines {
+    pub spawned: BTreeSet<u64>,
+    /// By slot.
+    pub released: BTreeMap<usize, u64>,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Expected {
     /// Those that are registered, in that order. The other `known` ones are dormant.
@@ -94,6 +103,8 @@ pub struct Expected {
     pub now: u64,
     pub is_recording: bool,
     pub events: VecDeque<Happening>,
+    pub records_callers: bool,
+    pub lines: Lines,
     pub issued: Vec<u64>,
     ever_issued: BTreeSet<u64>,
     /// The hooks that should have run since they were last checked.
@@ -281,6 +292,7 @@ impl Expected {
         self.call(Hook::Spawn, slot);
         self.steps[slot] += 1;
         let handle = self.issue(slot);
+        self.lines.spawned.extend(self.records_callers.then_some(handle));
         let found = std::mem::replace(&mut self.objects[slot].value, value);
         if succeeds {
             self.objects[slot].deadline =
@@ -320,6 +332,9 @@ impl Expected {
     }
 
     fn park(&mut self, mut slot: usize, cause: Cause) {
+        if self.records_callers {
+            self.lines.released.insert(slot, self.handle(slot));
+        }
         self.steps[slot] += 1;
         self.objects[slot].set_deadline(None);
         let (prefab, retires) = (self.objects[slot].prefab, self.steps[slot] == RETIRED);
@@ -332,7 +347,11 @@ impl Expected {
     }
 
     pub fn restart(&mut self, name: &str) {
+        self.lines = Lines::default();
         self.release_all(None);
+        if self.origin == origin_of(name) {
+            self.lines = Lines::default();
+        }
         self.loans.clear();
         self.ceiling = None;
         self.origin = origin_of(name);

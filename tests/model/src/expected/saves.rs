@@ -23,6 +23,7 @@ impl Expected {
             states: self.states.iter().map(|(&prefab, own)| (prefab, own.emptied())).collect(),
             has_default: self.has_default,
             is_recording: self.is_recording,
+            records_callers: self.records_callers,
             ..Self::default()
         }
     }
@@ -45,7 +46,7 @@ impl Expected {
             states.insert(prefab, own);
         }
         saved.objects.iter_mut().for_each(|object| object.is_queued = false);
-        let (events, leftovers, calls) = Default::default();
+        let (events, leftovers, calls, lines) = Default::default();
         Self {
             known,
             was_reordered,
@@ -55,6 +56,8 @@ impl Expected {
             events,
             leftovers,
             calls,
+            lines,
+            records_callers: self.records_callers,
             ..saved
         }
     }

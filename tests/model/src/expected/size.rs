@@ -16,7 +16,7 @@ impl Expected {
         self.ceiling.is_some_and(|ceiling| slot >= ceiling)
     }
 
-    fn parked_slots(&self, prefab: Option<usize>) -> Vec<usize> {
+    pub(super) fn parked_slots(&self, prefab: Option<usize>) -> Vec<usize> {
         let is_parked = |&slot: &usize| {
             let Object { prefab: own, is_unloaded, .. } = self.objects[slot];
             self.is_vacant(slot) && !is_unloaded && prefab.is_none_or(|prefab| prefab == own)
@@ -129,19 +129,25 @@ impl Expected {
             .split_off(kept)
             .iter()
             .for_each(|object| self.call_on(Hook::Destroy, object));
-        let outdated =
-            Vec::from_iter((0..self.objects.len()).filter(|&slot| is_own(&self.objects[slot])));
+        let outdated = Vec::from_iter(
+            (0..self.objects.len())
+                .filter(|&slot| self.objects[slot].is_unloaded && is_own(&self.objects[slot])),
+        );
         outdated.iter().for_each(|&slot| self.call(Hook::Destroy, slot));
         outdated
     }
 
-    pub fn unload(&mut self, prefab: usize) {
+    pub(super) fn unlist(&mut self, prefab: usize) {
         self.end_abandoned_loans();
         for slot in self.parked_slots(Some(prefab)) {
             self.objects[slot].is_unloaded = true;
             add(&mut self.state(prefab).counts.destroyed, 1);
         }
         self.state(prefab).parked.clear();
+    }
+
+    pub fn unload(&mut self, prefab: usize) {
+        self.unlist(prefab);
         let unloaded = self.objects.iter_mut().filter(|object| object.is_unloaded);
         let mut destroyed = Vec::new();
         for object in unloaded.chain(&mut self.leftovers) {
@@ -203,7 +209,7 @@ impl Expected {
         );
     }
 
-    fn truncate(&mut self, end: usize) {
+    pub(super) fn truncate(&mut self, end: usize) {
         for slot in end..self.objects.len() {
             let Object { prefab, is_unloaded, .. } = self.objects[slot];
             if !is_unloaded {

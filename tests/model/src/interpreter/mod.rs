@@ -1,5 +1,6 @@
 //! Plays operations on a real container and on the model, and compares them after each.
 
+mod callers;
 mod objects;
 mod queues;
 mod state;
@@ -32,6 +33,8 @@ struct World {
     prefabs: Vec<usize>,
     /// The archetype of each registration that a multi-pool has seen.
     order: Vec<usize>,
+    /// Whether a multi-pool has its new pools record their callers.
+    records_callers: bool,
 }
 
 impl World {
@@ -188,7 +191,12 @@ impl<'a> Run<'a> {
                 self.restarts[A] += 1;
             }
             Action::Shrink(scope) => self.shrink::<A>(subject, scope),
-            Action::Unload => self.unload::<A>(subject, prefab),
+            Action::Unload(scope) => self.unload::<A>(subject, prefab, scope),
+            Action::ReplacePrefab { recipe, fault } => {
+                self.replace_prefab::<A>(subject, prefab, recipe, fault)
+            }
+            Action::WriteParked => self.write_parked::<A>(subject, prefab),
+            Action::RecordCallers(scope) => self.record_callers::<A>(subject, scope),
             Action::Refill(scope) => self.refill::<A>(subject, scope),
             Action::SetPolicy { recipe, is_bad, scope } => {
                 self.set_policy::<A>(subject, prefab, recipe.policy(), is_bad, scope)
@@ -273,7 +281,10 @@ impl<'a> Run<'a> {
     fn expect_registered(&mut self, prefab: usize, recipe: Recipe) {
         let archetype = self.archetype_of(prefab);
         self.world.note_registration(archetype);
-        self.world.pools.entry(archetype).or_default().register(prefab, recipe);
+        let is_new = !self.world.pools.contains_key(&archetype);
+        let pool = self.world.pools.entry(archetype).or_default();
+        pool.records_callers |= is_new && self.world.records_callers;
+        pool.register(prefab, recipe);
         if !self.world.prefabs.contains(&prefab) {
             self.world.prefabs.push(prefab);
         }
@@ -374,6 +385,7 @@ impl<'a> Run<'a> {
             );
         }
         if let Subject::Multi(pools) = subject {
+            assert!(rows.iter().all(|row| pools.policy_of(&row.prefab) == Ok(row.policy)));
             assert_eq!(pools.len(), rows.iter().map(|row| row.stats.live).sum::<usize>());
             assert_eq!(pools.pool::<Probe<1>>().is_some(), self.world.pools.contains_key(&1));
         }
@@ -389,6 +401,7 @@ impl<'a> Run<'a> {
 fn check_pool<const A: usize>(subject: &mut Subject<'_>, expected: &Expected, handles: usize) {
     let pool = subject.pool::<A>();
     pool.check_invariants();
+    callers::check_lines(pool, expected, handles);
     let live = expected.live();
     assert_eq!(
         (pool.len(), pool.now(), pool.stats()),

@@ -4,7 +4,8 @@ use spawnpool::{Policy, PrefabError, SpawnError};
 
 use super::{Run, typed};
 use crate::expected::Expected;
-use crate::ops::{NAMES, Scope};
+use crate::ops::{NAMES, Recipe, Scope};
+use crate::probe::Probe;
 use crate::subject::Subject;
 
 impl Run<'_> {
@@ -28,10 +29,63 @@ impl Run<'_> {
         }
     }
 
-    pub(super) fn unload<const A: usize>(&mut self, subject: &mut Subject<'_>, prefab: usize) {
-        let pool = subject.pool::<A>();
-        pool.unload(pool.prefab(NAMES[prefab]).unwrap()).unwrap();
+    pub(super) fn unload<const A: usize>(
+        &mut self,
+        subject: &mut Subject<'_>,
+        prefab: usize,
+        scope: Scope,
+    ) {
+        if let (Subject::Multi(pools), Scope::AllPools) = (&mut *subject, scope) {
+            pools.unload::<Probe<A>>(NAMES[prefab]).unwrap();
+        } else {
+            let pool = subject.pool::<A>();
+            pool.unload(pool.prefab(NAMES[prefab]).unwrap()).unwrap();
+        }
         self.expected(A).unload(prefab);
+    }
+
+    pub(super) fn replace_prefab<const A: usize>(
+        &mut self,
+        subject: &mut Subject<'_>,
+        prefab: usize,
+        recipe: Recipe,
+        fault: u8,
+    ) {
+        let pool = subject.pool::<A>();
+        let id = pool.prefab(NAMES[prefab]).unwrap();
+        let name = NAMES[prefab].into();
+        let other = (prefab + 1) % NAMES.len();
+        let (new, expected) = match fault % 8 {
+            6 => (
+                recipe.prefab(other),
+                Err(PrefabError::Misnamed { prefab: name, actual: NAMES[other].into() }),
+            ),
+            7 => (recipe.prefab(prefab).grow_by(0), Err(PrefabError::ZeroBatch { prefab: name })),
+            _ => (recipe.prefab(prefab), Ok(())),
+        };
+        assert_eq!(pool.replace_prefab(id, new), expected);
+        if expected.is_ok() {
+            self.expected(A).replace(prefab, recipe);
+        }
+    }
+
+    pub(super) fn write_parked<const A: usize>(
+        &mut self,
+        subject: &mut Subject<'_>,
+        prefab: usize,
+    ) {
+        let pool = subject.pool::<A>();
+        let value = self.fresh_value();
+        let write = |probe: &mut Probe<A>| (probe.of(prefab), probe.0 = value).0;
+        let found = Vec::from_iter(
+            pool.parked_mut(pool.prefab(NAMES[prefab]).unwrap()).unwrap().map(write),
+        );
+
+        let expected = self.expected(A);
+        let slots = expected.parked_or_lent(prefab).into_iter();
+        assert!(
+            slots.map(|slot| std::mem::replace(&mut expected.objects[slot].value, value)).eq(found)
+        );
     }
 
     pub(super) fn set_policy<const A: usize>(
