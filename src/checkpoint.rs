@@ -67,8 +67,8 @@ impl<T> Checkpoint<T> {
         self.record.prefabs.iter().map(|prefab| (&*prefab.name, prefab.stats()))
     }
 
-    /// The number of slots. Beside the prewarm of prefabs that the checkpoint lacks, a load builds at
-    /// most one object for each.
+    /// The number of slots. A load builds at most one object for each, and then prewarms any prefabs
+    /// that the checkpoint lacks.
     ///
     /// Cost: O(1).
     ///

@@ -6,7 +6,7 @@ macro_rules! forward_iterator {
         impl<$($generic),+> Iterator for $name<$($generic),+> {
             type Item = $item;
 
-            #[inline(always)]
+            #[inline]
             fn next(&mut self) -> Option<$item> {
                 let $from = self.inner.next()?;
                 Some($map)

@@ -1,12 +1,14 @@
 //! A generational object pool for games and custom engines. Objects are reused in place, so play
 //! allocates nothing, and a stale handle is always refused.
 //!
+//! New here? The [tutorial](manual::tutorial) builds a small game in fifteen minutes.
+//!
 //! # Live, parked and stale
 //!
 //! A [`Pool`] builds its objects from a [`Prefab`]: a name, a factory, sizes and hooks. An object is
 //! *live* from its spawn to its release, and *parked* in between, with its buffers intact. A spawn
-//! returns a [`Handle`], which is *stale* for good once the object is released, even when the same
-//! object is live again.
+//! returns a [`Handle`], which goes *stale* when the object is released. It stays stale even when the
+//! same object is live again. The [glossary](manual::glossary) has these words and the others.
 //!
 //! ```
 //! use spawnpool::Prefab;
@@ -92,7 +94,9 @@
 //!     // The second arrow finds its target gone, and flies on.
 //!     let Some(enemy) = enemies.get_mut(bullet.target) else { return true };
 //!     enemy.health -= 1;
-//!     enemies.retain(|_, enemy| enemy.health > 0);
+//!     if enemy.health == 0 {
+//!         enemies.release(bullet.target).expect("it was just found");
+//!     }
 //!     false
 //! });
 //! assert_eq!((enemies.len(), bullets.len()), (0, 1));
@@ -115,7 +119,7 @@
 //! | `serde` | Saves, a [`Policy`] that can be read from a file, and events and reports that can be sent. It works without `std`. |
 //! | `rayon` | Parallel passes. It turns `std` on. |
 //!
-//! Read [choosing](manual::choosing) next, and then the [recipes](manual::recipes). The rest of the
+//! After the tutorial, read [choosing](manual::choosing), and then the [recipes](manual::recipes). The rest of the
 //! [manual] is for look-up.
 
 #![no_std]
@@ -153,9 +157,9 @@ mod unwind;
 
 /// slotmap's map, which takes handles as keys. Prefer [`SideTable`].
 ///
-/// **`entry` returns `None` for a live handle** whose slot is vacant in the map, if the handle's
-/// generation is 2³¹ or more: slotmap takes that to be older than a vacant slot. It is so for half
-/// of all names, those of [`Arena::new`] and `"bullet"` among them. Use `get_mut` and `insert`.
+/// **For half of all container names, `entry` returns `None` for every handle that has no entry yet.**
+/// The names of [`Arena::new`] and `"bullet"` are among them. Their generations are 2³¹ or more, which
+/// slotmap takes to be older than a vacant slot. Use `get_mut` and `insert` instead.
 ///
 /// slotmap keeps index 0 for itself, so a key's index is [`Handle::index`] plus one.
 ///
@@ -195,23 +199,41 @@ pub use crate::side_table::SideTable;
 pub use crate::sizing::peak_overlap;
 pub use crate::stats::Stats;
 
-/// Pages for look-up. This module exists only in the docs.
+/// The tutorial, and pages for look-up. This module exists only in the docs.
 #[cfg(any(doc, doctest))]
 pub mod manual {
-    #[doc = include_str!("../docs/choosing.md")]
+    /// A page's links to other pages name files. These come first, and so take their place.
+    macro_rules! page {
+        ($file:literal) => {
+            concat!(
+                "[choosing]: crate::manual::choosing\n",
+                "[glossary]: crate::manual::glossary\n",
+                "[recipes]: crate::manual::recipes\n",
+                "[saves]: crate::manual::saves\n\n",
+                include_str!(concat!("../docs/", $file)),
+            )
+        };
+    }
+
+    #[cfg(any(feature = "serde", not(doctest)))]
+    #[doc = page!("tutorial.md")]
+    pub mod tutorial {}
+    #[doc = page!("glossary.md")]
+    pub mod glossary {}
+    #[doc = page!("choosing.md")]
     pub mod choosing {}
-    #[doc = include_str!("../docs/recipes.md")]
+    #[doc = page!("recipes.md")]
     pub mod recipes {}
-    #[doc = include_str!("../docs/migrating.md")]
+    #[doc = page!("migrating.md")]
     pub mod migrating {}
     #[cfg(any(feature = "serde", not(doctest)))]
-    #[doc = include_str!("../docs/saves.md")]
+    #[doc = page!("saves.md")]
     pub mod saves {}
-    #[doc = include_str!("../docs/networking.md")]
+    #[doc = page!("networking.md")]
     pub mod networking {}
-    #[doc = include_str!("../docs/guarantees.md")]
+    #[doc = page!("guarantees.md")]
     pub mod guarantees {}
-    #[doc = include_str!("../docs/upgrading.md")]
+    #[doc = page!("upgrading.md")]
     pub mod upgrading {}
     #[cfg(doctest)]
     #[doc = include_str!("../README.md")]

@@ -108,6 +108,8 @@ impl<T, M> Queue<T, M> {
     /// Records a spawn, and returns the handle that the object will have. Until the queue is
     /// applied, the pool refuses that handle as [`Pending`](crate::HandleError::Pending).
     ///
+    /// See also the [other ways to spawn](crate::Pool#spawning).
+    ///
     /// Cost: O(1).
     ///
     /// # Errors
@@ -145,7 +147,7 @@ impl<T, M> Queue<T, M> {
     ///
     /// # Errors
     ///
-    /// The queue is not open, or has no room for another release.
+    /// [`QueueError::Closed`] or [`QueueError::TooManyReleases`].
     ///
     /// # Examples
     ///

@@ -30,7 +30,7 @@ pub struct Stats {
     pub built: u64,
     /// Objects built after prewarming, because a spawn found none parked.
     pub grown: u64,
-    /// Objects destroyed by [`shrink`](crate::Pool::shrink), `trim` or `unload`.
+    /// Objects destroyed by [`shrink`](crate::Pool::shrink), `trim`, `unload` or `replace_prefab`.
     pub destroyed: u64,
     /// Objects released to make room for a newer one.
     pub recycled: u64,

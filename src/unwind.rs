@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 /// Runs `work`, and `undo` only if `work` panics. Costs nothing when it does not.
-#[inline(always)]
+#[inline]
 pub(crate) fn undo_on_panic<S, R>(
     state: &mut S,
     work: impl FnOnce(&mut S) -> R,
@@ -15,7 +15,7 @@ pub(crate) fn undo_on_panic<S, R>(
     }
 
     impl<S, F: FnMut(&mut S)> Drop for Guard<'_, S, F> {
-        #[inline(always)]
+        #[inline]
         fn drop(&mut self) {
             (self.undo)(self.state);
         }

@@ -59,6 +59,7 @@ impl<T> Arena<T> {
     /// ```
     #[inline]
     #[must_use]
+    #[doc(alias = "contains_key")]
     pub fn contains(&self, handle: Handle<T>) -> bool {
         self.slots.contains(handle.raw)
     }

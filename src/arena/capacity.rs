@@ -119,7 +119,8 @@ impl<T> Arena<T> {
         self.slots.shrink_to_fit();
     }
 
-    /// [`shrink_to_fit`](Self::shrink_to_fit), which also steers later inserts into the lowest slots.
+    /// Does what [`shrink_to_fit`](Self::shrink_to_fit) does, and also steers later inserts into the
+    /// lowest slots.
     ///
     /// An insert reuses the slot that was freed last, so after a spike an arena goes on using its
     /// highest slots, and cannot shrink. After this call each high slot drops out of use when its

@@ -10,7 +10,7 @@ use crate::slots::walk::Walk;
 impl<T> Arena<T> {
     /// The live objects with their handles, in slot order.
     ///
-    /// Cost: O(live objects), plus one read for every 4,096 slots. So it is for every pass.
+    /// Cost: O(live objects), plus one read for every 4,096 slots. Every pass costs the same.
     ///
     /// # Examples
     ///
@@ -90,6 +90,7 @@ impl<T> Arena<T> {
     /// assert!(arena.handles().eq([a, b]));
     /// ```
     #[inline]
+    #[doc(alias = "keys")]
     pub fn handles(&self) -> Handles<'_, T> {
         Handles { inner: self.walk() }
     }

@@ -18,7 +18,9 @@ impl<T> Arena<T> {
     ///
     /// # Errors
     ///
-    /// An [`InsertAtError`], which has the value and a [`SpawnAtError`]. The arena is unchanged.
+    /// An [`InsertAtError`], which hands the value back. Its reason is [`SpawnAtError::Occupied`],
+    /// [`SpawnAtError::Stale`], or another [`SpawnAtError`] that says what is wrong with the
+    /// handle. The arena is unchanged.
     ///
     /// # Examples
     ///
@@ -39,7 +41,8 @@ impl<T> Arena<T> {
     }
 
     /// Drops every value, and from then on issues and accepts handles as a new arena
-    /// [named](Self::named) `name` would. It keeps the memory, and a save keeps the name's effect.
+    /// [named](Self::named) `name` would. It keeps the memory. An arena that is loaded from a later
+    /// save issues the new name's handles too.
     ///
     /// With a new name, every earlier handle is refused. **With a name that the arena has had before,
     /// handles repeat:** drop those that you kept, and `clear` each [`SideTable`](crate::SideTable)

@@ -19,7 +19,7 @@ pub enum QueueError {
         /// The room that it was made with.
         releases: usize,
     },
-    /// It was opened by another pool, or by a state of this one that has been replaced.
+    /// It was opened by another pool, or before this pool was rewound, loaded, restarted or copied over.
     Foreign,
 }
 

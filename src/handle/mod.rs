@@ -84,7 +84,7 @@ impl fmt::Display for RawHandle {
 }
 
 /// Names one `T` in an [`Arena`](crate::Arena) or a [`Pool`](crate::Pool), from its spawn to its
-/// release. After that the handle is *stale*, and is refused for good.
+/// release. After that the handle is *stale*, and every look-up refuses it.
 ///
 /// A handle is eight bytes, and so is an `Option` of one. It is `Copy`, `Send`, `Sync`, `Ord` and
 /// `Hash` whatever `T` is. It keys a [`SideTable`](crate::SideTable), and is a [`slotmap::Key`] too.
@@ -92,9 +92,9 @@ impl fmt::Display for RawHandle {
 /// # Handles from elsewhere
 ///
 /// A container's generations start at a hash of its name, so it refuses a handle from a
-/// differently named one, with a chance of about 1 in 2³¹ of missing it. Containers of the same
-/// name are twins and accept each other's handles, as a copy or a loaded save must. All unnamed
-/// arenas are twins, and so are all pools made by [`Pool::with_capacity`](crate::Pool::with_capacity).
+/// container of another name. That check fails about once in 2³¹ times. Containers of the same name
+/// accept each other's handles, as a copy or a loaded save must. All unnamed arenas have the same
+/// name, and so have all pools made by [`Pool::with_capacity`](crate::Pool::with_capacity).
 ///
 /// A handle of another type does not compile:
 ///
@@ -117,6 +117,7 @@ impl fmt::Display for RawHandle {
 /// assert_eq!(sprites[orc], "orc.png");
 /// # Ok::<(), &str>(())
 /// ```
+#[doc(alias = "Key", alias = "DefaultKey", alias = "Index")]
 #[repr(transparent)]
 pub struct Handle<T> {
     pub(crate) raw: RawHandle,
@@ -229,6 +230,7 @@ impl<T> Handle<T> {
     /// ```
     #[inline]
     #[must_use]
+    #[doc(alias = "as_ffi")]
     pub const fn to_bits(self) -> u64 {
         self.raw.to_bits()
     }
@@ -247,6 +249,7 @@ impl<T> Handle<T> {
     /// ```
     #[inline]
     #[must_use]
+    #[doc(alias = "from_ffi")]
     pub fn from_bits(bits: u64) -> Option<Self> {
         RawHandle::checked(bits as u32, (bits >> 32) as u32).map(RawHandle::typed)
     }

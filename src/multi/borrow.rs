@@ -23,7 +23,8 @@ impl MultiPool {
     ///
     /// # Errors
     ///
-    /// A type has no pool, or is in the tuple twice.
+    /// [`ArchetypeError::Unregistered`] if a type has no pool, or [`ArchetypeError::Repeated`] if
+    /// the tuple names one twice.
     ///
     /// # Examples
     ///

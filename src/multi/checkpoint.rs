@@ -19,9 +19,9 @@ use crate::stats::Stats;
 /// archetypes are. Taking one and rewinding need `Clone`, and reading one from a save and loading it
 /// do not.
 ///
-/// It is read with no pools at hand to tell a type from a name, so it takes the pools of a save in
-/// the order of `A`. Add new archetypes at the end, or read with `MultiPool::restore`, which goes by
-/// name.
+/// When it is deserialized, it matches the save's first pool to the first type of `A`, the second to the
+/// second, and so on. So add new archetypes at the end of `A`. If the order has to change, read the save
+/// with `MultiPool::restore`, which matches pools by name.
 ///
 /// # Examples
 ///
@@ -108,9 +108,12 @@ impl<A> MultiCheckpoint<A> {
 impl MultiPool {
     /// The state of the pools as plain data.
     ///
+    /// Compare the [ways to keep a state and go back to it](crate::manual::choosing#keeping-a-state-and-going-back).
+    ///
     /// # Errors
     ///
-    /// [`ArchetypeError::LeftOut`] or [`ArchetypeError::Repeated`].
+    /// [`ArchetypeError::LeftOut`] if the tuple lacks a registered type, or
+    /// [`ArchetypeError::Repeated`] if it names one twice.
     ///
     /// # Examples
     ///
@@ -131,7 +134,8 @@ impl MultiPool {
     ///
     /// # Errors
     ///
-    /// As `checkpoint`. The earlier one is unchanged.
+    /// [`ArchetypeError::LeftOut`] if the tuple lacks a registered type, or
+    /// [`ArchetypeError::Repeated`] if it names one twice. The earlier checkpoint is unchanged.
     ///
     /// # Examples
     ///
@@ -155,9 +159,12 @@ impl MultiPool {
 
     /// Goes back to a checkpoint in place, all or nothing, and runs no hook.
     ///
+    /// Compare the [ways to keep a state and go back to it](crate::manual::choosing#keeping-a-state-and-going-back).
+    ///
     /// # Errors
     ///
-    /// A [`LoadError`]. Every pool is as it was.
+    /// [`LoadError::Archetype`] if the tuple does not fit the pools, or an error of
+    /// [`Pool::rewind`](crate::Pool::rewind). Every pool is as it was.
     ///
     /// # Examples
     ///
@@ -188,9 +195,12 @@ impl MultiPool {
     /// Replaces the pools' state with a checkpoint, all or nothing. A pool that it lacks starts
     /// afresh, prewarmed.
     ///
+    /// Compare the [ways to keep a state and go back to it](crate::manual::choosing#keeping-a-state-and-going-back).
+    ///
     /// # Errors
     ///
-    /// A [`LoadError`]. Every pool is as it was.
+    /// [`LoadError::Archetype`] if the tuple does not fit the pools, or an error of
+    /// [`Pool::load`](crate::Pool::load). Every pool is as it was.
     ///
     /// # Examples
     ///

@@ -137,11 +137,14 @@ impl MultiPool {
     /// A copy of every pool that is not [skipped](Skip), as [`Pool::clone`](crate::Pool::clone)
     /// makes it.
     ///
+    /// Compare the [ways to keep a state and go back to it](crate::manual::choosing#keeping-a-state-and-going-back).
+    ///
     /// Cost: O(slots).
     ///
     /// # Errors
     ///
-    /// The tuple leaves out a registered archetype, or names one twice.
+    /// [`ArchetypeError::LeftOut`] if the tuple lacks a registered type, or
+    /// [`ArchetypeError::Repeated`] if it names one twice.
     ///
     /// # Examples
     ///
@@ -163,12 +166,14 @@ impl MultiPool {
     /// [`Pool::clone_from`](crate::Pool::clone_from) does. Prefabs that `source` lacks are
     /// unregistered. Skipped pools stay as they are. No hook runs.
     ///
+    /// Compare the [ways to keep a state and go back to it](crate::manual::choosing#keeping-a-state-and-going-back).
+    ///
     /// Cost: O(slots), and no allocation where `Pool::clone_from` has none.
     ///
     /// # Errors
     ///
-    /// The tuple leaves out an archetype of either multi-pool, or names one twice. Nothing has been
-    /// copied.
+    /// [`ArchetypeError::LeftOut`] if the tuple lacks a type of either multi-pool, or
+    /// [`ArchetypeError::Repeated`] if it names one twice. Nothing has been copied.
     ///
     /// # Examples
     ///

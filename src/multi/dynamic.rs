@@ -14,11 +14,14 @@ use crate::unwind::undo_on_panic;
 impl MultiPool {
     /// [`spawn`](Self::spawn) by the prefab's name.
     ///
+    /// See also the [other ways to spawn](crate::Pool#spawning).
+    ///
     /// Cost: O(prefabs), and a spawn.
     ///
     /// # Errors
     ///
-    /// No prefab has the name, or the spawn was refused.
+    /// [`SpawnNamedError::Unknown`] if no prefab has the name, or [`SpawnNamedError::Refused`] with
+    /// the error of the spawn.
     ///
     /// # Examples
     ///
@@ -101,10 +104,10 @@ impl MultiPool {
 
     /// The live object that [`AnyHandle::to_bits`] or [`Handle::to_bits`] gave these bits for.
     ///
-    /// Pools tell their handles apart by generation, which starts at a hash of the pool's name. So
-    /// two pools can issue the same bits, once a slot has been reused as many times as their hashes
-    /// are apart: about one pair of pools in 2,000 meets within a million reuses. Such bits are
-    /// ambiguous and resolve to nothing, even if only one of the objects is still live.
+    /// The bits do not say which pool they are from. This call tells by the generation, which in each
+    /// pool starts at a hash of its name and counts up. So after many reuses of a slot, one pool can
+    /// issue bits that another has issued. That happens within a million reuses for about one pair of
+    /// pools in 2,000. Such bits resolve to `None`, even if only one of the two objects is still live.
     ///
     /// Cost: O(archetypes).
     ///

@@ -1,20 +1,26 @@
 //! [`MultiPool`]: one pool for each archetype.
 
-mod any_handle;
+// The docs list the methods in this order, which is the order in which a user meets them.
+mod registry;
+mod spawn;
+mod access;
 pub(crate) mod borrow;
+mod visit;
+mod time;
+mod report;
+mod size;
+mod dynamic;
 pub(crate) mod checkpoint;
 pub(crate) mod copy;
+#[cfg(feature = "serde")]
+pub(crate) mod save;
+
+mod any_handle;
 mod directory;
-mod dynamic;
 mod erased;
 mod parts;
 #[cfg(feature = "serde")]
 mod read;
-mod registry;
-#[cfg(feature = "serde")]
-pub(crate) mod save;
-mod size;
-mod time;
 pub(crate) mod tuples;
 #[cfg(feature = "serde")]
 mod write;
@@ -22,22 +28,29 @@ mod write;
 use alloc::vec::Vec;
 use core::any::{TypeId, type_name};
 use core::fmt;
-use core::ops::{Index, IndexMut};
-use core::panic::Location;
 
 pub use self::any_handle::AnyHandle;
 use self::directory::{Directory, Entry};
 use self::time::Due;
-use crate::error::{ArchetypeError, HandleError, SpawnError};
-use crate::handle::Handle;
-use crate::lookup::cannot_index;
+use crate::error::ArchetypeError;
+#[cfg(doc)]
 use crate::pool::Pool;
-use crate::prefab::{Cause, PrefabId};
 
 /// One [`Pool`] for each *archetype*, or Rust type, with prefab names that are unique across them.
 ///
-/// It has the calls that span pools and the commonest ones that do not. For the rest, and for hot
-/// loops, borrow the pool with [`pool_mut`](Self::pool_mut) or [`pools_mut`](Self::pools_mut).
+/// | to | call |
+/// |---|---|
+/// | add a kind of object | [`register`](Self::register) |
+/// | bring an object into play, or take it out | [`spawn`](Self::spawn), [`release`](Self::release) |
+/// | spawn by a name from a file | [`spawn_named`](Self::spawn_named) |
+/// | reach an object | [`get`](Self::get), [`get_mut`](Self::get_mut), `pools[handle]` |
+/// | use one type's [`Pool`], for a pass or any other call | [`pool_mut`](Self::pool_mut) |
+/// | use several pools at once | [`pools_mut`](Self::pools_mut) |
+/// | move every clock on | [`advance`](Self::advance) |
+/// | find the right sizes, or a leak | [`report`](Self::report), [`record_callers`](Self::record_callers) |
+/// | save the game, and load it | [`checkpoint`](Self::checkpoint), [`load`](Self::load) |
+///
+/// Each call that takes a handle first looks its pool up, so borrow the pool for a hot loop.
 ///
 /// Archetypes must be `Send + Sync`, so a multi-pool always is.
 ///
@@ -72,320 +85,9 @@ pub struct MultiPool {
 }
 
 impl MultiPool {
-    /// A multi-pool with no prefabs.
-    ///
-    /// Cost: O(1), and no allocation.
-    ///
-    /// # Examples
-    ///
-    /// ```
-    /// assert!(spawnpool::MultiPool::new().is_empty());
-    /// ```
-    #[must_use]
-    pub fn new() -> Self {
-        Self {
-            directory: Directory::new(),
-            order: Vec::new(),
-            due: Vec::new(),
-            records_callers: false,
-        }
-    }
-
     fn add_pool(&mut self, entry: Entry) {
         self.directory.push(entry);
         self.due.reserve(self.directory.entries().len());
-    }
-
-    /// The pool of `T`, if a prefab of it is registered.
-    ///
-    /// Cost: O(1) expected, and O(archetypes) at worst. Every call that names a type or takes a
-    /// handle pays this look-up.
-    ///
-    /// # Examples
-    ///
-    /// ```
-    /// # let mut pools = spawnpool::MultiPool::new();
-    /// pools.register(spawnpool::Prefab::new("coin", || 5_u32))?;
-    /// assert!(pools.pool::<u32>().is_some() && pools.pool::<String>().is_none());
-    /// # Ok::<(), spawnpool::PrefabError>(())
-    /// ```
-    #[inline]
-    #[must_use]
-    pub fn pool<T: 'static>(&self) -> Option<&Pool<T>> {
-        self.directory.pool()
-    }
-
-    /// The pool of `T`, mutably, if a prefab of it is registered.
-    ///
-    /// Register prefabs on the multi-pool itself: a pool checks a name only against its own.
-    ///
-    /// Cost: a [look-up](Self::pool).
-    ///
-    /// # Examples
-    ///
-    /// ```
-    /// # let mut pools = spawnpool::MultiPool::new();
-    /// pools.register(spawnpool::Prefab::new("coin", || 5_u32))?;
-    /// if let Some(coins) = pools.pool_mut::<u32>() {
-    ///     coins.prewarm(100)?;
-    /// }
-    /// # Ok::<(), spawnpool::PrefabError>(())
-    /// ```
-    #[inline]
-    #[must_use]
-    pub fn pool_mut<T: 'static>(&mut self) -> Option<&mut Pool<T>> {
-        self.directory.pool_mut()
-    }
-
-    /// [`Pool::spawn_from`] on the prefab's pool.
-    ///
-    /// Cost: a [look-up](Self::pool) and a spawn.
-    ///
-    /// # Errors
-    ///
-    /// As `Pool::spawn_from`.
-    ///
-    /// # Examples
-    ///
-    /// ```
-    /// # let mut pools = spawnpool::MultiPool::new();
-    /// let coin = pools.register(spawnpool::Prefab::new("coin", || 0_u32))?;
-    /// let handle = pools.spawn(coin, |value| *value = 5)?;
-    /// assert_eq!(pools[handle], 5);
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    #[inline(always)]
-    #[track_caller]
-    pub fn spawn<T: 'static>(
-        &mut self,
-        prefab: PrefabId<T>,
-        init: impl FnOnce(&mut T),
-    ) -> Result<Handle<T>, SpawnError> {
-        let mut pool = self.pool_mut().ok_or(SpawnError::ForeignId)?;
-        if pool.ledger().prefabs().has_dormant() {
-            pool = self.prepare_to_spawn(prefab);
-        }
-        pool.spawn_from(prefab, init)
-    }
-
-    /// [`Pool::release`] on the handle's pool.
-    ///
-    /// Cost: a [look-up](Self::pool) and a release.
-    ///
-    /// # Errors
-    ///
-    /// The handle is not live, or its type has no pool.
-    ///
-    /// # Examples
-    ///
-    /// ```
-    /// # let mut pools = spawnpool::MultiPool::new();
-    /// # let coin = pools.register(spawnpool::Prefab::new("coin", || 5_u32))?;
-    /// let handle = pools.spawn(coin, |value| *value = 5)?;
-    /// pools.release(handle)?;
-    /// assert!(pools.is_empty());
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    #[inline(always)]
-    #[track_caller]
-    pub fn release<T: 'static>(&mut self, handle: Handle<T>) -> Result<(), HandleError> {
-        self.pool_mut().ok_or(HandleError::Unregistered)?.release(handle)
-    }
-
-    /// [`release`](Self::release), at the same cost, for a handle of any type.
-    ///
-    /// # Errors
-    ///
-    /// As `release`.
-    ///
-    /// # Examples
-    ///
-    /// ```
-    /// # let mut pools = spawnpool::MultiPool::new();
-    /// # let coin = pools.register(spawnpool::Prefab::new("coin", || 5_u32))?;
-    /// let handle = pools.spawn(coin, |value| *value = 5)?;
-    /// pools.release_any(handle.into())?;
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    #[track_caller]
-    pub fn release_any(&mut self, handle: AnyHandle) -> Result<(), HandleError> {
-        let caller = Location::caller();
-        let entry = self.directory.get_mut(handle.archetype).ok_or(HandleError::Unregistered)?;
-        let (ledger, store) = entry.pool.parts();
-        if !ledger.slots().contains(handle.raw) {
-            return ledger.release_suspended(handle.raw, store, caller);
-        }
-        ledger.release_slot(handle.raw.index(), Cause::Released, store, caller);
-        Ok(())
-    }
-
-    /// [`Pool::release_all`] on every pool, in the order of registration.
-    ///
-    /// Cost: O(archetypes), plus that of `Pool::release_all` for each pool.
-    ///
-    /// # Examples
-    ///
-    /// ```
-    /// # let mut pools = spawnpool::MultiPool::new();
-    /// # let coin = pools.register(spawnpool::Prefab::new("coin", || 5_u32))?;
-    /// let handle = pools.spawn(coin, |value| *value = 5)?;
-    /// pools.release_all();
-    /// assert!(pools.is_empty());
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    #[track_caller]
-    pub fn release_all(&mut self) {
-        let caller = Location::caller();
-        self.directory.parts().for_each(|(ledger, store)| ledger.release_all(None, store, caller));
-    }
-
-    /// The object that `handle` names, or `None` if it is not live.
-    ///
-    /// Cost: a [look-up](Self::pool).
-    ///
-    /// # Examples
-    ///
-    /// ```
-    /// # let mut pools = spawnpool::MultiPool::new();
-    /// # let coin = pools.register(spawnpool::Prefab::new("coin", || 5_u32))?;
-    /// let handle = pools.spawn(coin, |value| *value = 5)?;
-    /// assert_eq!(pools.get(handle), Some(&5));
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    #[inline]
-    #[must_use]
-    pub fn get<T: 'static>(&self, handle: Handle<T>) -> Option<&T> {
-        self.pool()?.get(handle)
-    }
-
-    /// The object that `handle` names, mutably, or `None` if it is not live.
-    ///
-    /// Cost: a [look-up](Self::pool).
-    ///
-    /// # Examples
-    ///
-    /// ```
-    /// # let mut pools = spawnpool::MultiPool::new();
-    /// # let coin = pools.register(spawnpool::Prefab::new("coin", || 5_u32))?;
-    /// let handle = pools.spawn(coin, |value| *value = 5)?;
-    /// if let Some(value) = pools.get_mut(handle) {
-    ///     *value *= 2;
-    /// }
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    #[inline]
-    #[must_use]
-    pub fn get_mut<T: 'static>(&mut self, handle: Handle<T>) -> Option<&mut T> {
-        self.pool_mut()?.get_mut(handle)
-    }
-
-    /// Whether `handle` names a live object.
-    ///
-    /// Cost: a [look-up](Self::pool).
-    ///
-    /// # Examples
-    ///
-    /// ```
-    /// # let mut pools = spawnpool::MultiPool::new();
-    /// # let coin = pools.register(spawnpool::Prefab::new("coin", || 5_u32))?;
-    /// let handle = pools.spawn(coin, |value| *value = 5)?;
-    /// assert!(pools.contains(handle));
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    #[inline]
-    #[must_use]
-    pub fn contains<T: 'static>(&self, handle: Handle<T>) -> bool {
-        self.get(handle).is_some()
-    }
-
-    /// [`contains`](Self::contains), at the same cost, for a handle of any type.
-    ///
-    /// # Examples
-    ///
-    /// ```
-    /// # let mut pools = spawnpool::MultiPool::new();
-    /// # let coin = pools.register(spawnpool::Prefab::new("coin", || 5_u32))?;
-    /// let handle = pools.spawn(coin, |value| *value = 5)?;
-    /// assert!(pools.contains_any(handle.into()));
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    #[must_use]
-    pub fn contains_any(&self, handle: AnyHandle) -> bool {
-        self.directory
-            .get(handle.archetype)
-            .is_some_and(|entry| entry.pool.ledger().slots().contains(handle.raw))
-    }
-
-    /// The number of live objects in all pools.
-    ///
-    /// Cost: O(archetypes).
-    ///
-    /// # Examples
-    ///
-    /// ```
-    /// # let mut pools = spawnpool::MultiPool::new();
-    /// # let coin = pools.register(spawnpool::Prefab::new("coin", || 5_u32))?;
-    /// let handle = pools.spawn(coin, |value| *value = 5)?;
-    /// assert_eq!(pools.len(), 1);
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    #[must_use]
-    pub fn len(&self) -> usize {
-        self.directory.entries().iter().map(|entry| entry.pool.ledger().len()).sum()
-    }
-
-    /// Whether no object is live in any pool.
-    ///
-    /// Cost: O(archetypes).
-    ///
-    /// # Examples
-    ///
-    /// ```
-    /// # let mut pools = spawnpool::MultiPool::new();
-    /// # let coin = pools.register(spawnpool::Prefab::new("coin", || 5_u32))?;
-    /// let handle = pools.spawn(coin, |value| *value = 5)?;
-    /// assert!(!pools.is_empty());
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    #[must_use]
-    pub fn is_empty(&self) -> bool {
-        self.len() == 0
-    }
-
-    /// [`Pool::visit`] on the pool of `T`, with every pool at the visitor's disposal.
-    ///
-    /// Cost: a pass, and a [look-up](Self::pool) for each object. No allocation.
-    ///
-    /// # Errors
-    ///
-    /// `T` has no pool.
-    ///
-    /// # Examples
-    ///
-    /// ```
-    /// # let mut pools = spawnpool::MultiPool::new();
-    /// # let coin = pools.register(spawnpool::Prefab::new("coin", || 5_u32))?;
-    /// let handle = pools.spawn(coin, |value| *value = 5)?;
-    /// let popup = pools.register(spawnpool::Prefab::new("popup", || '+'))?;
-    /// pools.visit::<u32>(|pools, coin| {
-    ///     pools.release(coin).unwrap();
-    ///     pools.spawn(popup, |_| {}).unwrap();
-    /// })?;
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    pub fn visit<T: 'static>(
-        &mut self,
-        mut visitor: impl FnMut(&mut Self, Handle<T>),
-    ) -> Result<(), ArchetypeError> {
-        let pool = self.pool_mut::<T>().ok_or_else(unregistered::<T>)?;
-        let (ledger, _) = pool.parts();
-        let mut cursor = ledger.begin_visit();
-        while let Some(handle) =
-            self.pool::<T>().and_then(|pool| pool.ledger().next_to_visit(&mut cursor))
-        {
-            visitor(self, handle.typed());
-        }
-        Ok(())
     }
 }
 
@@ -396,29 +98,6 @@ fn unregistered<T>() -> ArchetypeError {
 impl Default for MultiPool {
     fn default() -> Self {
         Self::new()
-    }
-}
-
-/// Panics if the handle is not live, showing the handle and why it was refused.
-impl<T: 'static> Index<Handle<T>> for MultiPool {
-    type Output = T;
-
-    #[inline]
-    #[track_caller]
-    fn index(&self, handle: Handle<T>) -> &T {
-        let Some(pool) = self.pool() else { cannot_index(handle.raw, HandleError::Unregistered) };
-        &pool[handle]
-    }
-}
-
-impl<T: 'static> IndexMut<Handle<T>> for MultiPool {
-    #[inline]
-    #[track_caller]
-    fn index_mut(&mut self, handle: Handle<T>) -> &mut T {
-        let Some(pool) = self.pool_mut() else {
-            cannot_index(handle.raw, HandleError::Unregistered)
-        };
-        &mut pool[handle]
     }
 }
 

@@ -1,4 +1,4 @@
-//! A multi-pool's prefabs: adding them, finding them by name, and listing them.
+//! A multi-pool's prefabs: adding them, and finding them by name.
 
 use alloc::sync::Arc;
 use alloc::vec::Vec;
@@ -6,22 +6,41 @@ use core::any::{TypeId, type_name};
 use core::iter;
 
 use super::MultiPool;
-use super::directory::Entry;
-use crate::error::{PrefabError, ReserveError};
+use super::directory::{Directory, Entry};
+use crate::error::PrefabError;
 use crate::ledger::PrefabIndex;
 use crate::pool::Pool;
 use crate::prefab::{Prefab, PrefabId};
-use crate::report::Report;
 
-/// # Prefabs
+/// # Making one, and adding prefabs
 impl MultiPool {
+    /// A multi-pool with no prefabs.
+    ///
+    /// Cost: O(1), and no allocation.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// assert!(spawnpool::MultiPool::new().is_empty());
+    /// ```
+    #[must_use]
+    pub fn new() -> Self {
+        Self {
+            directory: Directory::new(),
+            order: Vec::new(),
+            due: Vec::new(),
+            records_callers: false,
+        }
+    }
+
     /// Adds a prefab to the pool of its type, and makes that pool if it is the first.
     ///
     /// Cost: that of [`Pool::register`](crate::Pool::register), with the prefabs of all pools.
     ///
     /// # Errors
     ///
-    /// As [`Prefab::build`], or a prefab of any type has the name. The pools are unchanged.
+    /// [`PrefabError::Duplicate`] if a prefab of any type has the name, or an error of
+    /// [`Prefab::build`]. The pools are unchanged.
     ///
     /// # Examples
     ///
@@ -107,7 +126,8 @@ impl MultiPool {
     ///
     /// # Errors
     ///
-    /// The name belongs to another type, or to no prefab; then the error lists those there are.
+    /// [`PrefabError::WrongArchetype`] if the prefab makes another type, or
+    /// [`PrefabError::Unknown`], which lists the names that there are.
     ///
     /// # Examples
     ///
@@ -139,7 +159,9 @@ impl MultiPool {
     ///
     /// # Errors
     ///
-    /// As `register`, or the name belongs to another type, or `make` gives its prefab another name.
+    /// [`PrefabError::WrongArchetype`] if the name belongs to another type,
+    /// [`PrefabError::Misnamed`] if `make` gives its prefab another name, or an error of
+    /// `register`.
     ///
     /// # Examples
     ///
@@ -162,54 +184,6 @@ impl MultiPool {
             return self.prefab(name);
         }
         self.register(Prefab::made_for(name, make)?)
-    }
-
-    /// The settings and the counts of every prefab, in the order of registration.
-    ///
-    /// Cost: that of [`Pool::report`] for each pool.
-    ///
-    /// # Examples
-    ///
-    /// ```
-    /// # let mut pools = spawnpool::MultiPool::new();
-    /// pools.register(spawnpool::Prefab::new("coin", || 5_u32))?;
-    /// let leaks = pools.report().rows.into_iter().filter(|row| row.stats.live > 0);
-    /// assert_eq!(leaks.count(), 0);
-    /// # Ok::<(), spawnpool::PrefabError>(())
-    /// ```
-    #[must_use]
-    pub fn report(&self) -> Report {
-        let entries = self.directory.entries();
-        let prefabs = self
-            .registration_order()
-            .into_iter()
-            .map(|(pool, prefab)| (entries[pool].pool.ledger(), prefab));
-        Report::of(prefabs, entries.iter().map(|entry| entry.pool.ledger()))
-    }
-
-    /// [`Pool::record_callers`] on every pool, and on those that are made later. To ask about one
-    /// handle, borrow its [`pool`](Self::pool).
-    ///
-    /// Cost: that of `Pool::record_callers` for each pool.
-    ///
-    /// # Errors
-    ///
-    /// [`ReserveError::OutOfMemory`]. The pools before that one are recording.
-    ///
-    /// # Examples
-    ///
-    /// ```
-    /// let mut pools = spawnpool::MultiPool::new();
-    /// pools.record_callers()?;
-    /// let coin = pools.register(spawnpool::Prefab::new("coin", || 5_u32))?;
-    /// pools.spawn(coin, |_| {})?;
-    /// assert_eq!(pools.report().lines[0].line, line!() - 1);
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    pub fn record_callers(&mut self) -> Result<(), ReserveError> {
-        self.directory.parts().try_for_each(|(ledger, _)| ledger.record_callers())?;
-        self.records_callers = true;
-        Ok(())
     }
 
     /// The positions of the pool that has a prefab called `name`, and of the prefab there.
@@ -248,7 +222,7 @@ impl MultiPool {
 
     /// Each prefab once, as the positions of its pool and of it there. Any that `order` has missed
     /// come last.
-    fn registration_order(&self) -> Vec<(usize, PrefabIndex)> {
+    pub(super) fn registration_order(&self) -> Vec<(usize, PrefabIndex)> {
         let entries = self.directory.entries();
         let mut unlisted: Vec<_> =
             entries.iter().map(|entry| entry.prefabs().order().iter()).collect();

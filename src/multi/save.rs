@@ -27,11 +27,14 @@ impl<A: Tuple<List: WriteList + for<'de> ReadList<'de>>> SaveArchetypes for A {}
 impl MultiPool {
     /// A [`Pool::snapshot`](crate::Pool::snapshot) of every pool that is not [skipped](Skip).
     ///
+    /// Compare the [ways to keep a state and go back to it](crate::manual::choosing#keeping-a-state-and-going-back).
+    ///
     /// Cost: O(slots) time and memory, when it is serialized.
     ///
     /// # Errors
     ///
-    /// The tuple leaves out a registered archetype or names one twice, or two pools have one name.
+    /// [`ArchetypeError::LeftOut`] if the tuple lacks a registered type,
+    /// [`ArchetypeError::Repeated`] if it names one twice, or [`ArchetypeError::NameClash`].
     ///
     /// # Examples
     ///
@@ -52,12 +55,15 @@ impl MultiPool {
     /// [`Pool::restore`](crate::Pool::restore) on every pool that is not [skipped](Skip), all or
     /// nothing across them. A pool that the save lacks starts afresh, prewarmed.
     ///
+    /// Compare the [ways to keep a state and go back to it](crate::manual::choosing#keeping-a-state-and-going-back).
+    ///
     /// Cost: O(size of the save) calls of the factories, and memory for both states at once.
     ///
     /// # Errors
     ///
-    /// As `Pool::restore`; or the tuple leaves out a registered archetype, names one twice, or
-    /// skips one that the save has. Every pool is as it was.
+    /// The deserializer's error. Besides the causes in `Pool::restore`, it has the text of
+    /// [`ArchetypeError::LeftOut`] or [`ArchetypeError::Repeated`], or says that the tuple skips a
+    /// type that the save has. Every pool is as it was.
     ///
     /// # Examples
     ///

@@ -10,6 +10,8 @@ use crate::prefab::Policy;
 impl MultiPool {
     /// [`Pool::shrink`](crate::Pool::shrink) on every pool.
     ///
+    /// Compare [`shrink`, `unload` and `trim`](crate::manual::choosing#giving-memory-back).
+    ///
     /// Cost: O(prefabs), plus O(slots) for each pool that has something to give back.
     ///
     /// # Examples
@@ -28,6 +30,8 @@ impl MultiPool {
     }
 
     /// [`Pool::trim`](crate::Pool::trim) on every pool, each down to `keep` parked objects.
+    ///
+    /// Compare [`shrink`, `unload` and `trim`](crate::manual::choosing#giving-memory-back).
     ///
     /// Cost: O(slots) of all pools.
     ///
@@ -71,6 +75,8 @@ impl MultiPool {
 
     /// [`Pool::unload`](crate::Pool::unload) for the prefab called `name`. It needs the prefab's type,
     /// since a `T::default()` takes the place of each object.
+    ///
+    /// Compare [`shrink`, `unload` and `trim`](crate::manual::choosing#giving-memory-back).
     ///
     /// Cost: O(prefabs) more than `Pool::unload`.
     ///

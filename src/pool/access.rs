@@ -58,6 +58,7 @@ impl<T> Pool<T> {
     /// ```
     #[inline]
     #[must_use]
+    #[doc(alias = "contains_key")]
     pub fn contains(&self, handle: Handle<T>) -> bool {
         self.ledger.slots().contains(handle.raw)
     }

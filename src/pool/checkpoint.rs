@@ -9,20 +9,25 @@ use crate::error::LoadError;
 
 /// # Checkpoints
 ///
-/// After a [`rewind`](Self::rewind) or a [`load`](Self::load), the same calls give the same handles,
-/// passes, recycling and expiry as they did from the checkpoint on. Parked objects are not in it, so
-/// that holds for the game too only if each spawn sets every field that it reads.
+/// A [`Checkpoint`] is the pool's state as plain data. After a [`rewind`](Self::rewind) or a
+/// [`load`](Self::load), the same calls give the same handles, passes, recycling and expiry as they
+/// did the first time.
 ///
-/// Both match prefabs by name, and leave policies, hooks and the recording of events as they are.
-/// They record no event, and drop those that are undrained. The
-/// [page on saves](crate::manual::saves) has the rest.
+/// - A checkpoint has no parked objects. So for your game to replay too, each spawn must set every
+///   field that the game reads.
+/// - A rewind and a load match prefabs by name. They keep the pool's present policies and hooks.
+/// - They record no event, and drop the events that you have not drained.
+///
+/// The [page on saves](crate::manual::saves) has the rest.
 impl<T> Pool<T> {
     /// The pool's state as plain data.
     ///
-    /// Cost: O(live objects + slots that have been used), whatever the prewarm size. Each
-    /// [`prewarm`](Self::prewarm) that takes turns with another prefab's adds a step, or one for each
-    /// object if it has fewer than 16. Slots that a `shrink` has set aside, an `unload` has emptied or
-    /// a `spawn_at` has jumped over count as used.
+    /// Compare the [ways to keep a state and go back to it](crate::manual::choosing#keeping-a-state-and-going-back).
+    ///
+    /// Cost: O(slots that have been used). Objects that were prewarmed and never spawned cost nothing,
+    /// with two exceptions. If prefabs take turns to [`prewarm`](Self::prewarm), each turn costs a step,
+    /// and a turn of fewer than 16 objects costs a step for each. And a slot counts as used once a
+    /// `shrink` has set it aside, an `unload` has emptied it or a `spawn_at` has jumped over it.
     ///
     /// # Examples
     ///
@@ -43,11 +48,11 @@ impl<T> Pool<T> {
         checkpoint
     }
 
-    /// [`checkpoint`](Self::checkpoint) over an earlier one, whose memory and objects it reuses. If a
-    /// `Clone` panics, that one is left empty, and no pool rewinds to it or loads it.
+    /// Takes a [`checkpoint`](Self::checkpoint) into an earlier one, and reuses its memory and objects.
+    /// If a `Clone` panics, the checkpoint is left empty, and `rewind` and `load` refuse it.
     ///
-    /// Cost: as `checkpoint`. It allocates only if the pool has passed the sizes that it had reached
-    /// last time, or in `T`'s `clone_from`, or its `clone` for more objects than it ever held.
+    /// Cost: as `checkpoint`. It allocates only if the pool has used more slots than last time. It
+    /// copies objects with `clone_from`, or with `clone` if there are more than it has ever held.
     ///
     /// # Examples
     ///
@@ -67,6 +72,9 @@ impl<T> Pool<T> {
 
     /// Goes back to a checkpoint in place, for rollback. It runs no hook.
     ///
+    /// **A rewind does not undo [`set_policy`](Self::set_policy) or `replace_prefab`.** Set the old
+    /// policy again before you rewind, as in the example, or the replay will differ.
+    ///
     /// - The live and suspended objects are copied with `clone_from`. If that panics, the pool has the checkpoint's
     ///   handles, and some objects have other values.
     /// - An object that is no longer live is parked as it is, with no `on_release`.
@@ -77,14 +85,18 @@ impl<T> Pool<T> {
     ///   Its id stays valid and [`prefab`](Self::prefab) still finds its name, so test for a first use
     ///   with [`get_or_register`](Self::get_or_register).
     ///
-    /// Cost: as [`checkpoint`](Self::checkpoint), and no allocation within the sizes that the pool
-    /// has reached, given a `clone_from` that has none. It is O(slots) for a checkpoint that was taken
-    /// while a queue was open, or after a `shrink`, `trim` or `unload` since. It is O(slots × prefabs)
-    /// if objects have changed slots since, as they can in a `shrink` or a `spawn_at`.
+    /// Compare the [ways to keep a state and go back to it](crate::manual::choosing#keeping-a-state-and-going-back).
+    ///
+    /// Cost: as [`checkpoint`](Self::checkpoint). It allocates only if the pool has to grow, or if `T`'s
+    /// `clone_from` does. It is O(slots) if a queue was open when the checkpoint was taken, or if there
+    /// has been a `shrink`, `trim` or `unload` since. It is O(slots × prefabs) if parked objects have
+    /// changed slots since, as they can in a `shrink` or a `spawn_at`.
     ///
     /// # Errors
     ///
-    /// A [`LoadError`]. The pool is as it was.
+    /// [`LoadError::Prefab`] if the checkpoint has a prefab that the pool lacks,
+    /// [`LoadError::OverLimit`], [`LoadError::Damaged`] or [`LoadError::NoRoom`]. The pool is as it
+    /// was.
     ///
     /// # Examples
     ///
@@ -92,8 +104,16 @@ impl<T> Pool<T> {
     /// let mut pool = spawnpool::Pool::<u32>::with_capacity(8);
     /// let handle = pool.spawn(|score| *score = 7)?;
     /// let confirmed = pool.checkpoint();
+    /// let id = pool.prefab("default")?;
+    /// let confirmed_policy = pool.policy_of(id)?;
     ///
+    /// // A future that turns out to be wrong.
     /// pool.release(handle)?;
+    /// let mut brief = confirmed_policy;
+    /// brief.lifetime = Some(1);
+    /// pool.set_policy(id, brief)?;
+    ///
+    /// pool.set_policy(id, confirmed_policy)?; // the rewind would leave `brief` in place
     /// pool.rewind(&confirmed)?;
     /// assert_eq!(pool[handle], 7);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
@@ -115,11 +135,15 @@ impl<T> Pool<T> {
     /// - The objects that were here run `on_release`, if live or suspended, and then `on_destroy`.
     /// - A prefab that the checkpoint lacks starts afresh, prewarmed.
     ///
+    /// Compare the [ways to keep a state and go back to it](crate::manual::choosing#keeping-a-state-and-going-back).
+    ///
     /// Cost: O([slots](Checkpoint::slot_count)) calls of the factory, and memory for both states.
     ///
     /// # Errors
     ///
-    /// A [`LoadError`]. The pool is as it was.
+    /// [`LoadError::Prefab`] if the checkpoint has a prefab that the pool lacks,
+    /// [`LoadError::OverLimit`], [`LoadError::Damaged`] or [`LoadError::NoRoom`]. The pool is as it
+    /// was.
     ///
     /// # Examples
     ///

@@ -2,8 +2,11 @@
 
 use super::Pool;
 
-/// A copy has everything: parked objects, policies, timers, counts and undrained events. It issues the same
-/// handles for the same calls. Copying runs no hook, though each copy runs `on_destroy` when dropped.
+/// A copy has everything: parked objects, policies, timers, counts and undrained events. It issues the
+/// same handles for the same calls. Copying runs no hook, but each copy runs `on_destroy` when it is
+/// dropped.
+///
+/// Compare the [ways to keep a state and go back to it](crate::manual::choosing#keeping-a-state-and-going-back).
 ///
 /// # Examples
 ///

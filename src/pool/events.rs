@@ -11,8 +11,8 @@ use crate::prefab::Cause;
 
 /// Something that happened in a pool, from [`Pool::drain_events`].
 ///
-/// Events are read after the fact, so the object of a `Spawned` may be gone already. Its `Released`
-/// then comes later in the same drain.
+/// You read events after they happened, so the object of a `Spawned` event may be gone already. In that
+/// case its `Released` event follows in the same drain.
 ///
 /// With the `serde` feature it can be sent, whatever `T` is. In JSON it is
 /// `{"released": {"handle": "3v17", "cause": "expired"}}`.

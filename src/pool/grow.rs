@@ -70,13 +70,17 @@ impl<T> Pool<T> {
         self.ledger.refill(&mut self.objects)
     }
 
-    /// Takes each prefab back towards its prewarm size and never below it, and gives back the memory.
-    /// Call it now and then, and a pool recovers from a spike. No handle changes.
+    /// Gives memory back after a spike. Each prefab keeps its prewarm size, and its other parked objects
+    /// are destroyed. No handle changes.
     ///
-    /// Live objects keep their slots, and the table cannot end before the last of them. So this also
-    /// steers later spawns into the lowest slots, and a call after the high ones have been released
-    /// finishes the job. Four bytes a slot remain: generations are kept, so that stale handles stay
-    /// stale. The event queue goes back to the capacity that was asked for.
+    /// A live object keeps its slot, so the pool cannot get shorter than its last live object. This call
+    /// therefore also steers later spawns into the lowest slots. Call it again once the high slots have
+    /// been released, or simply every few seconds.
+    ///
+    /// Four bytes stay for each slot that is cut off, so that its old handles stay stale. The event queue
+    /// goes back to the capacity that you asked for.
+    ///
+    /// Compare [`shrink`, `unload` and `trim`](crate::manual::choosing#giving-memory-back).
     ///
     /// Cost: O(slots), or O(prefabs) if there is nothing to do.
     ///
@@ -94,14 +98,18 @@ impl<T> Pool<T> {
     /// assert_eq!((sparks.len(), sparks.slot_count()), (1, 10));
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    #[doc(alias = "maxSize")]
     pub fn shrink(&mut self) {
         self.ledger.shrink(&mut self.objects);
     }
 
     /// Destroys every parked object of one prefab, wherever it lies, as when a level's assets go.
     ///
-    /// A `T::default()` holds each slot, so make that cheap. No hook or pass ever sees one. The next
-    /// prefab to grow builds its objects in those slots, and [`shrink`](Self::shrink) can remove them.
+    /// A slot cannot be empty, so a `T::default()` takes each object's place: make that cheap. No hook
+    /// or pass ever sees one. The next prefab to grow builds its objects in those slots, or
+    /// [`shrink`](Self::shrink) removes them.
+    ///
+    /// Compare [`shrink`, `unload` and `trim`](crate::manual::choosing#giving-memory-back).
     ///
     /// Cost: O(slots). The first call allocates two bits a slot.
     ///
@@ -121,6 +129,7 @@ impl<T> Pool<T> {
     /// assert_eq!((plants.stats().parked, plants.stats().destroyed), (0, 500));
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    #[doc(alias = "Clear")]
     pub fn unload(&mut self, prefab: PrefabId<T>) -> Result<(), PrefabError>
     where
         T: Default,
@@ -129,11 +138,13 @@ impl<T> Pool<T> {
         self.ledger.unload(prefab, &mut |slot, commit| self.objects.unload(slot, prefab, commit))
     }
 
-    /// Destroys parked objects from the last slot down, until only `keep` are parked or it comes to
-    /// a live one, and gives back their memory. `keep` counts all prefabs together.
+    /// Destroys parked objects from the last slot down, and gives back their memory. It stops when only
+    /// `keep` objects are parked in all, or when it comes to a slot that is in use.
     ///
-    /// It moves nothing, so one live object holds on to the slots before it, and it takes no account
-    /// of prewarm sizes. [`shrink`](Self::shrink) has neither fault.
+    /// It moves nothing, so one live object in a high slot keeps all the slots before it. It also ignores
+    /// prewarm sizes. In play, prefer [`shrink`](Self::shrink).
+    ///
+    /// Compare [`shrink`, `unload` and `trim`](crate::manual::choosing#giving-memory-back).
     ///
     /// Cost: O(slots).
     ///

@@ -6,10 +6,13 @@ use crate::handle::Handle;
 use crate::slots::walk::Walk;
 
 /// # Passes
+///
+/// A *pass* goes over the live objects in slot order. `for_each` is a little faster than a `for` loop.
+/// To release objects on the way, use [`retain`](Self::retain). To spawn too, use [`visit`](Self::visit).
 impl<T> Pool<T> {
     /// The live objects with their handles, in slot order.
     ///
-    /// Cost: O(live objects), plus one read for every 4,096 slots. So it is for every pass.
+    /// Cost: O(live objects), plus one read for every 4,096 slots. Every pass costs the same.
     ///
     /// # Examples
     ///
@@ -89,6 +92,7 @@ impl<T> Pool<T> {
     /// assert!(pool.handles().eq([a, b]));
     /// ```
     #[inline]
+    #[doc(alias = "keys")]
     pub fn handles(&self) -> Handles<'_, T> {
         Handles { inner: self.walk() }
     }

@@ -15,14 +15,19 @@ use crate::prefab::PrefabId;
 impl<T> Pool<T> {
     /// [`spawn_from`](Self::spawn_from) at a handle that another pool of the same name issued.
     ///
-    /// Handles may come in any order, whatever this pool's prewarm sizes and order of prefabs. The
-    /// spawn always gets an object of `prefab`. If another prefab's is parked in the slot, it trades
-    /// places with one of `prefab`'s, or is destroyed and replaced if there is none to trade. For a slot
-    /// past the end, the pool fills the gap with objects of its first prefab. At its limit, a prefab
-    /// that recycles does so as in any spawn.
+    /// Handles may come in any order. The two pools may have different prewarm sizes, and may have
+    /// registered their prefabs in different orders.
     ///
-    /// A handle from a differently named pool is refused about half of the time. If not, it is taken
-    /// for a late use of its slot, and the slot then refuses the right handles as stale.
+    /// - The spawn always gets an object of `prefab`. If the slot holds another prefab's parked object,
+    ///   that object moves to another slot. If `prefab` has no parked object to trade for it, it is
+    ///   destroyed and replaced.
+    /// - If the slot is past the end, the pool fills the gap with objects of its first prefab.
+    /// - A prefab that is at its limit recycles or refuses, as in any spawn.
+    ///
+    /// A handle from a pool of another name is refused only about half of the time. Otherwise the pool
+    /// takes it for a much later use of its slot, and then refuses that slot's real handles as stale.
+    ///
+    /// See also the [other ways to spawn](crate::Pool#spawning).
     ///
     /// Cost: amortized O(1), and O(gap) for a slot past the end. The first call allocates four
     /// bytes a slot. After that it allocates nothing while the slot exists and `prefab` has an
@@ -30,7 +35,9 @@ impl<T> Pool<T> {
     ///
     /// # Errors
     ///
-    /// A [`SpawnAtError`]. Nothing has changed, not even a count, and no hook has run.
+    /// [`SpawnAtError::Occupied`] if the slot is in use, [`SpawnAtError::Stale`] if the handle came
+    /// too late, or another [`SpawnAtError`]. Nothing has changed, not even a count, and no hook
+    /// has run.
     ///
     /// # Examples
     ///
@@ -68,8 +75,9 @@ impl<T> Pool<T> {
     ///
     /// The objects leave as in [`release_all`](Self::release_all), with their hooks and events. The
     /// parked objects, prefabs, ids, clock and counts stay. Open queues can no longer be applied.
-    /// Saves and checkpoints keep the name's effect. A prefab with fewer objects than its prewarm size
-    /// has fewer slots than in a new pool, so [`refill`](Self::refill) first if peers must agree.
+    /// A pool that loads a later save or checkpoint issues the new name's handles too. If peers must
+    /// agree on handles, [`refill`](Self::refill) first: a prefab that has been trimmed has fewer slots
+    /// than it has in a new pool.
     ///
     /// With a new name, every earlier handle is refused. **With a name that the pool has had before,
     /// handles repeat:** drop those that you kept, and `clear` each [`SideTable`](crate::SideTable)

@@ -1,44 +1,64 @@
 //! [`Pool`], and its iterators.
 
+// The docs list the methods in this order, which is the order in which a user meets them.
+mod make;
+mod spawn;
+mod release;
 mod access;
+mod iter;
+mod visit;
+mod time;
+mod prefabs;
+mod recycle;
+mod suspend;
+mod stats;
 mod callers;
-mod checkpoint;
-mod copy;
 pub(crate) mod events;
 mod grow;
-mod iter;
-mod mirror;
-mod objects;
-#[cfg(feature = "rayon")]
-mod parallel;
 mod policy;
-mod prefabs;
-mod queues;
-mod recycle;
-mod release;
-#[cfg(feature = "serde")]
-mod save;
 mod scenes;
 mod slices;
-mod spawn;
-mod stats;
-mod suspend;
-mod time;
-mod visit;
+#[cfg(feature = "rayon")]
+mod parallel;
+mod queues;
+mod checkpoint;
+mod copy;
+#[cfg(feature = "serde")]
+mod save;
+mod mirror;
+
+mod objects;
 
 pub use self::iter::{Handles, Iter, IterMut, Values, ValuesMut};
 use self::objects::Objects;
 #[cfg(feature = "rayon")]
 #[cfg_attr(docsrs, doc(cfg(feature = "rayon")))]
 pub use self::parallel::{ParIter, ParIterMut};
-use crate::error::PrefabError;
 use crate::ledger::{Ledger, Store};
+#[cfg(doc)]
 use crate::prefab::Prefab;
 
 /// Objects that are reused in place, behind handles that are checked.
 ///
 /// A released object is not dropped but *parked* in its slot, buffers and all, until a spawn needs
 /// it. Build a pool from a [`Prefab`], and [`register`](Self::register) more if they share the type.
+///
+/// Most games need only these calls:
+///
+/// | to | call |
+/// |---|---|
+/// | make a pool | [`Prefab::build`] |
+/// | bring an object into play | [`spawn`](Self::spawn) |
+/// | take it out of play | [`release`](Self::release) |
+/// | reach an object that may be gone | [`get`](Self::get), [`get_mut`](Self::get_mut) |
+/// | reach one that you know is live | `pool[handle]` |
+/// | update every object | [`values_mut`](Self::values_mut), [`iter_mut`](Self::iter_mut) |
+/// | update every object, and release some | [`retain`](Self::retain) |
+/// | spawn and release during a pass | [`visit`](Self::visit) |
+/// | release objects when their time is up | [`expire_after`](Self::expire_after), [`advance`](Self::advance) |
+/// | add another kind of object | [`register`](Self::register), [`spawn_from`](Self::spawn_from) |
+/// | end a level | [`release_all`](Self::release_all) |
+/// | find the right sizes, or a leak | [`report`](Self::report), [`record_callers`](Self::record_callers) |
 ///
 /// A pool is `Send` and `Sync` where `T` is.
 ///
@@ -59,62 +79,13 @@ use crate::prefab::Prefab;
 /// assert_eq!(labels[second], "miss");
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+#[doc(alias = "ObjectPool")]
 pub struct Pool<T> {
     ledger: Ledger,
     objects: Objects<T>,
 }
 
-impl<T> Prefab<T> {
-    /// Makes a pool with this as its first prefab, and prewarms it. The pool takes the prefab's
-    /// name, which sets [which handles it refuses](crate::Handle#handles-from-elsewhere).
-    ///
-    /// Cost: O(prewarm) calls of the factory.
-    ///
-    /// # Errors
-    ///
-    /// The settings contradict each other, or ask for more than handles can name or the allocator
-    /// can give. The factory has not run.
-    ///
-    /// # Examples
-    ///
-    /// ```
-    /// # use spawnpool::{Prefab, WhenFull};
-    /// assert!(Prefab::new("orc", || 0).prewarm(9).limit(8, WhenFull::Reject).build().is_err());
-    /// ```
-    pub fn build(self) -> Result<Pool<T>, PrefabError> {
-        let mut pool = Pool::without_prefabs();
-        pool.register(self)?;
-        Ok(pool)
-    }
-}
-
 impl<T> Pool<T> {
-    /// A pool with `capacity` default objects prewarmed, no limit and no hooks. Its one prefab is
-    /// named `"default"`.
-    ///
-    /// Cost: O(capacity).
-    ///
-    /// # Panics
-    ///
-    /// Where [`Prefab::build`] would fail.
-    ///
-    /// # Examples
-    ///
-    /// ```
-    /// assert_eq!(spawnpool::Pool::<String>::with_capacity(64).stats().parked, 64);
-    /// ```
-    #[must_use]
-    #[track_caller]
-    pub fn with_capacity(capacity: usize) -> Self
-    where
-        T: Default + 'static,
-    {
-        match Prefab::new("default", T::default).prewarm(capacity).build() {
-            Ok(pool) => pool,
-            Err(error) => panic!("{error}"),
-        }
-    }
-
     /// Panics unless every invariant holds. It is for this crate's own tests, and takes O(slots) time.
     #[doc(hidden)]
     pub fn check_invariants(&self) {
@@ -147,13 +118,6 @@ impl<T> Pool<T> {
     #[inline]
     pub(crate) fn object_at_mut(&mut self, slot: usize) -> &mut T {
         &mut self.objects.values_mut()[slot]
-    }
-}
-
-/// The same as `Pool::with_capacity(0)`.
-impl<T: Default + 'static> Default for Pool<T> {
-    fn default() -> Self {
-        Self::with_capacity(0)
     }
 }
 

@@ -8,8 +8,8 @@ use crate::parallel::{ParallelWalk, forward_parallel};
 
 /// # Parallel passes
 ///
-/// Each costs a [pass](Self::iter), shared among rayon's threads. It is indexed by place in that pass,
-/// so it can be zipped with a buffer of [`len`](Self::len) items.
+/// Each costs a [pass](Self::iter), shared among rayon's threads. Each is an indexed iterator over the
+/// live objects, so it can be zipped with a buffer of [`len`](Self::len) items.
 #[cfg_attr(docsrs, doc(cfg(feature = "rayon")))]
 impl<T> Pool<T> {
     /// [`iter`](Self::iter) in parallel.

@@ -28,10 +28,14 @@ impl<T> Pool<T> {
         Ok(*self.ledger.prefabs()[self.index_of(prefab)?].policy())
     }
 
-    /// Gives a prefab another policy. A copy of the pool carries it, and a save does not.
+    /// Gives a prefab another policy.
     ///
-    /// - A limit below the live count recycles the oldest objects at once, if `policy` recycles.
-    /// - If the prefab kept no age order until now, its live objects age in slot order.
+    /// **A policy is not part of a checkpoint or a save, so a [`rewind`](Self::rewind) does not undo
+    /// this call.** In a game that rolls back, keep the policy with each checkpoint, and set it again
+    /// before you rewind. A copy of the pool does have its policies.
+    ///
+    /// - If `policy` recycles and its limit is below the live count, the oldest objects go at once.
+    /// - If the prefab did not know the ages of its objects until now, it takes lower slots to be older.
     /// - A new lifetime applies to new spawns.
     /// - Nothing is built or destroyed: [`refill`](Self::refill) and [`shrink`](Self::shrink) go
     ///   to the new prewarm size.
@@ -41,8 +45,9 @@ impl<T> Pool<T> {
     ///
     /// # Errors
     ///
-    /// As [`Prefab::build`](crate::Prefab::build), or [`PrefabError::LimitBelowLive`] if `policy`
-    /// rejects, or [`PrefabError::ForeignId`]. Nothing has changed.
+    /// [`PrefabError::LimitBelowLive`] if the prefab has more objects than the new limit allows and
+    /// cannot recycle them, [`PrefabError::ForeignId`], or an error of
+    /// [`Prefab::build`](crate::Prefab::build). Nothing has changed.
     ///
     /// # Examples
     ///
@@ -52,10 +57,17 @@ impl<T> Pool<T> {
     /// decals.spawn_batch(0..8, |_, decal, n| *decal = n);
     ///
     /// let decal = decals.prefab("decal")?;
-    /// let mut low_detail = decals.policy_of(decal)?;
+    /// let before = decals.checkpoint();
+    /// let high_detail = decals.policy_of(decal)?;
+    /// let mut low_detail = high_detail;
     /// low_detail.limit = Some(2);
     /// decals.set_policy(decal, low_detail)?;
     /// assert!(decals.values().eq(&[6, 7]));
+    ///
+    /// // The limit of 2 is still in force, so the pool cannot go back to 8 objects.
+    /// assert!(decals.rewind(&before).is_err());
+    /// decals.set_policy(decal, high_detail)?;
+    /// assert!(decals.rewind(&before).is_ok());
     /// # Ok::<(), spawnpool::PrefabError>(())
     /// ```
     #[track_caller]

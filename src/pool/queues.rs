@@ -16,9 +16,9 @@ use crate::unwind::undo_on_panic;
 impl<T> Pool<T> {
     /// Gives each queue its share of handles, in order. One that is open already is emptied first.
     ///
-    /// A share is parked objects, so it does not count toward a limit. Shares come on top of the
-    /// prewarm size: the first call builds them, and so does the first after a
-    /// [`shrink`](Self::shrink). So a prefab with `prewarm(n).limit(n, ..)` has `n` slots plus the
+    /// Each handle of a share reserves a parked object, which does not count toward a limit. These
+    /// objects are built in addition to the prewarm size, by the first call and by the first call after
+    /// a [`shrink`](Self::shrink). So a prefab with `prewarm(n).limit(n, ..)` has `n` slots plus the
     /// shares of all its open queues.
     ///
     /// Cost: O(shares + queues²). The first call allocates four bytes a slot. Later ones allocate
@@ -26,8 +26,9 @@ impl<T> Pool<T> {
     ///
     /// # Errors
     ///
-    /// A queue's prefab is not this pool's, and nothing has changed. Or there is no room for a share:
-    /// that queue may be open with a smaller one, and those after it are closed.
+    /// [`PrefabError::ForeignId`] if a queue's prefab is from another pool. Then nothing has
+    /// changed. [`PrefabError::NoRoom`] if there is no room for a share. Then that queue may be
+    /// open with a smaller share, and those after it are closed.
     ///
     /// # Examples
     ///
@@ -62,8 +63,8 @@ impl<T> Pool<T> {
     ///
     /// # Errors
     ///
-    /// A queue was opened by another pool, or before this one was rewound, loaded or copied over.
-    /// Nothing has changed.
+    /// [`QueueError::Foreign`] if a queue was opened by another pool, or before this one was
+    /// rewound, loaded, restarted or copied over. Nothing has changed.
     ///
     /// # Examples
     ///

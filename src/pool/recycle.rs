@@ -47,16 +47,20 @@ impl<T> Pool<T> {
     /// [`spawn_from`](Self::spawn_from), except that at the prefab's limit it recycles the object that
     /// `rank` puts lowest, whatever the overflow rule.
     ///
-    /// `rank` sees each live object of the prefab, and protects one by returning `None`. Of equal
-    /// ranks the oldest goes if the prefab keeps [age order](Self::oldest_first), and the one in the
-    /// lowest slot if not. It is counted and reported as [`Cause::Recycled`].
+    /// `rank` sees each live object of the prefab, and protects one by returning `None`. If the lowest
+    /// ranks are equal, the oldest of those objects goes. A prefab that keeps no
+    /// [age order](Self::oldest_first) takes the one in the lowest slot instead. The release has the
+    /// cause [`Cause::Recycled`].
+    ///
+    /// See also the [other ways to spawn](crate::Pool#spawning).
     ///
     /// Cost: a spawn. At the limit, also O(the prefab's live objects) with age order, and a
     /// [pass](Self::iter) without.
     ///
     /// # Errors
     ///
-    /// As `spawn_from`. [`SpawnError::Full`] means that every object is protected.
+    /// [`SpawnError::Full`] if every object is protected or suspended, [`SpawnError::NoRoom`] or
+    /// [`SpawnError::ForeignId`].
     ///
     /// # Examples
     ///

@@ -11,13 +11,15 @@ use crate::slots::Sweep;
 
 /// # Releasing
 impl<T> Pool<T> {
-    /// Parks an object with its own prefab, makes its handle stale, and runs `on_release`.
+    /// Takes a live or suspended object out of play. Its handle goes stale, `on_release` runs, and the
+    /// object is parked for its prefab's next spawn.
     ///
     /// Cost: O(1), and no allocation.
     ///
     /// # Errors
     ///
-    /// The handle is not live, and the error says why. No hook has run.
+    /// [`HandleError::Stale`] if the object was released already, or another [`HandleError`] if the
+    /// handle never named one here. No hook has run.
     ///
     /// # Examples
     ///
@@ -30,6 +32,7 @@ impl<T> Pool<T> {
     /// ```
     #[inline(always)]
     #[track_caller]
+    #[doc(alias = "remove", alias = "despawn")]
     pub fn release(&mut self, handle: Handle<T>) -> Result<(), HandleError> {
         self.release_for(handle.raw, Location::caller())
     }
@@ -47,11 +50,12 @@ impl<T> Pool<T> {
         Ok(())
     }
 
-    /// Releases every live object. It goes from the last slot down, so that the next spawns fill
-    /// the pool from the front.
+    /// Releases every live or suspended object. It goes from the last slot down, so that the next
+    /// spawns fill the pool from the front.
     ///
     /// Cost: a [pass](Self::iter), and a release for each object. A pool with one prefab and no
-    /// `on_release`, age order, timers or events releases 64 at a time.
+    /// `on_release`, age order, timers or events releases 64 at a time. While an object is
+    /// suspended, it is O(slots).
     ///
     /// # Examples
     ///
@@ -62,6 +66,7 @@ impl<T> Pool<T> {
     /// assert_eq!(pool.stats().parked, 8);
     /// ```
     #[track_caller]
+    #[doc(alias = "clear")]
     pub fn release_all(&mut self) {
         let caller = Location::caller();
         self.ledger.release_all(None, &mut self.objects, caller);
@@ -93,8 +98,8 @@ impl<T> Pool<T> {
         Ok(())
     }
 
-    /// Shows `keep` each live object once, in slot order, and at once releases those for which it
-    /// returns `false`.
+    /// Calls `keep` on each live object, in slot order. If it returns `false`, the object is released
+    /// before the next one is seen.
     ///
     /// Cost: a [pass](Self::iter), and a release for each object that goes.
     ///

@@ -16,6 +16,8 @@ use crate::snapshot::refuse;
 impl<T> Pool<T> {
     /// The pool in the form that its own `Serialize` writes, and a [`Checkpoint`]'s.
     ///
+    /// Compare the [ways to keep a state and go back to it](crate::manual::choosing#keeping-a-state-and-going-back).
+    ///
     /// Cost: O(slots) time and memory.
     ///
     /// # Examples
@@ -37,10 +39,13 @@ impl<T> Pool<T> {
 
     /// Reads a [`Checkpoint`] and [loads](Self::load) it, at the same cost.
     ///
+    /// Compare the [ways to keep a state and go back to it](crate::manual::choosing#keeping-a-state-and-going-back).
+    ///
     /// # Errors
     ///
-    /// The deserializer's own, with the text of a [`LoadError`](crate::LoadError) if it was the load
-    /// that failed. The pool is as it was.
+    /// The deserializer's error. If the save was read but could not be loaded, it has the text of
+    /// [`LoadError::Damaged`](crate::LoadError::Damaged) or another error of `load`. The pool is as
+    /// it was.
     ///
     /// # Examples
     ///

@@ -9,7 +9,7 @@ use crate::slots::walk::Cells;
 /// # Slices
 ///
 /// A `Pool<()>` gives handles, limits and lifetimes to arrays of your own. Size them by
-/// [`slot_count`](Self::slot_count), and take the same runs of each.
+/// [`slot_count`](Self::slot_count), and use each run of slots as a range of those arrays.
 impl<T> Pool<T> {
     /// Each unbroken run of live objects, with the slot of its first, in slot order. No run is
     /// empty, and no two touch.

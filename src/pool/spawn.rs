@@ -25,12 +25,16 @@ pub(super) fn infallible<T>(
 
 /// # Spawning
 ///
-/// | | the first prefab | any prefab |
+/// | to spawn | from the first prefab | from any prefab |
 /// |---|---|---|
 /// | one object | [`spawn`](Self::spawn) | [`spawn_from`](Self::spawn_from) |
-/// | `init` sees the handle | [`spawn_with`](Self::spawn_with) | [`spawn_from_with`](Self::spawn_from_with) |
-/// | `init` can fail | [`try_spawn_with`](Self::try_spawn_with) | [`try_spawn_from_with`](Self::try_spawn_from_with) |
+/// | one whose `init` needs its handle | [`spawn_with`](Self::spawn_with) | [`spawn_from_with`](Self::spawn_from_with) |
+/// | one whose `init` can fail | [`try_spawn_with`](Self::try_spawn_with) | [`try_spawn_from_with`](Self::try_spawn_from_with) |
 /// | many objects | [`spawn_batch`](Self::spawn_batch) | [`spawn_batch_from`](Self::spawn_batch_from) |
+/// | at the limit, in place of an object that you choose | | [`spawn_evicting`](Self::spawn_evicting) |
+/// | under a handle that a server issued | | [`spawn_at`](Self::spawn_at) |
+/// | from a worker thread | | [`Queue::spawn`](crate::Queue::spawn) |
+/// | by a name from a file | | [`MultiPool::spawn_named`](crate::MultiPool::spawn_named) |
 impl<T> Pool<T> {
     /// Makes a parked object of the first prefab live, runs `on_spawn` and then `init` on it, and
     /// returns its handle. The most recently released object is reused first.
@@ -39,6 +43,8 @@ impl<T> Pool<T> {
     /// `*object = T::new()` throws its buffers away.
     ///
     /// If `init` panics, the object is parked again, with no `on_release`.
+    ///
+    /// See also the [other ways to spawn](crate::Pool#spawning).
     ///
     /// Cost: O(1), and no allocation, while an object is parked or can be recycled. Otherwise the
     /// pool [grows](crate::Prefab::grow_by) first.
@@ -60,15 +66,18 @@ impl<T> Pool<T> {
     /// ```
     #[inline(always)]
     #[track_caller]
+    #[doc(alias = "Get", alias = "insert", alias = "acquire")]
     pub fn spawn(&mut self, init: impl FnOnce(&mut T)) -> Result<Handle<T>, SpawnError> {
         self.spawn_with(|_, object| init(object))
     }
 
     /// [`spawn`](Self::spawn), at the same cost, for an object that needs to know its own handle.
     ///
+    /// See also the [other ways to spawn](crate::Pool#spawning).
+    ///
     /// # Errors
     ///
-    /// As `spawn`.
+    /// [`SpawnError::Full`] or [`SpawnError::NoRoom`], as in `spawn`.
     ///
     /// # Examples
     ///
@@ -80,6 +89,7 @@ impl<T> Pool<T> {
     /// ```
     #[inline(always)]
     #[track_caller]
+    #[doc(alias = "insert_with_key")]
     pub fn spawn_with(
         &mut self,
         init: impl FnOnce(Handle<T>, &mut T),
@@ -88,6 +98,8 @@ impl<T> Pool<T> {
     }
 
     /// [`spawn_with`](Self::spawn_with), at the same cost, for an `init` that can fail.
+    ///
+    /// See also the [other ways to spawn](crate::Pool#spawning).
     ///
     /// # Errors
     ///
@@ -106,6 +118,7 @@ impl<T> Pool<T> {
     /// ```
     #[inline(always)]
     #[track_caller]
+    #[doc(alias = "try_insert_with_key")]
     pub fn try_spawn_with<E>(
         &mut self,
         init: impl FnOnce(Handle<T>, &mut T) -> Result<(), E>,
@@ -121,9 +134,11 @@ impl<T> Pool<T> {
     /// Spawns an object for each item, until the items end or a spawn is refused, and returns how
     /// many it spawned.
     ///
-    /// At a limit that rejects, it stops without taking another item, and counts one rejection
-    /// unless the iterator's size hint says that it is empty. A prefab that recycles never stops,
-    /// and may recycle objects of the same batch.
+    /// If the prefab reaches a limit that rejects, the batch stops and leaves the remaining items in
+    /// the iterator. That counts as one rejection, unless the iterator's size hint says that it is
+    /// empty. If the prefab recycles, the batch goes on, and may recycle its own earlier objects.
+    ///
+    /// See also the [other ways to spawn](crate::Pool#spawning).
     ///
     /// Cost: at most a [`spawn`](Self::spawn) for each object, with the same handles. Free slots in
     /// rising order, as after a prewarm or [`release_all`](Self::release_all), are taken 64 at a time.
@@ -148,6 +163,8 @@ impl<T> Pool<T> {
     }
 
     /// [`spawn`](Self::spawn) from any prefab, at the same cost.
+    ///
+    /// See also the [other ways to spawn](crate::Pool#spawning).
     ///
     /// # Errors
     ///
@@ -174,6 +191,8 @@ impl<T> Pool<T> {
 
     /// [`spawn_with`](Self::spawn_with) from any prefab, at the same cost.
     ///
+    /// See also the [other ways to spawn](crate::Pool#spawning).
+    ///
     /// # Errors
     ///
     /// As `spawn`, or [`SpawnError::ForeignId`].
@@ -197,6 +216,8 @@ impl<T> Pool<T> {
     }
 
     /// [`try_spawn_with`](Self::try_spawn_with) from any prefab, at the same cost.
+    ///
+    /// See also the [other ways to spawn](crate::Pool#spawning).
     ///
     /// # Errors
     ///
@@ -225,6 +246,8 @@ impl<T> Pool<T> {
     }
 
     /// [`spawn_batch`](Self::spawn_batch) from any prefab, at the same cost.
+    ///
+    /// See also the [other ways to spawn](crate::Pool#spawning).
     ///
     /// # Errors
     ///

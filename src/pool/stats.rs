@@ -23,6 +23,7 @@ impl<T> Pool<T> {
     /// # Ok::<(), spawnpool::SpawnError>(())
     /// ```
     #[must_use]
+    #[doc(alias = "CountActive", alias = "CountInactive", alias = "CountAll")]
     pub fn stats(&self) -> Stats {
         self.ledger.prefabs().stats()
     }

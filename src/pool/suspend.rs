@@ -76,6 +76,7 @@ impl<T> Pool<T> {
     /// assert_eq!(units[passenger], 70);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    #[doc(alias = "reattach")]
     pub fn resume(&mut self, handle: Handle<T>) -> Result<(), HandleError> {
         self.ledger.resume(handle.raw)
     }

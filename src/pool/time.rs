@@ -37,8 +37,8 @@ impl<T> Pool<T> {
     /// deadlines in slot order. If it panics, that object stays live and is due in the next call.
     ///
     /// Cost: amortized O(1) for each object that expires, however many ticks pass, and no allocation.
-    /// A deadline that was cancelled can cost one expiry's time when its tick comes. If the objects
-    /// that expire in one call have different deadlines, they are also sorted, in O(log n) each.
+    /// A cancelled deadline may still cost a little when its tick comes. If the objects that expire in
+    /// one call have different deadlines, they are also sorted, in O(log n) each.
     ///
     /// # Examples
     ///
@@ -85,13 +85,17 @@ impl<T> Pool<T> {
         release_shown(&mut progress);
     }
 
-    /// [`advance`](Self::advance), in the same order and at the same cost, for an `on_expire` that
-    /// needs the whole pool. It gets a handle that is still live.
+    /// [`advance`](Self::advance), for an `on_expire` that needs the whole pool: to spawn an explosion,
+    /// say. `on_expire` gets the pool, and the handle of an object that is due but still live.
     ///
-    /// Afterward the object is released as [expired](Cause::Expired), unless `on_expire` released it,
-    /// or set or cancelled its deadline. So it is for objects that are due later in the same call.
-    /// Whatever `on_expire` makes due waits for the next call, so this one always ends. Replacing the
-    /// pool ends it too.
+    /// - When `on_expire` returns, the pool releases that object as [expired](Cause::Expired).
+    /// - To keep the object, give it a new deadline, cancel its deadline or suspend it.
+    /// - If `on_expire` does one of those things to another object that is due in this call, or releases
+    ///   it, then that object does not expire now.
+    /// - An object that `on_expire` makes due waits for the next call. So this call always ends.
+    /// - If `on_expire` replaces the pool's state, as by a `load`, the call ends there.
+    ///
+    /// Cost: the same as `advance`, and the order is the same too.
     ///
     /// # Examples
     ///

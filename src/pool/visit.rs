@@ -7,8 +7,8 @@ impl<T> Pool<T> {
     /// Calls `visitor` with the whole pool and the handle of each live object, in slot order.
     ///
     /// The visitor may read other objects, release any and spawn more, and each change takes effect
-    /// at once. Objects released before their turn are not visited. Nor are objects spawned during
-    /// the pass, even in a reused slot.
+    /// at once. The visit skips an object that is released or suspended before its turn. It also skips
+    /// an object that is spawned or resumed during the visit, even in a reused slot.
     ///
     /// - A nested visit follows the same rules, and skips whatever was spawned since the outermost
     ///   one began.

@@ -38,8 +38,8 @@ impl Settings {
 /// A named recipe for a `T`: its factory, sizes and hooks.
 ///
 /// [`build`](Self::build) makes a pool of it, and `register` adds it to a [`Pool`](crate::Pool) or a
-/// [`MultiPool`](crate::MultiPool). The setters take O(1) time, check nothing until then, and each
-/// replaces what an earlier call set.
+/// [`MultiPool`](crate::MultiPool). The settings are checked then. Each setter takes O(1) time, and
+/// replaces what an earlier call of it set.
 ///
 /// # Examples
 ///
@@ -72,6 +72,7 @@ impl<T> Prefab<T> {
     /// ```
     /// let labels = spawnpool::Prefab::new("label", || String::with_capacity(16));
     /// ```
+    #[doc(alias = "createFunc")]
     pub fn new(name: impl AsRef<str>, factory: impl Fn() -> T + Send + Sync + 'static) -> Self {
         let recipe = Recipe {
             factory: Box::new(factory),
@@ -92,6 +93,7 @@ impl<T> Prefab<T> {
     /// assert_eq!(pool.stats().parked, 100);
     /// # Ok::<(), spawnpool::PrefabError>(())
     /// ```
+    #[doc(alias = "defaultCapacity")]
     pub fn prewarm(mut self, count: usize) -> Self {
         self.settings.policy.prewarm = count;
         self
@@ -112,7 +114,7 @@ impl<T> Prefab<T> {
         self
     }
 
-    /// Allows at most `limit` live objects, and says what a further spawn does.
+    /// Allows at most `limit` live or suspended objects, and says what a further spawn does.
     ///
     /// # Examples
     ///
@@ -187,14 +189,15 @@ impl<T> Prefab<T> {
     /// assert_eq!(orcs[veteran], 60);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    #[doc(alias = "actionOnGet")]
     pub fn on_spawn(mut self, hook: impl Fn(&mut T) + Send + Sync + 'static) -> Self {
         self.settings.has_on_spawn = true;
         self.recipe_mut().on_spawn = Some(Box::new(hook));
         self
     }
 
-    /// Runs `hook` once for each spawn, when the object leaves, whichever way. Dropping the pool
-    /// runs [`on_destroy`](Self::on_destroy) alone, and a copy runs no hook.
+    /// Runs `hook` when an object is released, expires or is recycled. It does not run when the pool is
+    /// dropped, copied over or rewound.
     ///
     /// # Examples
     ///
@@ -204,14 +207,15 @@ impl<T> Prefab<T> {
     /// let sprites = spawnpool::Prefab::new("sprite", || None::<Arc<[u8]>>)
     ///     .on_release(|texture, _cause| *texture = None);
     /// ```
+    #[doc(alias = "actionOnRelease")]
     pub fn on_release(mut self, hook: impl Fn(&mut T, Cause) + Send + Sync + 'static) -> Self {
         self.settings.has_on_release = true;
         self.recipe_mut().on_release = Some(Box::new(hook));
         self
     }
 
-    /// Runs `hook` just before an object is dropped: by [`shrink`](crate::Pool::shrink), `trim` or
-    /// `unload`, when a save is loaded over it, and when the pool is dropped.
+    /// Runs `hook` just before an object is dropped: by [`shrink`](crate::Pool::shrink), `trim`,
+    /// `unload` or `replace_prefab`, when a save is loaded over it, and when the pool is dropped.
     ///
     /// If the hook panics, the other objects of that call may be dropped without it.
     ///
@@ -221,6 +225,7 @@ impl<T> Prefab<T> {
     /// let voices = spawnpool::Prefab::new("voice", || 7)
     ///     .on_destroy(|channel| println!("closing channel {channel}"));
     /// ```
+    #[doc(alias = "actionOnDestroy")]
     pub fn on_destroy(mut self, hook: impl Fn(&mut T) + Send + Sync + 'static) -> Self {
         self.recipe_mut().on_destroy = Some(Box::new(hook));
         self

@@ -24,7 +24,8 @@ use crate::slots::generation::is_older;
 /// object's handle ever finds it.
 ///
 /// After a rollback or a load, [`clear`](Self::clear) it and fill it again, or copy it along with
-/// its container: an entry from the abandoned future would keep older handles out.
+/// its container: otherwise an entry that was made after the checkpoint makes its slot refuse the
+/// older handles that have come back.
 ///
 /// # Examples
 ///
@@ -41,6 +42,7 @@ use crate::slots::generation::is_older;
 /// assert_eq!(sprites.get(orc), None);
 /// # Ok::<(), &str>(())
 /// ```
+#[doc(alias = "SecondaryMap")]
 pub struct SideTable<T, V> {
     cells: Vec<Cell<V>>,
     /// The cells that are `Some`.
@@ -315,7 +317,7 @@ impl<T, V> SideTable<T, V> {
         Some(value)
     }
 
-    /// Shows `keep` each entry once, in slot order, and drops those for which it returns `false`.
+    /// Calls `keep` on each entry, in slot order, and drops those for which it returns `false`.
     ///
     /// Cost: O(slots).
     ///

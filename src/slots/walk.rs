@@ -215,7 +215,7 @@ impl<'a, S: Cells> Walk<'a, S> {
 impl<S: Cells> Iterator for Walk<'_, S> {
     type Item = (RawHandle, S::Item);
 
-    #[inline(always)]
+    #[inline]
     fn next(&mut self) -> Option<Self::Item> {
         loop {
             if let Some(item) = self.next_of_run() {

@@ -1,0 +1,101 @@
+//! Taking values out of an arena.
+
+use super::Arena;
+use crate::cell;
+use crate::handle::{Handle, RawHandle};
+use crate::unwind::undo_on_panic;
+
+/// # Removing
+impl<T> Arena<T> {
+    /// Takes out the value that `handle` names, or returns `None` if it is not live.
+    ///
+    /// Cost: O(1).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let mut arena = spawnpool::Arena::new();
+    /// let handle = arena.insert('a');
+    /// assert_eq!([arena.remove(handle), arena.remove(handle)], [Some('a'), None]);
+    /// ```
+    #[inline]
+    pub fn remove(&mut self, handle: Handle<T>) -> Option<T> {
+        let value = cell::take(&mut self.cells, handle.raw)?;
+        self.vacate(handle.raw);
+        Some(value)
+    }
+
+    /// Calls `keep` on each value, in slot order, and drops those for which it returns `false`.
+    ///
+    /// Cost: a [pass](Self::iter).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let mut arena = spawnpool::Arena::from_iter(1..=4);
+    /// arena.retain(|_, number| *number % 2 == 0);
+    /// assert!(arena.values().eq(&[2, 4]));
+    /// ```
+    #[inline]
+    pub fn retain(&mut self, mut keep: impl FnMut(Handle<T>, &mut T) -> bool) {
+        self.extract_if(|handle, value| !keep(handle, value)).for_each(drop);
+    }
+
+    /// Drops every value, and keeps the memory. Every handle goes stale, the detached ones too.
+    ///
+    /// Cost: a [pass](Self::iter).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let mut arena = spawnpool::Arena::new();
+    /// let handle = arena.insert('a');
+    /// arena.clear();
+    /// arena.insert('b');
+    /// assert_eq!(arena.get(handle), None);
+    /// ```
+    pub fn clear(&mut self) {
+        let empty_cells = |arena: &mut Self| arena.walk_mut().for_each(|(_, cell)| *cell = None);
+        // A `Drop` that panics leaves cells half emptied, so the job is finished all the same.
+        undo_on_panic(self, empty_cells, Self::reset);
+        self.vacate_all();
+    }
+
+    #[inline]
+    pub(super) fn vacate(&mut self, handle: RawHandle) {
+        self.slots.vacate(handle, &mut self.free);
+        if self.slots.is_above_ceiling(handle.index()) {
+            self.lower(handle.index());
+        }
+    }
+
+    fn vacate_all(&mut self) {
+        // The detached slots are freed in their turn, as if they were live.
+        let mut held_end = self.slots.count();
+        while let Some(last) = self.slots.held().last_before(held_end) {
+            self.slots.unhold(last);
+            held_end = last;
+        }
+        let mut end = self.slots.count();
+        while self.slots.ceiling().is_some() {
+            let Some(last) = self.slots.live().previous(end) else { return };
+            self.vacate(self.slots.handle(last));
+            end = last;
+        }
+        self.slots.vacate_all(&mut self.free);
+    }
+
+    #[inline]
+    pub(super) fn remove_slot(&mut self, slot: usize) -> Option<(Handle<T>, T)> {
+        let filled = self.cells[slot].take()?;
+        let handle = filled.handle(slot);
+        self.vacate(handle);
+        Some((handle.typed(), filled.value))
+    }
+
+    /// Empties an arena in which a panic has left cells and slots disagreeing.
+    pub(super) fn reset(&mut self) {
+        self.vacate_all();
+        self.cells.fill_with(|| None);
+    }
+}
