@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::time::Instant;
 
-use slotmap::{DefaultKey, SlotMap};
+use slotmap::{DefaultKey, DenseSlotMap, SlotMap};
 
 use super::battle::{Armies, Battle, Side};
 use super::objects::Owning;
@@ -14,7 +14,8 @@ use super::workloads::Job;
 
 const SIZE: usize = 10_000;
 const FRAMES: usize = 2_000;
-const WAVE: Range<usize> = 1_000..1_010;
+/// Late, so that the median is a frame from before it. The last of its objects dies before the end.
+const WAVE: Range<usize> = 1_800..1_810;
 const REPEATS: usize = 15;
 
 /// Plays a frame, and says what it cost.
@@ -33,10 +34,12 @@ fn play<S: Side>(meter: Meter) -> Vec<f64> {
 
 type Player = fn(Meter) -> Vec<f64>;
 
-pub const STORES: [(&str, Player); 4] = [
+pub const STORES: [(&str, Player); 6] = [
     ("`Pool`", play::<Armies<Owning, true>>),
     ("`Vec`", play::<List<Fresh<Owning>>>),
     ("`SlotMap`", play::<SlotMap<DefaultKey, Owning>>),
+    ("`DenseSlotMap`", play::<DenseSlotMap<DefaultKey, Owning>>),
+    ("`DenseSlotMap` and spares", play::<AndSpares<DenseSlotMap<DefaultKey, Owning>, Owning>>),
     ("`SlotMap` and spares", play::<AndSpares<SlotMap<DefaultKey, Owning>, Owning>>),
 ];
 
