@@ -335,7 +335,8 @@ impl<T> Pool<T> {
                 progress.done += 1;
             }
         };
-        let commit = |progress: &mut Progress<'_>| {
+        // By value, the closure is small enough to inline, and the progress stays in registers.
+        let commit = move |progress: &mut Progress<'_>| {
             progress.ledger.spawn_word(prefab, progress.done, progress.is_in_init, caller);
         };
         let mut progress = Progress { ledger: &mut self.ledger, done: 0, is_in_init: false };
