@@ -1,24 +1,26 @@
 #!/usr/bin/env python3
-"""Draws the headline rows of the `compare` benchmark, read from standard input, as an SVG."""
+"""Draws the battle frame from the `compare` benchmark's CSV, read from standard input, as an SVG."""
 
+import csv
 import math
 import sys
 
-PEERS = {"SlotMap": "#2563eb", "DenseSlotMap": "#0d9488", "hand-written": "#d97706", "Vec": "#94a3b8"}
-WORKLOADS = ["game frame", "frame", "burst", "churn", "get", "for 50%"]
-WIDTH, TOP, ROW, BAR = 760, 92, 50, 10
-PAR, DOUBLING = 320, 84  # pixels: where a ratio of 1 is, and how far each doubling goes
-
-
-def first_table(lines):
-    """The rows of the first table of ratios, as dictionaries by column."""
-    rows = []
-    for line in lines:
-        if line.startswith("|" if rows else "| object |"):
-            rows.append([cell.strip(" *") for cell in line.strip().strip("|").split("|")])
-        elif rows:
-            break
-    return [dict(zip(rows[0], row)) for row in rows[2:]]
+# Each bar's name, its colour, and the contenders whose fastest it shows.
+BARS = [
+    ("best arena", "#2563eb", ["SlotMap", "DenseSlotMap", "thunderdome"]),
+    ("best arena, with spare buffers", "#d97706", ["SlotMap and spares", "DenseSlotMap and spares"]),
+    ("Vec, with no handles", "#94a3b8", ["Vec"]),
+]
+GROUPS = {
+    "objects that own buffers": "owning battle for_each",
+    "plain objects": "plain battle for_each",
+    "plain objects in columns": "plain battle columns",
+}
+SIZES = [1_000, 10_000, 100_000]
+WIDTH, TOP, ROW, BAR, GAP = 760, 92, 44, 12, 14
+PAR, DOUBLING = 500, 170  # pixels: where a ratio of 1 is, and how far each doubling goes
+GROUP = ROW * len(SIZES) + GAP
+HEIGHT = TOP + GROUP * len(GROUPS)
 
 
 def text(x, y, words, anchor="start", size=12):
@@ -29,34 +31,50 @@ def rectangle(x, y, width, height, colour):
     return f'<rect x="{x:.1f}" y="{y}" width="{width:.1f}" height="{height}" fill="{colour}"/>'
 
 
-def shapes(rows, height):
-    yield rectangle(0, 0, WIDTH, height, "white")
-    yield text(16, 26, "Pool's speed as a multiple of each peer's, at 100,000 objects", size=16)
-    for place, (peer, colour) in enumerate(PEERS.items()):
-        yield rectangle(16 + 130 * place, 42, 12, 12, colour)
-        yield text(34 + 130 * place, 52, peer)
-    for power in range(-2, 5):
-        x = PAR + DOUBLING * power
-        yield rectangle(x, TOP - 6, 1, height - TOP, "#e2e8f0" if power else "#0f172a")
-        yield text(x, TOP - 12, f"{2 ** power:g}×", "middle")
-    for place, row in enumerate(rows):
-        top = TOP + ROW * place
-        yield text(16, top + 2 * BAR + 4, f"{row['object']} {row['workload']}")
-        for bar, (peer, colour) in enumerate(PEERS.items()):
-            length, y = DOUBLING * math.log2(float(row[peer])), top + BAR * bar
-            yield rectangle(PAR + min(length, 0), y, abs(length), BAR - 1, colour)
-            side, anchor = (4, "start") if length >= 0 else (-4, "end")
-            yield text(PAR + length + side, y + BAR - 2, row[peer], anchor, 9)
+def frame():
+    yield rectangle(0, 0, WIDTH, HEIGHT, "white")
+    yield text(16, 26, "The battle frame: Pool's speed over each peer's. Right of the line, Pool is faster.", size=16)
+    for place, (name, colour, _) in enumerate(BARS):
+        yield rectangle(16 + 240 * place, 42, 12, 12, colour)
+        yield text(34 + 240 * place, 52, name)
+    for ratio in (0.5, 0.75, 1, 1.5, 2):
+        x = PAR + DOUBLING * math.log2(ratio)
+        yield rectangle(x, TOP - 6, 1, HEIGHT - TOP, "#0f172a" if ratio == 1 else "#e2e8f0")
+        yield text(x, TOP - 12, f"{ratio}×", "middle")
+
+
+def bars(ratios, top):
+    for _, colour, peers in BARS:
+        found = [ratios[peer] for peer in peers if peer in ratios]
+        if not found:
+            continue
+        ratio = min(found)
+        length = DOUBLING * math.log2(ratio)
+        yield rectangle(PAR + min(length, 0), top, max(abs(length), 2), BAR - 1, colour)
+        side, anchor = (4, "start") if length >= 0 else (-4, "end")
+        yield text(PAR + length + side, top + BAR - 3, f"{ratio:#.2g}", anchor, 10)
+        top += BAR
+
+
+def group(rows, title, workload, top):
+    yield text(16, top + BAR + 4, title)
+    for place, size in enumerate(SIZES):
+        label = f"{size} {workload}"
+        if label not in rows:
+            sys.exit(f"error: the input has no row '{label}' from `cargo bench --bench compare`")
+        yield text(240, top + ROW * place + BAR + 4, f"{size:,}", "end")
+        yield from bars(rows[label], top + ROW * place)
 
 
 def main():
-    table = first_table(sys.stdin.read().splitlines())
-    rows = [r for kind in ("owning", "plain") for r in table if r["object"] == kind and r["workload"] in WORKLOADS]
-    if not rows:
-        sys.exit("error: the input has no table from `cargo bench --bench compare`")
-    height = TOP + ROW * len(rows) + 4
-    print(f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}" font-family="sans-serif">')
-    print("\n".join(shapes(rows, height)))
+    rows = {}
+    for label, contender, _, ratio in list(csv.reader(sys.stdin))[1:]:
+        rows.setdefault(label, {})[contender] = float(ratio)
+    shapes = list(frame())
+    for place, (title, workload) in enumerate(GROUPS.items()):
+        shapes += group(rows, title, workload, TOP + GROUP * place)
+    print(f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{HEIGHT}" font-family="sans-serif">')
+    print("\n".join(shapes))
     print("</svg>")
 
 
