@@ -6,7 +6,7 @@ use std::hint::black_box;
 use std::process::Command;
 
 use slotmap::{DefaultKey, SlotMap};
-use spawnpool::{Arena, Pool};
+use spawnpool::{Arena, Pool, Prefab, Reuse};
 use support::battle::{Armies, Battle, OnNanos, Side};
 use support::objects::{Birth, Plain};
 use support::pools::ThreePrefabs;
@@ -42,6 +42,40 @@ fn churn<S: Store, const COUNTS_SPAWNS: bool>() -> usize {
         births.iter().step_by(2).for_each(|&birth| _ = black_box(Store::spawn(store, birth)));
     });
     SIZE / 2
+}
+
+#[derive(Default)]
+struct Enemy {
+    body: Plain,
+    health: u32,
+    path: Vec<[f32; 2]>,
+}
+
+fn by_reusing() -> Prefab<Enemy> {
+    let orc = |old: &mut Enemy| Enemy { health: 50, path: old.path.reuse(16), ..Enemy::default() };
+    Prefab::reusing("orc", orc)
+}
+
+fn by_hand() -> Prefab<Enemy> {
+    let orc = || Enemy { path: Vec::with_capacity(16), ..Enemy::default() };
+    Prefab::new("orc", orc).on_spawn(|enemy| {
+        enemy.body = Plain::default();
+        enemy.health = 50;
+        enemy.path.clear();
+    })
+}
+
+/// Spawns objects that `prefab` resets, in a pool whose peak is behind it.
+fn respawn(prefab: Prefab<Enemy>) -> usize {
+    let mut pool = prefab.prewarm(SIZE).build().unwrap();
+    for is_counted in [false, true] {
+        pool.release_all();
+        count_if(is_counted, &mut || {
+            (0..SIZE as u32)
+                .for_each(|id| _ = black_box(pool.spawn(|new| new.body.id = id).unwrap()));
+        });
+    }
+    SIZE
 }
 
 #[derive(PartialEq)]
@@ -87,13 +121,15 @@ type Map = SlotMap<DefaultKey, Plain>;
 /// A name, and work that returns the number of objects that it counted.
 type Row = (&'static str, fn() -> usize);
 
-const ROWS: [Row; 16] = [
+const ROWS: &[Row] = &[
     ("insert, SlotMap", churn::<Map, true>),
     ("remove, SlotMap", churn::<Map, false>),
     ("insert, Arena", churn::<Arena<Plain>, true>),
     ("remove, Arena", churn::<Arena<Plain>, false>),
     ("spawn, no options", churn::<Pool<Plain>, true>),
     ("release, no options", churn::<Pool<Plain>, false>),
+    ("spawn, reset by `Prefab::reusing`", || respawn(by_reusing())),
+    ("spawn, the same fields reset by a hook", || respawn(by_hand())),
     ("spawn, three prefabs and a hook", churn::<ThreePrefabs<Plain, false>, true>),
     ("release, three prefabs", churn::<ThreePrefabs<Plain, false>, false>),
     ("spawn, with a limit and a lifetime too", churn::<ThreePrefabs<Plain, true>, true>),

@@ -5,28 +5,28 @@
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
-use spawnpool::{Pool, Prefab, PrefabError};
+use spawnpool::{Pool, Prefab, PrefabError, Reuse};
 
 const PARTICLES: u32 = 100_000;
 
+#[derive(Default)]
 struct Particle {
     trail: Vec<u32>,
 }
 
 impl Particle {
-    fn new() -> Self {
-        Self { trail: Vec::with_capacity(8) }
+    fn reusing(old: &mut Self) -> Self {
+        Self { trail: old.trail.reuse(8) }
     }
 
     fn launch(&mut self, from: u32) {
-        self.trail.clear();
         self.trail.extend([from; 8]);
     }
 }
 
 /// Nothing is prewarmed, so the first wave pays for the objects and the rest pay nothing.
 fn new_pool() -> Result<Pool<Particle>, PrefabError> {
-    Prefab::new("particle", Particle::new).grow_by(4096).build()
+    Prefab::reusing("particle", Particle::reusing).grow_by(4096).build()
 }
 
 fn pooled_wave(pool: &mut Pool<Particle>) {
@@ -36,7 +36,7 @@ fn pooled_wave(pool: &mut Pool<Particle>) {
 
 fn plain_wave(particles: &mut Vec<Particle>) {
     particles.extend((0..PARTICLES).map(|n| {
-        let mut particle = Particle::new();
+        let mut particle = Particle { trail: Vec::with_capacity(8) };
         particle.launch(n);
         particle
     }));

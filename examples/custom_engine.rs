@@ -30,7 +30,7 @@ struct Engine {
 
 impl Engine {
     fn new() -> Result<Self, Box<dyn Error>> {
-        let crates = Prefab::new("crate", Crate::default)
+        let crates = Prefab::reusing("crate", |_| Crate::default())
             .prewarm(MOST_CRATES)
             .limit(MOST_CRATES, WhenFull::Reject)
             .build()?;

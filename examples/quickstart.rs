@@ -1,32 +1,32 @@
 //! The quick start of the README.
 
-use spawnpool::Prefab;
+use spawnpool::{Prefab, Reuse};
 
+#[derive(Default)]
 struct Bullet {
     x: f32,
+    speed: f32,
     trail: Vec<f32>,
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    // Build the objects, and their buffers, before play.
-    let mut bullets = Prefab::new("bullet", || Bullet { x: 0.0, trail: Vec::with_capacity(64) })
-        .prewarm(256)
-        .on_spawn(|bullet| bullet.trail.clear())
-        .build()?;
+    // Each spawn starts clean, and keeps only the memory of the last one's trail.
+    let clean = |old: &mut Bullet| Bullet { trail: old.trail.reuse(64), ..Bullet::default() };
+    let mut bullets = Prefab::reusing("bullet", clean).prewarm(256).build()?;
 
-    let shot = bullets.spawn(|bullet| bullet.x = 0.0)?;
+    let shot = bullets.spawn(|bullet| bullet.speed = 2.0)?;
     while bullets.contains(shot) {
         // One frame: move every bullet, and release those that leave the screen.
         bullets.retain(|_, bullet| {
             bullet.trail.push(bullet.x);
-            bullet.x += 2.0;
+            bullet.x += bullet.speed;
             bullet.x < 100.0
         });
     }
 
-    // The next spawn reuses the object, buffer and all. The old handle cannot reach it.
-    let next = bullets.spawn(|bullet| bullet.x = 5.0)?;
-    assert_eq!(next.index(), shot.index());
+    // The next spawn reuses the slot and the buffer. The old handle cannot reach it.
+    let next = bullets.spawn(|bullet| bullet.speed = 5.0)?;
+    assert_eq!((next.index(), bullets[next].x), (shot.index(), 0.0));
     assert!(bullets.get(shot).is_none());
     println!("{}", bullets.report());
     Ok(())

@@ -38,7 +38,7 @@ struct Past {
 
 impl World {
     fn new() -> Result<Self, PrefabError> {
-        let shots = Prefab::new("shot", Shot::default)
+        let shots = Prefab::reusing("shot", |_| Shot::default())
             .prewarm(MOST_SHOTS)
             .limit(MOST_SHOTS, WhenFull::RecycleOldest)
             .lifetime(40)

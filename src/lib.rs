@@ -5,36 +5,39 @@
 //!
 //! # Live, parked and stale
 //!
-//! A [`Pool`] builds its objects from a [`Prefab`]: a name, a factory, sizes and hooks. An object is
+//! A [`Pool`] builds its objects from a [`Prefab`]: a name, a way to make one, sizes and hooks. An object is
 //! *live* from its spawn to its release, and *parked* in between, with its buffers intact. A spawn
 //! returns a [`Handle`], which goes *stale* when the object is released. It stays stale even when the
 //! same object is live again. The [glossary](manual::glossary) has these words and the others.
 //!
 //! ```
-//! use spawnpool::Prefab;
+//! use spawnpool::{Prefab, Reuse};
 //!
+//! #[derive(Default)]
 //! struct Enemy {
 //!     health: u32,
+//!     cooldown: u32,
 //!     path: Vec<[f32; 2]>,
 //! }
 //!
-//! let mut enemies = Prefab::new("orc", || Enemy { health: 0, path: Vec::with_capacity(16) })
+//! // Each spawn starts as this, and keeps only the memory of the last one's path.
+//! let orc = |old: &mut Enemy| Enemy { health: 50, path: old.path.reuse(16), ..Enemy::default() };
+//! let mut enemies = Prefab::reusing("orc", orc)
 //!     .prewarm(100) // built now, so that the first 100 spawns allocate nothing
-//!     .on_spawn(|enemy| enemy.path.clear())
 //!     .build()?;
 //!
-//! let first = enemies.spawn(|enemy| enemy.health = 50)?;
+//! let first = enemies.spawn(|enemy| enemy.cooldown = 9)?;
 //! enemies[first].path.push([3.0, 4.0]);
 //! enemies.release(first)?;
 //!
-//! let second = enemies.spawn(|enemy| enemy.health = 80)?; // the same object
+//! let second = enemies.spawn(|enemy| enemy.health = 80)?; // the same slot and buffer
 //! assert!(enemies.get(first).is_none());
-//! assert_eq!(enemies[second].health, 80);
+//! assert_eq!((enemies[second].health, enemies[second].cooldown), (80, 0));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! A reused object keeps every field that you do not set. Reset fields one by one, in `on_spawn`
-//! or in the spawn's closure: assigning a whole new object throws its buffers away.
+//! For objects whose state must last from one spawn to the next, such as a socket, there is
+//! [`Prefab::new`].
 //!
 //! # A frame
 //!
@@ -53,14 +56,14 @@
 //! ```
 //! use spawnpool::{Prefab, WhenFull};
 //!
-//! let mut sparks = Prefab::new("spark", || 0.0)
+//! let mut sparks = Prefab::reusing("spark", |_| 0.0)
 //!     .prewarm(64)
 //!     .limit(64, WhenFull::RecycleOldest)
 //!     .lifetime(30)
 //!     .build()?;
 //!
 //! for _frame in 0..100 {
-//!     sparks.spawn_batch(0..3, |_, height, _| *height = 0.0);
+//!     sparks.spawn_batch(0..3, |_, _, _| {});
 //!     sparks.values_mut().for_each(|height| *height += 1.5);
 //!     sparks.advance(1, |_, _| {});
 //! }
@@ -76,15 +79,16 @@
 //! ```
 //! use spawnpool::{Handle, MultiPool, Prefab};
 //!
+//! #[derive(Default)]
 //! struct Enemy { health: u32 }
 //! #[derive(Default)]
 //! struct Bullet { target: Handle<Enemy> }
 //!
 //! let mut pools = MultiPool::new();
-//! let goblin = pools.register(Prefab::new("goblin", || Enemy { health: 0 }).prewarm(32))?;
-//! let arrow = pools.register(Prefab::new("arrow", Bullet::default).prewarm(64))?;
+//! let goblin = pools.register(Prefab::reusing("goblin", |_| Enemy { health: 1 }).prewarm(32))?;
+//! let arrow = pools.register(Prefab::reusing("arrow", |_| Bullet::default()).prewarm(64))?;
 //!
-//! let target = pools.spawn(goblin, |enemy| enemy.health = 1)?;
+//! let target = pools.spawn(goblin, |_| {})?;
 //! for _ in 0..2 {
 //!     pools.spawn(arrow, |bullet| bullet.target = target)?;
 //! }
@@ -128,6 +132,8 @@
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
 extern crate alloc;
+#[cfg(feature = "std")]
+extern crate std;
 
 pub mod arena;
 mod cell;
@@ -191,7 +197,7 @@ pub use crate::others::Others;
 #[doc(inline)]
 pub use crate::pool::Pool;
 pub use crate::pool::events::Event;
-pub use crate::prefab::{Cause, Policy, Prefab, PrefabId, WhenFull};
+pub use crate::prefab::{Cause, Policy, Prefab, PrefabId, Reuse, WhenFull};
 pub use crate::queue::Queue;
 pub use crate::report::{Report, ReportLine, ReportRow};
 #[doc(inline)]

@@ -97,7 +97,8 @@ pub struct Columns {
 impl Columns {
     pub fn sized(capacity: usize) -> Self {
         let column = vec![[0.0; 3]; capacity];
-        Self { pool: Pool::with_capacity(capacity), positions: column.clone(), velocities: column }
+        let pool = Prefab::new("particle", || ()).prewarm(capacity).build().unwrap();
+        Self { pool, positions: column.clone(), velocities: column }
     }
 
     #[inline(never)]

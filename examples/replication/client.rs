@@ -21,9 +21,9 @@ pub struct Client {
 impl Client {
     /// The prefabs need not be in the server's order, or have its sizes.
     pub fn new(prewarm: usize) -> Result<Self, PrefabError> {
-        let mut units = Prefab::new("mine", Unit::default).build()?;
+        let mut units = Prefab::reusing("mine", |_| Unit::default()).build()?;
         for name in ["ship", "missile"] {
-            units.register(Prefab::new(name, Unit::default).prewarm(prewarm))?;
+            units.register(Prefab::reusing(name, |_| Unit::default()).prewarm(prewarm))?;
         }
         Ok(Self { units, latest: SideTable::new(), stale_messages: 0 })
     }

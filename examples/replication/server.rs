@@ -58,9 +58,10 @@ impl Viewer {
 impl Server {
     /// Each run has a new `session` name, so that no handle of an earlier run names a unit of this one.
     pub fn new(session: &str, rng: Rng) -> Result<Self, PrefabError> {
-        let mut units = Prefab::new("ship", Unit::default).prewarm(16).lifetime(150).build()?;
-        units.register(Prefab::new("missile", Unit::default).lifetime(20))?;
-        units.register(Prefab::new("mine", Unit::default).lifetime(60))?;
+        let mut units =
+            Prefab::reusing("ship", |_| Unit::default()).prewarm(16).lifetime(150).build()?;
+        units.register(Prefab::reusing("missile", |_| Unit::default()).lifetime(20))?;
+        units.register(Prefab::reusing("mine", |_| Unit::default()).lifetime(60))?;
         units.restart(session);
         Ok(Self { units, rng })
     }

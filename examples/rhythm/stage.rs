@@ -55,11 +55,11 @@ fn size_for<'a>(cues: impl IntoIterator<Item = &'a Cue>, span: Range<i64>) -> us
 impl<'a> Stage<'a> {
     pub fn new(chart: &'a Chart) -> Result<Self> {
         let on_screen = -APPROACH..WINDOW + 1;
-        let mut notes = Prefab::new("note", Note::default)
+        let mut notes = Prefab::reusing("note", |_| Note::default())
             .prewarm(size_for(&chart.cues, on_screen.clone()))
             .build()?;
         notes.reserve_timers()?;
-        let flashes = Prefab::new("flash", Flash::default)
+        let flashes = Prefab::reusing("flash", |_| Flash::default())
             .prewarm(size_for(&chart.cues, -WINDOW..WINDOW + FLASH))
             .lifetime(FLASH as u64)
             .build()?;

@@ -81,7 +81,7 @@ pub struct Dungeon {
 impl Dungeon {
     pub fn new(policies: Policies, seed: u64) -> Result<Self> {
         let prefab = |name, policy| {
-            Prefab::new(name, Actor::default).policy(policy).on_spawn(|actor| actor.scale = 1.0)
+            Prefab::reusing(name, |_| Actor { scale: 1.0, ..Actor::default() }).policy(policy)
         };
         let mut actors = prefab("monster", policies.monster).build()?;
         let corpse = actors.register(prefab("corpse", policies.corpse))?;

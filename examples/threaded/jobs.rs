@@ -7,7 +7,7 @@ use std::time::Instant;
 use clap::Parser;
 use rayon::prelude::*;
 use serde::Serialize;
-use spawnpool::{Handle, Pool, Prefab, Queue, WhenFull};
+use spawnpool::{Handle, Pool, Prefab, Queue, Reuse, WhenFull};
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 
 /// It counts what every thread allocates.
@@ -34,7 +34,7 @@ struct Options {
     frames: u32,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 struct Enemy {
     seed: u64,
     position: i32,
@@ -60,15 +60,12 @@ type Births = Queue<Enemy, Birth>;
 type Shots = Queue<Bullet, Bullet>;
 
 impl Enemy {
-    fn new() -> Self {
-        let path = Vec::with_capacity(PATH_LENGTH);
-        Self { seed: 0, position: 0, path, twin: Handle::NULL, last_shot: Handle::NULL }
+    fn reusing(old: &mut Self) -> Self {
+        Self { path: old.path.reuse(PATH_LENGTH), ..Self::default() }
     }
 
     fn hatch(&mut self, birth: Birth) {
         Birth { seed: self.seed, position: self.position, twin: self.twin } = birth;
-        self.last_shot = Handle::NULL;
-        self.path.clear();
     }
 
     /// A job whose share is used up gets an error, and here goes without until the next frame.
@@ -101,10 +98,11 @@ struct Game {
 
 impl Game {
     fn new() -> Result<Self> {
-        let enemy = Prefab::new("enemy", Enemy::new).prewarm(MOST_ENEMIES);
+        let enemy = Prefab::reusing("enemy", Enemy::reusing).prewarm(MOST_ENEMIES);
         let mut enemies = enemy.limit(MOST_ENEMIES, WhenFull::Reject).build()?;
         enemies.spawn_batch(0..MOST_ENEMIES as u64 / 2, |_, enemy, seed| enemy.seed = seed);
-        let bullet = Prefab::new("bullet", Bullet::default).prewarm(MOST_BULLETS).lifetime(40);
+        let bullet =
+            Prefab::reusing("bullet", |_| Bullet::default()).prewarm(MOST_BULLETS).lifetime(40);
         let bullets = bullet.limit(MOST_BULLETS, WhenFull::RecycleOldest).build()?;
 
         let (enemy, bullet) = (enemies.prefab("enemy")?, bullets.prefab("bullet")?);

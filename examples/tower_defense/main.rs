@@ -47,7 +47,7 @@ fn play(game: &mut Game, end: u64) -> u64 {
 /// [`play`] with a planted bug: it fires flares, and their prefab was given no lifetime.
 fn play_with_leak(game: &mut Game, end: u64) -> common::Result<u64> {
     game.pools.record_callers()?;
-    let flare = game.pools.register(Prefab::new("flare", Bullet::default))?;
+    let flare = game.pools.register(Prefab::reusing("flare", |_| Bullet::default()))?;
     let allocations = allocation_counter::measure(|| {
         while game.state.frame < end {
             _ = game.pools.spawn(flare, |flare| *flare = Bullet::default());

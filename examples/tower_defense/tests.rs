@@ -104,7 +104,8 @@ fn a_failed_write_leaves_the_earlier_save_whole() {
 #[test]
 fn a_save_edited_to_hold_a_spare_tower_and_huge_counts_plays_on() {
     let mut game = Game::new(1).unwrap();
-    let roomy = Prefab::new("tower", Tower::default).prewarm(Tower::MOST + 1).build().unwrap();
+    let roomy =
+        Prefab::reusing("tower", |_| Tower::default()).prewarm(Tower::MOST + 1).build().unwrap();
     let towers = game.pools.pool_mut().unwrap();
     *towers = roomy;
     towers.spawn_batch(0..Tower::MOST, |_, tower, _| *tower = Tower::new(SPOT, point(1.0, 0.0)));

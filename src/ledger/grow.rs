@@ -45,7 +45,7 @@ impl Registration {
 
 /// Makes room for `usable` more objects of `prefab`, which need not be in the ledger yet. Returns the
 /// number to build, which includes those that only fill retired slots.
-fn make_room(
+fn reserve_objects(
     slots: &mut SlotTable,
     tables: &mut Tables,
     prefab: &mut PrefabState,
@@ -98,7 +98,8 @@ impl Ledger {
         let mut state = PrefabState::new(settings, tag, inherited | running | recording);
         let no_room = |reason| PrefabError::NoRoom { prefab: name.clone(), reason };
         let Self { slots, tables, .. } = self;
-        let reserved = make_room(slots, tables, &mut state, policy.prewarm, Growth::Prewarm, store);
+        let reserved =
+            reserve_objects(slots, tables, &mut state, policy.prewarm, Growth::Prewarm, store);
         let to_build = reserved.inspect_err(|_| self.shrink_to_fit(store)).map_err(no_room)?;
 
         let outdated = earlier.map_or_else(Vec::new, |old| self.destroy_leftovers_of(old, store));
@@ -265,7 +266,7 @@ impl Ledger {
         Ok(())
     }
 
-    /// [`make_room`] for a prefab of the ledger. A refusal keeps no memory.
+    /// [`reserve_objects`] for a prefab of the ledger. A refusal keeps no memory.
     pub(super) fn reserve(
         &mut self,
         prefab: PrefabIndex,
@@ -273,7 +274,7 @@ impl Ledger {
         growth: Growth,
         store: &mut dyn Store,
     ) -> Result<usize, ReserveError> {
-        make_room(
+        reserve_objects(
             &mut self.slots,
             &mut self.tables,
             &mut self.prefabs[prefab],

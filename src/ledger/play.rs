@@ -184,7 +184,7 @@ impl Ledger {
         self.wake(prefab, store).map_err(Refusal::NoRoom)?;
         let state = &self.prefabs[prefab];
         if state.is_full() {
-            let oldest = state.by_age.oldest().filter(|_| state.policy().recycles());
+            let oldest = state.next_to_recycle();
             self.release_slot(oldest.ok_or(Refusal::Full)?, Cause::Recycled, store, caller);
         }
         Ok(())

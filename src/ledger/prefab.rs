@@ -162,10 +162,16 @@ impl PrefabState {
         self.free.taken() >= self.policy.most_live()
     }
 
+    /// The slot that a spawn would have to recycle.
+    #[inline]
+    pub(crate) fn next_to_recycle(&self) -> Option<usize> {
+        self.by_age.oldest().filter(|_| self.is_full() && self.policy.recycles())
+    }
+
     /// Whether a spawn would be rejected.
     #[inline]
     pub(crate) fn refuses(&self) -> bool {
-        self.is_full() && !(self.policy.recycles() && self.by_age.oldest().is_some())
+        self.is_full() && self.next_to_recycle().is_none()
     }
 
     /// The objects that it may still build. A save can bring more than its limit, if some are parked.

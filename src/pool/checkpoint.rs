@@ -13,8 +13,6 @@ use crate::error::LoadError;
 /// [`load`](Self::load), the same calls give the same handles, passes, recycling and expiry as they
 /// did the first time.
 ///
-/// - A checkpoint has no parked objects. So for your game to replay too, each spawn must set every
-///   field that the game reads.
 /// - A rewind and a load match prefabs by name. They keep the pool's present policies and hooks.
 /// - They record no event, and drop the events that you have not drained.
 ///

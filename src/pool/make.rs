@@ -33,8 +33,10 @@ impl<T> Prefab<T> {
 ///
 /// Most pools come from [`Prefab::build`], which takes a factory, sizes and hooks.
 impl<T> Pool<T> {
-    /// A pool with `capacity` default objects prewarmed, no limit and no hooks. Its one prefab is
-    /// named `"default"`.
+    /// A pool of `capacity` prewarmed objects, each of which starts as `T::default()` at every spawn.
+    /// Its one prefab is named `"default"`, and has no limit and no hooks.
+    ///
+    /// It keeps no buffers. For objects that own some, use [`Prefab::reusing`].
     ///
     /// Cost: O(capacity).
     ///
@@ -53,7 +55,8 @@ impl<T> Pool<T> {
     where
         T: Default + 'static,
     {
-        match Prefab::new("default", T::default).prewarm(capacity).build() {
+        let prefab = Prefab::new("default", T::default).renewed_by(|object| *object = T::default());
+        match prefab.prewarm(capacity).build() {
             Ok(pool) => pool,
             Err(error) => panic!("{error}"),
         }

@@ -47,7 +47,7 @@ use crate::prefab::Prefab;
 ///
 /// | to | call |
 /// |---|---|
-/// | make a pool | [`Prefab::build`] |
+/// | make a pool | [`Prefab::reusing`], [`Prefab::build`] |
 /// | bring an object into play | [`spawn`](Self::spawn) |
 /// | take it out of play | [`release`](Self::release) |
 /// | reach an object that may be gone | [`get`](Self::get), [`get_mut`](Self::get_mut) |
@@ -65,11 +65,8 @@ use crate::prefab::Prefab;
 /// # Examples
 ///
 /// ```
-/// # use spawnpool::Prefab;
-/// let mut labels = Prefab::new("label", || String::with_capacity(16))
-///     .prewarm(8)
-///     .on_spawn(String::clear)
-///     .build()?;
+/// # use spawnpool::{Prefab, Reuse};
+/// let mut labels = Prefab::reusing("label", |old: &mut String| old.reuse(16)).prewarm(8).build()?;
 ///
 /// let first = labels.spawn(|text| text.push_str("+100"))?;
 /// labels.release(first)?;

@@ -44,6 +44,47 @@ impl<T> Pool<T> {
         Ok(self.ledger.oldest_first(index).ok_or_else(unordered)?.map(|slot| self.entry(slot)))
     }
 
+    /// Recycles now what the next spawn of `prefab` would, and shows it to `on_recycle` first. Returns
+    /// whether the limit then allows a spawn.
+    ///
+    /// It does nothing below the limit, or if the prefab rejects. If `on_recycle` panics, the object
+    /// stays live.
+    ///
+    /// Cost: O(1), and no allocation.
+    ///
+    /// # Errors
+    ///
+    /// [`PrefabError::ForeignId`].
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use spawnpool::{Prefab, WhenFull};
+    /// let mut gems = Prefab::reusing("gem", |_| 0).limit(2, WhenFull::RecycleOldest).build()?;
+    /// let gem = gems.prefab("gem")?;
+    /// let mut banked = 0;
+    /// for value in [5, 20, 100] {
+    ///     gems.make_room(gem, |_, oldest| banked += *oldest)?;
+    ///     gems.spawn(|new| *new = value)?;
+    /// }
+    /// assert_eq!(banked, 5);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[track_caller]
+    pub fn make_room(
+        &mut self,
+        prefab: PrefabId<T>,
+        on_recycle: impl FnOnce(Handle<T>, &mut T),
+    ) -> Result<bool, PrefabError> {
+        let caller = Location::caller();
+        let index = self.index_of(prefab)?;
+        if let Some(slot) = self.ledger.prefabs()[index].next_to_recycle() {
+            on_recycle(self.ledger.slots().handle(slot).typed(), self.object_at_mut(slot));
+            self.ledger.release_slot(slot, Cause::Recycled, &mut self.objects, caller);
+        }
+        Ok(!self.ledger.prefabs()[index].is_full())
+    }
+
     /// [`spawn_from`](Self::spawn_from), except that at the prefab's limit it recycles the object that
     /// `rank` puts lowest, whatever the overflow rule.
     ///

@@ -39,8 +39,8 @@ impl<T> Pool<T> {
     /// Makes a parked object of the first prefab live, runs `on_spawn` and then `init` on it, and
     /// returns its handle. The most recently released object is reused first.
     ///
-    /// The object keeps every field that neither of them sets. Set fields one by one, since
-    /// `*object = T::new()` throws its buffers away.
+    /// Under [`Prefab::reusing`](crate::Prefab::reusing) the object starts clean, and `init` sets what is
+    /// particular to this spawn.
     ///
     /// If `init` panics, the object is parked again, with no `on_release`.
     ///
@@ -56,13 +56,11 @@ impl<T> Pool<T> {
     /// # Examples
     ///
     /// ```
-    /// let mut paths = spawnpool::Pool::<Vec<u32>>::with_capacity(8);
-    /// let handle = paths.spawn(|path| {
-    ///     path.clear();
-    ///     path.extend([1, 2, 3]);
-    /// })?;
+    /// # use spawnpool::{Prefab, Reuse};
+    /// let mut paths = Prefab::reusing("path", |old: &mut Vec<u32>| old.reuse(8)).build()?;
+    /// let handle = paths.spawn(|path| path.extend([1, 2, 3]))?;
     /// assert_eq!(paths[handle], [1, 2, 3]);
-    /// # Ok::<(), spawnpool::SpawnError>(())
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     #[inline(always)]
     #[track_caller]

@@ -11,8 +11,9 @@ use crate::unwind::undo_on_panic;
 
 /// # Time
 ///
-/// A *tick* is whatever you pass to [`advance`](Self::advance): a frame, a millisecond or an audio
-/// sample. The clock and all deadlines saturate at `u64::MAX`.
+/// A *tick* is whatever you pass to [`advance`](Self::advance): a frame, a microsecond or an audio
+/// sample. There is a [recipe](crate::manual::recipes#time-in-seconds-a-pause-and-menus-that-go-on) for seconds.
+/// The clock and all deadlines saturate at `u64::MAX`.
 impl<T> Pool<T> {
     /// The ticks that the pool has advanced in all.
     ///

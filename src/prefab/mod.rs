@@ -3,6 +3,7 @@
 mod id;
 mod policy;
 mod recipe;
+mod reuse;
 
 use alloc::boxed::Box;
 use alloc::sync::Arc;
@@ -12,6 +13,7 @@ pub use self::id::PrefabId;
 pub use self::policy::{Policy, WhenFull};
 pub use self::recipe::Cause;
 pub(crate) use self::recipe::Recipe;
+pub use self::reuse::Reuse;
 use crate::error::PrefabError;
 
 /// All of a prefab that does not depend on its type.
@@ -35,7 +37,9 @@ impl Settings {
     }
 }
 
-/// A named recipe for a `T`: its factory, sizes and hooks.
+/// A named recipe for a `T`: how to make one, its sizes and its hooks.
+///
+/// Start with [`reusing`](Self::reusing), or with [`new`](Self::new) if an object's state must last.
 ///
 /// [`build`](Self::build) makes a pool of it, and `register` adds it to a [`Pool`](crate::Pool) or a
 /// [`MultiPool`](crate::MultiPool). The settings are checked then. Each setter takes O(1) time, and
@@ -44,12 +48,11 @@ impl Settings {
 /// # Examples
 ///
 /// ```
-/// # use spawnpool::{Prefab, WhenFull};
-/// let trails = Prefab::new("trail", || Vec::<[f32; 2]>::with_capacity(32))
+/// # use spawnpool::{Prefab, Reuse, WhenFull};
+/// let trails = Prefab::reusing("trail", |old: &mut Vec<[f32; 2]>| old.reuse(32))
 ///     .prewarm(256)
 ///     .limit(256, WhenFull::RecycleOldest)
 ///     .lifetime(90)
-///     .on_spawn(|points| points.clear())
 ///     .build()?;
 /// # Ok::<(), spawnpool::PrefabError>(())
 /// ```
@@ -62,20 +65,71 @@ pub struct Prefab<T> {
 }
 
 impl<T> Prefab<T> {
-    /// A prefab whose objects `factory` builds, with the [default policy](Policy) and no hooks.
+    /// A prefab whose objects start clean at every spawn, with the [default policy](Policy) and no hooks.
     ///
-    /// Give the objects their buffers here. A prefab takes a factory and not a template because a
-    /// clone of an empty `Vec` has no capacity.
+    /// `make` gets the object that was used last, and returns the new one. Move over the buffers that
+    /// you want to keep, with [`Reuse::reuse`]. Everything else is dropped, so a buffer that you forget
+    /// costs an allocation, and a field that you forget cannot reach the next spawn.
+    ///
+    /// `make` runs at every spawn, before `on_spawn` and `init`. If it panics, the spawn is undone. It
+    /// is also the prefab's factory: the pool builds each object by calling it on `T::default()`.
     ///
     /// # Examples
     ///
     /// ```
-    /// let labels = spawnpool::Prefab::new("label", || String::with_capacity(16));
+    /// use spawnpool::{Prefab, Reuse};
+    ///
+    /// #[derive(Default)]
+    /// struct Enemy { health: u32, cooldown: u32, path: Vec<[f32; 2]> }
+    ///
+    /// let orc = |old: &mut Enemy| Enemy { health: 50, path: old.path.reuse(16), ..Enemy::default() };
+    /// let mut enemies = Prefab::reusing("orc", orc).prewarm(100).build()?;
+    ///
+    /// let first = enemies.spawn(|enemy| enemy.cooldown = 30)?;
+    /// enemies.release(first)?;
+    /// let second = enemies.spawn(|_| {})?;
+    /// assert_eq!((enemies[second].cooldown, enemies[second].path.capacity()), (0, 16));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn reusing(
+        name: impl AsRef<str>,
+        make: impl Fn(&mut T) -> T + Send + Sync + 'static,
+    ) -> Self
+    where
+        T: Default,
+    {
+        let make = Arc::new(make);
+        let remake = Arc::clone(&make);
+        let factory = move || {
+            let mut blank = T::default();
+            let object = make(&mut blank);
+            // Rust would leak a value that is being returned if this drop panicked.
+            drop(blank);
+            object
+        };
+        Self::new(name, factory).renewed_by(move |object| *object = remake(object))
+    }
+
+    /// A prefab whose objects keep their state from one spawn to the next: a socket, a GPU id, a box at
+    /// a fixed address. It has the [default policy](Policy) and no hooks.
+    ///
+    /// `factory` builds each object once. A spawn then finds every field as the last use left it, so
+    /// [`on_spawn`](Self::on_spawn) or `init` must set each one that the game reads.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # fn open_channel() -> u32 { 7 }
+    /// struct Voice { channel: u32, volume: f32 }
+    ///
+    /// let voices = spawnpool::Prefab::new("voice", || Voice { channel: open_channel(), volume: 1.0 })
+    ///     .on_spawn(|voice| voice.volume = 1.0);
     /// ```
     #[doc(alias = "createFunc")]
     pub fn new(name: impl AsRef<str>, factory: impl Fn() -> T + Send + Sync + 'static) -> Self {
         let recipe = Recipe {
             factory: Box::new(factory),
+            renew: None,
             on_spawn: None,
             on_release: None,
             on_destroy: None,
@@ -228,6 +282,13 @@ impl<T> Prefab<T> {
     #[doc(alias = "actionOnDestroy")]
     pub fn on_destroy(mut self, hook: impl Fn(&mut T) + Send + Sync + 'static) -> Self {
         self.recipe_mut().on_destroy = Some(Box::new(hook));
+        self
+    }
+
+    /// Has `renew` replace each object at its spawn.
+    pub(crate) fn renewed_by(mut self, renew: impl Fn(&mut T) + Send + Sync + 'static) -> Self {
+        self.settings.has_on_spawn = true;
+        self.recipe_mut().renew = Some(Box::new(renew));
         self
     }
 

@@ -23,6 +23,8 @@ type ReleaseHook<T> = Box<dyn Fn(&mut T, Cause) + Send + Sync>;
 /// The caller's code for one prefab.
 pub(crate) struct Recipe<T> {
     pub(super) factory: Box<dyn Fn() -> T + Send + Sync>,
+    /// Replaces the object at each spawn, if the prefab is a reusing one.
+    pub(super) renew: Option<Hook<T>>,
     pub(super) on_spawn: Option<Hook<T>>,
     pub(super) on_release: Option<ReleaseHook<T>>,
     pub(super) on_destroy: Option<Hook<T>>,
@@ -36,6 +38,9 @@ impl<T> Recipe<T> {
 
     #[inline]
     pub(crate) fn spawn(&self, object: &mut T) {
+        if let Some(renew) = &self.renew {
+            renew(object);
+        }
         if let Some(hook) = &self.on_spawn {
             hook(object);
         }

@@ -61,7 +61,8 @@ fn id(pool: &Pool<u32>) -> spawnpool::PrefabId<u32> {
 #[test]
 fn each_way_of_releasing_gives_its_own_line_and_cause() {
     type Way = fn(&mut Pool<u32>, Handle<u32>) -> u32;
-    let ways: [(&str, Way); 13] = [
+    let ways: [(&str, Way); 14] = [
+        ("recycled", |pool, _| line_of!(pool.make_room(id(pool), |_, _| {}))),
         ("released", |pool, handle| line_of!(pool.release(handle))),
         ("released", |pool, handle| line_of!(pool.suspend(handle).and(pool.release(handle)))),
         ("released", |pool, _| line_of!(pool.release_all())),

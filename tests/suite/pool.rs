@@ -1,8 +1,8 @@
 //! `Pool`: sizes, hooks, limits and prefabs.
 
 use spawnpool::{
-    Cause, Event, Handle, HandleError, Policy, Pool, Prefab, PrefabError, ReserveError, SpawnError,
-    WhenFull,
+    Cause, Event, Handle, HandleError, Policy, Pool, Prefab, PrefabError, ReserveError, Reuse,
+    SpawnError, WhenFull,
 };
 
 use crate::support::{BILLIONS, Huge, Log, numbers, spawn, values};
@@ -28,7 +28,8 @@ impl Iterator for Lying {
 
 #[test]
 fn a_released_object_is_reused_in_place_with_its_buffer() {
-    let mut pool = Pool::<Vec<u8>>::with_capacity(4);
+    let mut pool =
+        Prefab::reusing("a", |old: &mut Vec<u8>| old.reuse(1)).prewarm(4).build().unwrap();
     let first = pool.spawn(|bytes| bytes.reserve(100)).unwrap();
     let addresses = (&raw const pool[first], pool[first].as_ptr());
     pool.release(first).unwrap();

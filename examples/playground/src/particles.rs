@@ -29,7 +29,7 @@ pub struct Particles {
 
 impl Particles {
     pub fn new() -> Result<Self, PrefabError> {
-        let pool = Prefab::new("particle", Particle::default)
+        let pool = Prefab::reusing("particle", |_| Particle::default())
             .prewarm(COUNT)
             .limit(COUNT, WhenFull::RecycleOldest)
             .build()?;

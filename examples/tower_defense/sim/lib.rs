@@ -64,29 +64,25 @@ impl Game {
 
         let mut pools = MultiPool::new();
         let breeds = Breeds {
-            runner: pools.register(fixed(
-                Prefab::new("runner", || Enemy::new(6.0, 1.4)),
-                128,
-                Reject,
-            ))?,
-            brute: pools.register(fixed(
-                Prefab::new("brute", || Enemy::new(12.0, 0.6)),
-                64,
-                Reject,
-            ))?,
-            slime: pools.register(fixed(
-                Prefab::new("slime", || Enemy::new(9.0, 0.9)),
-                64,
-                Reject,
-            ))?,
+            runner: pools.register(fixed(Enemy::breed("runner", 6.0, 1.4), 128, Reject))?,
+            brute: pools.register(fixed(Enemy::breed("brute", 12.0, 0.6), 64, Reject))?,
+            slime: pools.register(fixed(Enemy::breed("slime", 9.0, 0.9), 64, Reject))?,
         };
-        pools.register(fixed(Prefab::new("bullet", Bullet::default).lifetime(60), 128, Reject))?;
         pools.register(fixed(
-            Prefab::new("spark", Spark::default).lifetime(40),
+            Prefab::reusing("bullet", |_| Bullet::default()).lifetime(60),
+            128,
+            Reject,
+        ))?;
+        pools.register(fixed(
+            Prefab::reusing("spark", |_| Spark::default()).lifetime(40),
             128,
             RecycleOldest,
         ))?;
-        pools.register(fixed(Prefab::new("tower", Tower::default), Tower::MOST, Reject))?;
+        pools.register(fixed(
+            Prefab::reusing("tower", |_| Tower::default()),
+            Tower::MOST,
+            Reject,
+        ))?;
         Ok(Self { pools, breeds, state: State { seed, gold: 6 * Tower::COST, ..State::default() } })
     }
 

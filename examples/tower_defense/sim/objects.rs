@@ -2,12 +2,12 @@
 
 use fastrand::Rng;
 use serde::{Deserialize, Serialize};
-use spawnpool::Handle;
+use spawnpool::{Handle, Prefab, Reuse};
 
 use super::BASE;
 use super::geometry::{Point, point};
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Enemy {
     pub position: Point,
     pub radius: f32,
@@ -20,16 +20,20 @@ pub struct Enemy {
 impl Enemy {
     pub const LONGEST_PATH: usize = 12;
 
-    pub fn new(radius: f32, speed: f32) -> Self {
-        let path = Vec::with_capacity(Self::LONGEST_PATH);
-        Self { position: Point::default(), radius, speed, health: 0, path }
+    /// Each spawn starts clean, and keeps only the memory of the last one's path.
+    pub fn breed(name: &str, radius: f32, speed: f32) -> Prefab<Self> {
+        Prefab::reusing(name, move |old: &mut Self| Self {
+            radius,
+            speed,
+            path: old.path.reuse(Self::LONGEST_PATH),
+            ..Self::default()
+        })
     }
 
-    /// Starts on a winding way to the base. The path is refilled, not replaced.
+    /// Starts on a winding way to the base.
     pub fn set_out(&mut self, from: Point, health: u32, rng: &mut Rng) {
         (self.position, self.health) = (from, health);
         let legs = (BASE.distance(from) as usize / 50).clamp(1, Self::LONGEST_PATH);
-        self.path.clear();
         self.path.extend((0..legs).map(|leg| {
             let share = leg as f32 / legs as f32;
             BASE + (from - BASE) * share + Point::random(rng) * (60.0 * share)
@@ -50,7 +54,7 @@ impl Enemy {
 // A derived `Clone` would allocate a new path at every rollback.
 impl Clone for Enemy {
     fn clone(&self) -> Self {
-        let mut copy = Self::new(0.0, 0.0);
+        let mut copy = Self { path: Vec::with_capacity(Self::LONGEST_PATH), ..Self::default() };
         copy.clone_from(self);
         copy
     }

@@ -41,6 +41,8 @@ struct Options {
     on_release: bool,
     on_destroy: bool,
     #[arbitrary(with = rarely)]
+    reuses: bool,
+    #[arbitrary(with = rarely)]
     has_limit: bool,
     #[arbitrary(with = rarely)]
     recycles: bool,
@@ -74,6 +76,10 @@ impl Recipe {
         }
     }
 
+    pub fn reuses(self) -> bool {
+        self.options.reuses
+    }
+
     pub fn keeps_age_order(self) -> bool {
         self.options.age_order
     }
@@ -94,7 +100,13 @@ impl Recipe {
             log((Hook::Factory, number, 0));
             Probe::made_by(number)
         };
-        let mut prefab = Prefab::new(NAMES[number], factory).policy(self.policy());
+        let make = move |old: &mut Probe<A>| {
+            if old.is_default() { factory() } else { Probe::made_by(number) }
+        };
+        let name = NAMES[number];
+        let prefab =
+            if self.reuses() { Prefab::reusing(name, make) } else { Prefab::new(name, factory) };
+        let mut prefab = prefab.policy(self.policy());
         if self.keeps_age_order() {
             prefab = prefab.keep_age_order();
         }
@@ -348,6 +360,7 @@ pub enum Action {
     /// Plays one further operation at each of that many expiries.
     AdvanceWith(Ticks, Scope, Count),
     StopEvents,
+    MakeRoom,
     /// At a handle that is picked, or made up near the slots and generations in use.
     SpawnAt(Place),
     /// On one of the prefab's two queues.

@@ -62,6 +62,10 @@ impl<const A: usize> Probe<A> {
         Self::new(0, Source::Factory(prefab))
     }
 
+    pub fn is_default(&self) -> bool {
+        self.1 == Source::Default
+    }
+
     /// Its value, for code that must only ever see objects of `prefab`.
     pub fn of(&self, prefab: usize) -> u32 {
         assert!([Source::Factory(prefab), Source::Other].contains(&self.1), "{self:?} in {prefab}");

@@ -63,7 +63,18 @@ const RESIZING: [Call<Pool<Bomb>>; 9] = [
 
 #[test]
 fn a_pool_survives_a_panic_at_every_point() {
-    let calls: [Call<Pool<Bomb>>; 12] = [
+    let calls: [Call<Pool<Bomb>>; 14] = [
+        ("a reusing prefab", |pool| {
+            let id = pool.register(Prefab::reusing("c", |_| Bomb::new()).prewarm(1)).unwrap();
+            pool.spawn_batch_from(id, items(2), |_, _, ()| trip()).unwrap();
+            pool.release_all();
+            pool.spawn_from(id, |_| trip()).unwrap();
+        }),
+        ("make_room", |pool| {
+            let id = pool.register(hooked("c").limit(1, WhenFull::RecycleOldest)).unwrap();
+            pool.spawn_from(id, |_| {}).unwrap();
+            assert_eq!(pool.make_room(id, |_, _| trip()), Ok(true));
+        }),
         ("spawn", |pool| (0..8).for_each(|_| _ = pool.spawn(|_| trip()))),
         ("failing init", |pool| {
             _ = pool.try_spawn_with(|_, _| {

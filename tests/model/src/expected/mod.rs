@@ -289,6 +289,9 @@ impl Expected {
         self.ensure_parked(prefab);
 
         let slot = self.state(prefab).parked.pop_front().unwrap();
+        if self.recipe(prefab).reuses() {
+            self.objects[slot].value = 0;
+        }
         self.call(Hook::Spawn, slot);
         self.steps[slot] += 1;
         let handle = self.issue(slot);
@@ -319,7 +322,7 @@ impl Expected {
         self.issued.push(handle);
     }
 
-    fn refuses(&self, prefab: usize) -> bool {
+    pub fn refuses(&self, prefab: usize) -> bool {
         let has_none_to_recycle = self.states[&prefab].oldest_first.is_empty();
         self.is_full(prefab)
             && (self.policy(prefab).when_full == WhenFull::Reject || has_none_to_recycle)

@@ -207,6 +207,7 @@ impl<'a> Run<'a> {
             Action::AdvanceWith(ticks, scope, count) => {
                 self.advance_with::<A>(subject, ticks.get(), scope, count.get())
             }
+            Action::MakeRoom => self.make_room::<A>(subject, prefab),
             Action::StopEvents => {
                 subject.pool::<A>().stop_recording_events();
                 self.expected(A).is_recording = false;

@@ -116,6 +116,21 @@ impl Run<'_> {
         assert_eq!(result, expected);
     }
 
+    pub(super) fn make_room<const A: usize>(&mut self, subject: &mut Subject<'_>, prefab: usize) {
+        let pool = subject.pool::<A>();
+        let mut shown = None;
+        let show = |handle, probe: &mut Probe<A>| shown = Some((handle, probe.of(prefab)));
+        let result = pool.make_room(pool.prefab(NAMES[prefab]).unwrap(), show);
+
+        let expected = self.expected(A);
+        let recycles = expected.is_full(prefab) && !expected.refuses(prefab);
+        let oldest = recycles.then(|| expected.oldest_first(prefab).unwrap()[0]);
+        let entry = |slot| (typed(expected.handle(slot)), expected.objects[slot].value);
+        assert_eq!(shown, oldest.map(entry));
+        oldest.into_iter().for_each(|slot| expected.recycle(slot));
+        assert_eq!(result, Ok(expected.policy(prefab).limit != Some(expected.taken(prefab))));
+    }
+
     pub(super) fn spawn_evicting<const A: usize>(
         &mut self,
         subject: &mut Subject<'_>,
