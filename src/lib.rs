@@ -135,44 +135,25 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
+// The docs list a type's methods in the order of these modules.
 pub mod arena;
-mod cell;
+pub mod pool;
+mod multi;
+mod queue;
 mod checkpoint;
+#[cfg(feature = "serde")]
+mod save;
+
 mod error;
-mod forward;
 mod handle;
 mod ledger;
-mod lookup;
-mod memory;
-mod multi;
-mod others;
-#[cfg(feature = "rayon")]
-mod parallel;
-pub mod pool;
+mod passes;
 mod prefab;
-mod queue;
 mod report;
 pub mod side_table;
-mod sizing;
 mod slots;
-#[cfg(feature = "serde")]
-mod snapshot;
-mod stats;
-mod text;
-mod unwind;
+mod support;
 
-/// slotmap's map, which takes handles as keys. Prefer [`SideTable`].
-///
-/// **For half of all container names, `entry` returns `None` for every handle that has no entry yet.**
-/// The names of [`Arena::new`] and `"bullet"` are among them. Their generations are 2³¹ or more, which
-/// slotmap takes to be older than a vacant slot. Use `get_mut` and `insert` instead.
-///
-/// slotmap keeps index 0 for itself, so a key's index is [`Handle::index`] plus one.
-///
-/// ---
-///
-#[doc(inline)]
-pub use slotmap::SecondaryMap;
 #[cfg(feature = "std")]
 #[cfg_attr(docsrs, doc(cfg(feature = "std")))]
 #[doc(no_inline)]
@@ -180,30 +161,26 @@ pub use slotmap::SparseSecondaryMap;
 
 #[doc(inline)]
 pub use crate::arena::Arena;
-pub use crate::checkpoint::Checkpoint;
+pub use crate::checkpoint::{Checkpoint, CloneArchetypes, MultiCheckpoint};
 pub use crate::error::{
     ArchetypeError, HandleError, InsertAtError, LoadError, PrefabError, QueueError, ReserveError,
     SpawnAtError, SpawnError, SpawnNamedError,
 };
 pub use crate::handle::Handle;
 pub use crate::multi::borrow::Archetypes;
-pub use crate::multi::checkpoint::MultiCheckpoint;
-pub use crate::multi::copy::CloneArchetypes;
-#[cfg(feature = "serde")]
-pub use crate::multi::save::SaveArchetypes;
 pub use crate::multi::tuples::{Nested, Skip};
 pub use crate::multi::{AnyHandle, MultiPool};
-pub use crate::others::Others;
 #[doc(inline)]
 pub use crate::pool::Pool;
 pub use crate::pool::events::Event;
 pub use crate::prefab::{Cause, Policy, Prefab, PrefabId, Reuse, WhenFull};
 pub use crate::queue::Queue;
-pub use crate::report::{Report, ReportLine, ReportRow};
+pub use crate::report::{Report, ReportLine, ReportRow, Stats, peak_overlap};
+#[cfg(feature = "serde")]
+pub use crate::save::SaveArchetypes;
 #[doc(inline)]
 pub use crate::side_table::SideTable;
-pub use crate::sizing::peak_overlap;
-pub use crate::stats::Stats;
+pub use crate::slots::others::Others;
 
 /// The tutorial, and pages for look-up. This module exists only in the docs.
 #[cfg(any(doc, doctest))]

@@ -1,12 +1,16 @@
-//! [`Queue`]: what one job asks of a pool.
+//! [`Queue`]: what one job asks of a pool, and the calls by which the pool answers.
 
 use alloc::collections::VecDeque;
 use core::fmt;
+use core::panic::Location;
 
-use crate::error::QueueError;
+use crate::error::{PrefabError, QueueError};
 use crate::handle::{Handle, RawHandle};
-use crate::ledger::Share;
+use crate::ledger::{Abort, Caller, Repaid, Share};
+use crate::pool::Pool;
+use crate::pool::spawn::infallible;
 use crate::prefab::PrefabId;
+use crate::support::unwind::undo_on_panic;
 
 /// The spawns and releases of one job, recorded with no lock, no allocation and no borrow of the pool.
 ///
@@ -55,9 +59,6 @@ use crate::prefab::PrefabId;
 /// assert!(slimes.values().take(2).all(|slime| slimes[slime.twin].size == slime.size));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-///
-/// [`Pool::open_queues`]: crate::Pool::open_queues
-/// [`Pool::apply_queues`]: crate::Pool::apply_queues
 // Neighbours in a slice are written by different threads, so they must not share a cache line.
 #[repr(align(128))]
 pub struct Queue<T, M> {
@@ -70,7 +71,7 @@ pub struct Queue<T, M> {
     overdrawn: usize,
 }
 
-pub(crate) enum Command<M> {
+enum Command<M> {
     Spawn(RawHandle, M),
     Release(RawHandle),
 }
@@ -174,36 +175,16 @@ impl<T, M> Queue<T, M> {
         Ok(())
     }
 
-    pub(crate) fn prefab(&self) -> PrefabId<T> {
-        self.prefab
-    }
-
-    pub(crate) fn share(&self) -> &Share {
-        &self.share
-    }
-
-    pub(crate) fn share_mut(&mut self) -> &mut Share {
-        &mut self.share
-    }
-
     /// The handles of the spawns that have yet to be played.
-    pub(crate) fn promised(&self) -> impl Iterator<Item = RawHandle> {
+    fn promised(&self) -> impl Iterator<Item = RawHandle> {
         self.commands.iter().filter_map(|command| match *command {
             Command::Spawn(handle, _) => Some(handle),
             Command::Release(_) => None,
         })
     }
 
-    pub(crate) fn take_overdrawn(&mut self) -> usize {
-        core::mem::take(&mut self.overdrawn)
-    }
-
-    pub(crate) fn next_command(&mut self) -> Option<Command<M>> {
-        self.commands.pop_front()
-    }
-
     /// Leaves it as a new queue is. To its pool, one that was open has been dropped.
-    pub(crate) fn reset(&mut self) {
+    fn reset(&mut self) {
         self.share.reset();
         self.releases = 0;
         self.overdrawn = 0;
@@ -218,5 +199,139 @@ impl<T, M> fmt::Debug for Queue<T, M> {
             .field("recorded", &self.commands.len())
             .field("spawns_left", &self.share.handles_left())
             .finish_non_exhaustive()
+    }
+}
+
+/// # Queues
+///
+/// [`Queue`] has an example, and the result of each thing that can go wrong.
+impl<T> Pool<T> {
+    /// Gives each queue its share of handles, in order. One that is open already is emptied first.
+    ///
+    /// Each handle of a share reserves a parked object, which does not count toward a limit. These
+    /// objects are built in addition to the prewarm size, by the first call and by the first call after
+    /// a [`shrink`](Self::shrink). So a prefab with `prewarm(n).limit(n, ..)` has `n` slots plus the
+    /// shares of all its open queues.
+    ///
+    /// Cost: O(shares + queues²). The first call allocates four bytes a slot. Later ones allocate
+    /// nothing while the prefab stays within its prewarm size, unless a queue is still open.
+    ///
+    /// # Errors
+    ///
+    /// [`PrefabError::ForeignId`] if a queue's prefab is from another pool. Then nothing has
+    /// changed. [`PrefabError::NoRoom`] if there is no room for a share. Then that queue may be
+    /// open with a smaller share, and those after it are closed.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let mut pool = spawnpool::Pool::<u32>::with_capacity(8);
+    /// let mut queues = [spawnpool::Queue::new(pool.prefab("default")?, 1, 0)];
+    /// pool.open_queues(&mut queues)?;
+    /// assert!(queues[0].spawn(()).is_ok() && queues[0].spawn(()).is_err());
+    /// # Ok::<(), spawnpool::PrefabError>(())
+    /// ```
+    pub fn open_queues<M>(&mut self, queues: &mut [Queue<T, M>]) -> Result<(), PrefabError> {
+        queues.iter().try_for_each(|queue| self.index_of(queue.prefab).map(drop))?;
+        queues.iter_mut().for_each(Queue::reset);
+        self.ledger_mut().end_abandoned_loans();
+        for queue in queues {
+            let prefab = self.index_of(queue.prefab)?;
+            let (ledger, store) = self.parts();
+            let lent = ledger.lend(prefab, &mut queue.share, store);
+            lent.map_err(|reason| ledger.prefabs()[prefab].no_room(reason))?;
+        }
+        Ok(())
+    }
+
+    /// Plays the open queues one after another, each in the order in which it was recorded, and
+    /// closes them. Returns the number of spawns that were rejected, at a limit or because a share was
+    /// used up. [`Stats::rejected`](crate::Stats::rejected) counts them too.
+    ///
+    /// `init` gets each new object after `on_spawn`, with its message. If either panics, that one
+    /// spawn is undone and its handle never becomes live. Calling this again plays the rest.
+    ///
+    /// Cost: O(shares), and amortized O(1) for each spawn and release. No allocation.
+    ///
+    /// # Errors
+    ///
+    /// [`QueueError::Foreign`] if a queue was opened by another pool, or before this one was
+    /// rewound, loaded, restarted or copied over. Nothing has changed.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use spawnpool::{Prefab, Queue, WhenFull};
+    /// let mut bosses = Prefab::new("boss", || 0).limit(1, WhenFull::Reject).build()?;
+    /// let mut queues = [Queue::new(bosses.prefab("boss")?, 2, 0)];
+    /// bosses.open_queues(&mut queues)?;
+    /// let (first, second) = (queues[0].spawn(500)?, queues[0].spawn(900)?);
+    ///
+    /// let rejected = bosses.apply_queues(&mut queues, |_, boss, health| *boss = health)?;
+    /// assert_eq!((rejected, bosses.get(first), bosses.get(second)), (1, Some(&500), None));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[track_caller]
+    pub fn apply_queues<M>(
+        &mut self,
+        queues: &mut [Queue<T, M>],
+        mut init: impl FnMut(Handle<T>, &mut T, M),
+    ) -> Result<usize, QueueError> {
+        let caller = Location::caller();
+        let is_foreign = |share: &Share| share.is_open() && !self.ledger().loans().has(share);
+        if queues.iter().map(|queue| &queue.share).any(is_foreign) {
+            return Err(QueueError::Foreign);
+        }
+        let open = queues.iter_mut().filter(|queue| queue.share.is_open());
+        Ok(open
+            .map(|queue| self.apply_queue(queue, &mut init, caller))
+            .fold(0, usize::saturating_add))
+    }
+
+    /// Returns the number of spawns that were rejected.
+    fn apply_queue<M>(
+        &mut self,
+        queue: &mut Queue<T, M>,
+        init: &mut impl FnMut(Handle<T>, &mut T, M),
+        caller: Caller,
+    ) -> usize {
+        let repaid = self.ledger_mut().repay(&mut queue.share);
+        let play = |(pool, queue): &mut (&mut Self, &mut Queue<T, M>)| {
+            let mut rejected = 0;
+            while let Some(command) = queue.commands.pop_front() {
+                rejected += usize::from(!pool.play_command(&repaid, command, init, caller));
+            }
+            rejected
+        };
+        // The spawns that are left keep their slots, for when the queue is applied again.
+        let keep_promises = |(pool, queue): &mut (&mut Self, &mut Queue<T, M>)| {
+            repaid.lend_again(pool.ledger_mut(), &queue.share, queue.promised());
+        };
+        let rejected = undo_on_panic(&mut (&mut *self, &mut *queue), play, keep_promises);
+        let overdrawn = core::mem::take(&mut queue.overdrawn);
+        repaid.close(self.ledger_mut(), &mut queue.share, overdrawn);
+        overdrawn.saturating_add(rejected)
+    }
+
+    /// Returns `false` for a spawn that is rejected.
+    fn play_command<M>(
+        &mut self,
+        repaid: &Repaid,
+        command: Command<M>,
+        init: &mut impl FnMut(Handle<T>, &mut T, M),
+        caller: Caller,
+    ) -> bool {
+        match command {
+            Command::Release(handle) => _ = self.release_for(handle, caller),
+            Command::Spawn(handle, message) => {
+                let (ledger, store) = self.parts();
+                let Some(spawned) = repaid.spawn(ledger, handle, store, caller) else {
+                    return false;
+                };
+                let init = infallible(|handle, object| init(handle, object, message));
+                let Ok(_) = self.finish_spawn(repaid.prefab(), spawned, Abort::Seen, init);
+            }
+        }
+        true
     }
 }

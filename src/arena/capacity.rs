@@ -4,7 +4,7 @@ use super::Arena;
 use crate::error::ReserveError;
 use crate::handle::MAX_SLOTS;
 use crate::handle::RawHandle;
-use crate::memory::{Room, shrink_to};
+use crate::support::memory::{Room, shrink_to};
 
 /// The room past `count` slots that doubles an arena, as far as handles can name them.
 fn to_double(count: usize, reserved: usize) -> usize {
@@ -25,7 +25,7 @@ impl<T> Arena<T> {
     /// ```
     #[must_use]
     pub fn capacity(&self) -> usize {
-        self.free.usable() + self.reserved
+        self.usable() + self.reserved
     }
 
     /// Makes room for at least `additional` more values.
@@ -70,13 +70,18 @@ impl<T> Arena<T> {
             return Ok(());
         }
         let doubled = to_double(self.slots.count(), self.reserved);
-        let missing = additional - (self.free.usable() - self.free.taken());
+        let missing = additional - (self.usable() - self.free.taken());
         self.reserve_slots(missing.max(doubled)).map_err(|error| match error {
             ReserveError::TooManySlots { .. } => {
                 ReserveError::TooManySlots { requested: additional }
             }
             ReserveError::OutOfMemory { .. } => ReserveError::OutOfMemory { requested: additional },
         })
+    }
+
+    /// The slots that have a value, or could be given one.
+    pub(super) fn usable(&self) -> usize {
+        self.free.usable() + self.slots.unloaded().len()
     }
 
     fn reserve_slots(&mut self, usable: usize) -> Result<(), ReserveError> {
@@ -105,17 +110,16 @@ impl<T> Arena<T> {
     pub fn shrink_to_fit(&mut self) {
         let end = self.slots.claimed_end();
         let retired = (end..self.slots.count()).filter(|&slot| self.slots.is_worn_out(slot));
-        self.free.retain(retired.take(self.free.retired()).count(), |slot| slot < end);
+        if end < self.slots.count() {
+            self.free.cut_off(end, retired.count());
+        }
         self.cells.truncate(end);
         self.slots.truncate(end);
-        if self.free.set_aside().is_empty() {
-            self.slots.set_ceiling(None);
-        }
         self.reserved = 0;
         shrink_to(&mut self.cells, 0);
         self.positions.truncate(end);
         shrink_to(&mut self.positions, 0);
-        self.free.shrink_to_fit();
+        self.free.shrink_to(end);
         self.slots.shrink_to_fit();
     }
 
@@ -126,7 +130,8 @@ impl<T> Arena<T> {
     /// highest slots, and cannot shrink. After this call each high slot drops out of use when its
     /// value is removed, and a later call gives it back. No handle changes.
     ///
-    /// Cost: O(slots), or O(1) if there is nothing to do.
+    /// Cost: O(slots), or O(1) if there is nothing to do. Slots that it cannot cut off yet take one more
+    /// bit each.
     ///
     /// # Examples
     ///
@@ -141,39 +146,24 @@ impl<T> Arena<T> {
     /// assert_eq!(arena.capacity(), 1);
     /// ```
     pub fn shrink(&mut self) {
-        let is_full = self.free.peek().is_none() && self.reserved == 0;
-        let last = self.slots.count().checked_sub(1);
-        if is_full && last.is_none_or(|last| self.slots.state(last).is_claimed()) {
-            return;
-        }
-        self.slots.set_ceiling(Some(0));
-        self.free.withdraw_set_aside(true);
-        for slot in (0..self.slots.count()).filter(|&slot| self.slots.state(slot).is_waiting()) {
-            self.free.take_withdrawn();
-            self.free.put_aside(slot);
-        }
         self.shrink_to_fit();
+        // If the allocator refuses, the free slots simply stay on their list.
+        if self.free.peek().is_some() && self.slots.start_unloading().is_ok() {
+            self.unload_free_slots();
+        }
     }
 
-    /// Trades the slot that was just freed above the ceiling for the lowest that is set aside.
-    #[cold]
-    #[inline(never)]
-    pub(super) fn lower(&mut self, slot: usize) {
-        if self.slots.is_worn_out(slot) {
-            return;
+    /// Takes every slot off the free list, so that inserts take the lowest first.
+    pub(super) fn unload_free_slots(&mut self) {
+        while let Some(slot) = self.free.pop_below(0) {
+            self.slots.set_unloaded(slot, true);
         }
-        let lowest = self.slots.raise_ceiling();
-        if lowest != slot {
-            self.free.trade_set_aside(slot);
-        }
-        self.free.pop_known();
-        self.free.push(lowest);
     }
 
     /// Adds a live slot to an arena with none free, if a push will do. The caller pushes its cell.
     #[inline]
     pub(super) fn push_live_slot(&mut self) -> Option<RawHandle> {
-        if self.reserved == 0 || self.slots.ceiling().is_some() {
+        if self.reserved == 0 || self.slots.unloaded().len() > 0 {
             return None;
         }
         let handle = self.slots.push_live()?;
@@ -196,12 +186,11 @@ impl<T> Arena<T> {
     #[cold]
     #[inline(never)]
     pub(super) fn grow_and_occupy(&mut self) -> RawHandle {
-        if !self.free.set_aside().is_empty() {
-            let slot = self.free.take_set_aside();
-            self.slots.set_ceiling(Some(slot + 1));
+        if let Some(slot) = self.slots.unloaded().first() {
+            self.slots.set_unloaded(slot, false);
+            self.free.add_taken();
             return self.slots.occupy(slot);
         }
-        self.slots.set_ceiling(None);
         self.reserve(1);
         self.reserved -= 1;
         loop {
@@ -216,7 +205,7 @@ impl<T> Arena<T> {
 
     /// Gets back to `capacity` after a copy. Extra room is optional, so a refusal is no error.
     pub(super) fn regain(&mut self, capacity: usize) {
-        let _ = self.reserve_slots(capacity.saturating_sub(self.free.usable()));
+        let _ = self.reserve_slots(capacity.saturating_sub(self.usable()));
     }
 }
 

@@ -1,9 +1,9 @@
 //! Handles whose values are away.
 
 use super::Arena;
-use crate::cell;
 use crate::error::HandleError;
 use crate::handle::Handle;
+use crate::slots::cell;
 
 /// # Detaching
 ///

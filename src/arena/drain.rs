@@ -5,10 +5,10 @@ use core::iter::{self, FusedIterator};
 use core::marker::PhantomData;
 
 use super::Arena;
-use crate::cell;
-use crate::forward::forward_iterator;
 use crate::handle::{Handle, RawHandle};
-use crate::slots::Sweep;
+use crate::passes::Sweep;
+use crate::passes::forward::forward_iterator;
+use crate::slots::cell;
 
 impl<T> Arena<T> {
     /// Takes out every value with its handle, in slot order, and keeps the memory.

@@ -3,9 +3,9 @@
 use core::convert::Infallible;
 
 use super::Arena;
-use crate::cell::Filled;
 use crate::handle::{Handle, RawHandle};
-use crate::unwind::undo_on_panic;
+use crate::slots::cell::Filled;
+use crate::support::unwind::undo_on_panic;
 
 /// # Inserting
 impl<T> Arena<T> {

@@ -3,8 +3,8 @@
 use super::Arena;
 use crate::error::{InsertAtError, ReserveError, SpawnAtError};
 use crate::handle::{Handle, RawHandle};
-use crate::memory::Room;
 use crate::slots::generation::Origin;
+use crate::support::memory::Room;
 
 /// # Mirrors
 ///
@@ -63,7 +63,8 @@ impl<T> Arena<T> {
     pub fn restart(&mut self, name: &str) {
         self.clear();
         self.slots.restart(Origin::of_name(name));
-        self.free.refill(0..self.slots.count());
+        (0..self.slots.count()).for_each(|slot| self.slots.set_unloaded(slot, false));
+        self.free.reset(0, 0, 0..self.slots.count() as u32);
     }
 
     /// Sets how many slots [`insert_at`](Self::insert_at) may add before the one that it is asked
@@ -86,18 +87,12 @@ impl<T> Arena<T> {
 
     /// Makes `handle` the one that the next insert issues.
     fn make_next(&mut self, handle: RawHandle) -> Result<(), SpawnAtError<RawHandle>> {
-        self.slots.admit(handle)?;
+        self.slots.admit(handle, self.slots.count())?;
         let slot = handle.index();
         self.reserve_through(slot).map_err(SpawnAtError::NoRoom)?;
-        if self.slots.is_above_ceiling(slot) {
-            self.free.withdraw_set_aside(false);
-            for slot in
-                self.slots.above_ceiling().rev().filter(|&slot| self.slots.state(slot).is_waiting())
-            {
-                self.free.take_withdrawn();
-                self.free.push(slot);
-            }
-            self.slots.set_ceiling(None);
+        if self.slots.unloaded().contains(slot) {
+            self.slots.set_unloaded(slot, false);
+            self.free.add(slot);
         }
         while self.slots.count() <= slot {
             self.cells.push(None);
@@ -116,7 +111,7 @@ impl<T> Arena<T> {
     fn reserve_through(&mut self, slot: usize) -> Result<(), ReserveError> {
         let usable =
             (self.slots.count()..=slot).filter(|&new| !self.slots.is_worn_out(new)).count();
-        self.try_reserve(self.free.usable() - self.free.taken() + usable)?;
+        self.try_reserve(self.usable() - self.free.taken() + usable)?;
         let slots = self.cells.capacity();
         let refused = |_| ReserveError::OutOfMemory { requested: slots };
         Room::exactly(slots).reserve(&mut self.positions).map_err(refused)?;

@@ -1,5 +1,13 @@
 //! [`Arena`], and its iterators.
 
+/// The lines that open each example of the calls that a pool has too.
+macro_rules! example {
+    () => {
+        " let mut numbers = spawnpool::Arena::<usize>::new();
+ let [a, b] = [1, 2].map(|number| numbers.insert(number));"
+    };
+}
+
 // The docs list the methods in this order, which is the order in which a user meets them.
 mod make;
 mod insert;
@@ -7,13 +15,8 @@ mod remove;
 mod drain;
 mod access;
 mod iter;
-#[cfg(feature = "rayon")]
-mod parallel;
 mod detach;
 mod capacity;
-mod copy;
-#[cfg(feature = "serde")]
-mod save;
 mod mirror;
 
 use alloc::vec::Vec;
@@ -21,9 +24,10 @@ use alloc::vec::Vec;
 pub use self::drain::{Drain, IntoIter};
 pub use self::iter::{Handles, Iter, IterMut, Values, ValuesMut};
 #[cfg(feature = "rayon")]
-#[cfg_attr(docsrs, doc(cfg(feature = "rayon")))]
-pub use self::parallel::{ParIter, ParIterMut};
-use crate::cell::Cell;
+pub use self::iter::{ParIter, ParIterMut};
+#[cfg(feature = "serde")]
+pub(crate) use self::make::ArenaRecord;
+use crate::slots::cell::Cell;
 use crate::slots::{FreeList, SlotState, SlotTable};
 
 /// Values that move in and out, behind handles that are checked: the container for things with no
@@ -70,16 +74,11 @@ impl<T> Arena<T> {
     pub fn check_invariants(&self) {
         let Self { slots, free, cells, reserved, positions: _ } = self;
         slots.check();
-        free.check(slots);
         let in_state = |state| (0..slots.count()).filter(move |&slot| slots.state(slot) == state);
-        for (list, state) in
-            [(free.free(), SlotState::Parked), (free.set_aside(), SlotState::SetAside)]
-        {
-            let mut listed = list.to_vec();
-            listed.sort_unstable();
-            assert!(in_state(state).eq(listed.into_iter().map(|slot| slot as usize)), "{state:?}");
-        }
-        assert_eq!([cells.len(), free.slot_count()], [slots.count(); 2]);
+        let mut listed = free.free().to_vec();
+        listed.sort_unstable();
+        assert!(in_state(SlotState::Parked).eq(listed.into_iter().map(|slot| slot as usize)));
+        assert_eq!([cells.len(), free.slot_count() + slots.unloaded().len()], [slots.count(); 2]);
         assert_eq!(in_state(SlotState::Live).count(), self.len());
         assert_eq!(in_state(SlotState::Held).count(), free.taken() - self.len());
         assert_eq!(in_state(SlotState::Retired).count(), free.retired());

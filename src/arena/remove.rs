@@ -1,9 +1,9 @@
 //! Taking values out of an arena.
 
 use super::Arena;
-use crate::cell;
 use crate::handle::{Handle, RawHandle};
-use crate::unwind::undo_on_panic;
+use crate::slots::cell;
+use crate::support::unwind::undo_on_panic;
 
 /// # Removing
 impl<T> Arena<T> {
@@ -64,25 +64,20 @@ impl<T> Arena<T> {
     #[inline]
     pub(super) fn vacate(&mut self, handle: RawHandle) {
         self.slots.vacate(handle, &mut self.free);
-        if self.slots.is_above_ceiling(handle.index()) {
-            self.lower(handle.index());
+        if self.slots.unloaded().has_one_below(handle.index()) {
+            self.slots.lower(handle.index(), &mut self.free);
         }
     }
 
     fn vacate_all(&mut self) {
         // The detached slots are freed in their turn, as if they were live.
-        let mut held_end = self.slots.count();
-        while let Some(last) = self.slots.held().last_before(held_end) {
-            self.slots.unhold(last);
-            held_end = last;
-        }
-        let mut end = self.slots.count();
-        while self.slots.ceiling().is_some() {
-            let Some(last) = self.slots.live().previous(end) else { return };
-            self.vacate(self.slots.handle(last));
-            end = last;
+        while let Some(slot) = self.slots.held().first() {
+            self.slots.unhold(slot);
         }
         self.slots.vacate_all(&mut self.free);
+        if self.slots.unloaded().len() > 0 {
+            self.unload_free_slots();
+        }
     }
 
     #[inline]

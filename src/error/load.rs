@@ -6,7 +6,7 @@ use core::error::Error;
 use core::fmt;
 
 use super::{ArchetypeError, PrefabError, ReserveError};
-use crate::text::Quoted;
+use crate::support::text::Quoted;
 
 /// Why a checkpoint could not be loaded or rewound to.
 ///

@@ -4,8 +4,8 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use super::{Ledger, Options, PrefabIndex};
+use crate::report::Stats;
 use crate::slots::SlotState;
-use crate::stats::Stats;
 
 impl Ledger {
     /// Panics unless every invariant holds, in a pool that has `stored` objects.
@@ -23,9 +23,6 @@ impl Ledger {
         for prefab in self.prefabs.all() {
             let free = &self.prefabs[prefab].free;
             free.free().iter().for_each(|&slot| list(slot as usize, (SlotState::Parked, prefab)));
-            free.set_aside()
-                .iter()
-                .for_each(|&slot| list(slot as usize, (SlotState::SetAside, prefab)));
             self.oldest_first(prefab)
                 .into_iter()
                 .flatten()
@@ -42,7 +39,7 @@ impl Ledger {
             let options = self.prefabs[prefab].options();
             let is_listed = match state {
                 SlotState::Live => options.has(Options::AGE_ORDER),
-                SlotState::Parked | SlotState::SetAside | SlotState::Lent => true,
+                SlotState::Parked | SlotState::Lent => true,
                 SlotState::Held | SlotState::Unloaded | SlotState::Retired | SlotState::Absent => {
                     false
                 }
@@ -61,7 +58,7 @@ impl Ledger {
                 );
             }
             if state != SlotState::Unloaded {
-                assert_eq!(self.tables.stock.maker(slot), Some(prefab), "a placeholder is in use");
+                assert_eq!(self.tables.stock.maker(slot), Some(prefab), "a filler is in use");
                 states[prefab.get()].push(state);
             }
         }
@@ -75,9 +72,8 @@ impl Ledger {
         let live = count(SlotState::Live);
         let taken = live + own.suspended;
         assert_eq!(own.suspended, count(SlotState::Held));
-        own.free.check(&self.slots);
         assert_eq!(
-            [own.free.slot_count(), own.free.taken(), own.free.withdrawn(), own.free.retired()],
+            [own.free.slot_count(), own.free.taken(), own.free.lent(), own.free.retired()],
             [states.len(), taken, count(SlotState::Lent), count(SlotState::Retired)]
         );
         assert!(taken <= own.policy().most_live() && taken <= own.peak());
@@ -86,7 +82,6 @@ impl Ledger {
 
         let options = own.options();
         assert_eq!(options.has(Options::SHARED), self.prefabs.all().count() > 1);
-        assert!(options.has(Options::SHRUNK) || self.slots.ceiling().is_none());
         let keeps_ages = own.policy().recycles() || options.has(Options::ALWAYS_AGE_ORDER);
         assert_eq!(options.has(Options::AGE_ORDER), keeps_ages);
         self.tables.ages.check(own.by_age, if keeps_ages { live } else { 0 });

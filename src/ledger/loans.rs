@@ -1,12 +1,14 @@
-//! Which queue has which lent slots.
+//! Lending slots to queues, and playing their spawns.
 
 use alloc::collections::{TryReserveError, VecDeque};
 use alloc::sync::{Arc, Weak};
 use alloc::vec::Vec;
 
-use super::{PrefabIndex, Prefabs};
+use super::grow::Growth;
+use super::{Awake, Caller, Ledger, Options, PrefabIndex, Prefabs, Spawned, Store};
+use crate::error::ReserveError;
 use crate::handle::RawHandle;
-use crate::slots::SlotTable;
+use crate::slots::{SlotState, SlotTable};
 
 /// A queue's side of its loan.
 pub(crate) struct Share {
@@ -55,7 +57,7 @@ impl Share {
 #[derive(Default)]
 struct Loan {
     queue: Option<Weak<()>>,
-    prefab: PrefabIndex,
+    prefab: Awake,
     slots: Vec<u32>,
 }
 
@@ -90,11 +92,7 @@ pub(crate) struct Loans {
 
 impl Loans {
     /// Opens `share`, with no slots yet.
-    pub(super) fn begin(
-        &mut self,
-        share: &mut Share,
-        prefab: PrefabIndex,
-    ) -> Result<(), TryReserveError> {
+    fn begin(&mut self, share: &mut Share, prefab: Awake) -> Result<(), TryReserveError> {
         let place = self.all.iter().take_while(|loan| loan.queue.is_some()).count();
         if place == self.all.len() {
             self.all.try_reserve(1)?;
@@ -119,35 +117,22 @@ impl Loans {
     }
 
     /// Adds a handle for the queue to give out.
-    pub(super) fn add(&mut self, share: &mut Share, handle: RawHandle) {
+    fn add(&mut self, share: &mut Share, handle: RawHandle) {
         self.add_slot(share, handle.index());
         share.handles.push_back(handle);
     }
 
-    pub(super) fn add_slot(&mut self, share: &Share, slot: usize) {
+    fn add_slot(&mut self, share: &Share, slot: usize) {
         self.of(share).slots.push(slot as u32);
     }
 
     /// Puts the share's slots back on top of their list, and lets later spawns have the handles that
-    /// it did not give out. A slot above the ceiling cannot be listed, so it stays lent for its spawn.
-    /// Returns the prefab.
-    pub(super) fn repay(
-        &mut self,
-        share: &mut Share,
-        slots: &mut SlotTable,
-        prefabs: &mut Prefabs,
-    ) -> PrefabIndex {
+    /// it did not give out. Returns the prefab.
+    fn repay(&mut self, share: &mut Share, slots: &mut SlotTable, prefabs: &mut Prefabs) -> Awake {
         let loan = self.of(share);
         let free = &mut prefabs[loan.prefab].free;
-        for slot in loan.slots.drain(..).rev().map(|slot| slot as usize) {
-            if !slots.is_above_ceiling(slot) {
-                slots.give_back(slot, free);
-            }
-        }
+        loan.slots.drain(..).rev().for_each(|slot| slots.give_back(slot as usize, free));
         for unseen in share.handles.drain(..) {
-            if slots.is_pending(unseen) {
-                slots.give_back(unseen.index(), free);
-            }
             if slots.is_just_past(unseen) {
                 slots.skip_to(unseen);
             }
@@ -155,7 +140,7 @@ impl Loans {
         loan.prefab
     }
 
-    pub(super) fn end(&mut self, share: &mut Share) {
+    fn end(&mut self, share: &mut Share) {
         self.of(share).end();
         share.loan = None;
     }
@@ -193,6 +178,114 @@ impl Loans {
 
     /// The lent slots with their prefabs, in the order in which they would be given back.
     pub(super) fn slots(&self) -> impl Iterator<Item = (PrefabIndex, u32)> {
-        self.all.iter().flat_map(|loan| loan.slots.iter().map(|&slot| (loan.prefab, slot)))
+        self.all.iter().flat_map(|loan| loan.slots.iter().map(|&slot| (loan.prefab.index(), slot)))
+    }
+}
+
+/// A queue whose slots are back in the pool, and whose spawns are being played.
+#[must_use = "the queue must be closed, or lent its slots again"]
+pub(crate) struct Repaid {
+    prefab: Awake,
+}
+
+impl Repaid {
+    pub(crate) fn prefab(&self) -> PrefabIndex {
+        self.prefab.index()
+    }
+
+    /// Spawns at a handle that the queue gave out, or counts a rejection.
+    pub(crate) fn spawn(
+        &self,
+        ledger: &mut Ledger,
+        handle: RawHandle,
+        store: &mut dyn Store,
+        caller: Caller,
+    ) -> Option<Spawned> {
+        let prefab = self.prefab;
+        // A `spawn_at` may have taken the slot from the queue.
+        let may_spawn = ledger.slots.is_just_past(handle) && !ledger.prefabs[prefab].refuses();
+        let spawned = may_spawn.then(|| ledger.place(prefab, handle, store, caller).ok()).flatten();
+        if spawned.is_none() {
+            ledger.count_rejections(prefab, 1);
+        }
+        spawned
+    }
+
+    /// Lends the queue the slots of the spawns that a panic has left unplayed.
+    pub(crate) fn lend_again(
+        &self,
+        ledger: &mut Ledger,
+        share: &Share,
+        promised: impl Iterator<Item = RawHandle>,
+    ) {
+        for handle in promised {
+            let slot = handle.index();
+            let is_own = ledger.slots.state(slot) == SlotState::Parked
+                && ledger.owner(slot) == self.prefab();
+            if is_own && ledger.slots.is_just_past(handle) {
+                let free = &mut ledger.prefabs[self.prefab].free;
+                free.raise(slot, &mut ledger.tables.positions);
+                free.pop_known();
+                ledger.slots.skip_to(handle);
+                ledger.slots.lend(slot, free);
+                ledger.loans.add_slot(share, slot);
+            }
+        }
+    }
+
+    /// Closes the queue, whose share was `overdrawn` by that many spawns.
+    pub(crate) fn close(self, ledger: &mut Ledger, share: &mut Share, overdrawn: usize) {
+        ledger.count_rejections(self.prefab, overdrawn);
+        ledger.loans.end(share);
+    }
+}
+
+impl Ledger {
+    /// Opens a queue, and gives it its handles.
+    pub(crate) fn lend(
+        &mut self,
+        prefab: PrefabIndex,
+        share: &mut Share,
+        store: &mut dyn Store,
+    ) -> Result<(), ReserveError> {
+        let prefab = self.wake(prefab, store)?;
+        let state = &self.prefabs[prefab];
+        let prewarm = state.policy().prewarm;
+        let missing = prewarm.saturating_add(share.size()).saturating_sub(state.free.usable());
+        // Shares come on top of the prewarm size. A prefab with less was trimmed on purpose.
+        if missing > 0 && state.free.usable() + state.free.lent() >= prewarm {
+            self.grow(prefab, missing, Growth::Prewarm, store)?;
+        }
+        // Applying must not allocate, so its table is made now.
+        if !self.tables.in_use().has(Options::POSITIONS) {
+            self.use_tables(Options::POSITIONS)?;
+        }
+        let refused = ReserveError::OutOfMemory { requested: share.size() };
+        self.slots
+            .start_lending()
+            .and_then(|()| self.loans.begin(share, prefab))
+            .map_err(|_| refused)?;
+        while share.handles_left() < share.size() {
+            self.ensure_parked(prefab, store)?;
+            // Or a share could go on using the same high slots for ever.
+            if let Some(slot) = self.prefabs[prefab].free.peek() {
+                self.lower(prefab.index(), slot, store);
+            }
+            let free = &mut self.prefabs[prefab].free;
+            if let Some(handle) = free.pop().and_then(|slot| self.slots.lend(slot, free)) {
+                self.loans.add(share, handle);
+            }
+        }
+        Ok(())
+    }
+
+    /// Begins to apply a queue that this ledger has opened.
+    pub(crate) fn repay(&mut self, share: &mut Share) -> Repaid {
+        Repaid { prefab: self.loans.repay(share, &mut self.slots, &mut self.prefabs) }
+    }
+
+    /// Takes back what dropped queues held.
+    pub(crate) fn end_abandoned_loans(&mut self) {
+        self.loans.end_abandoned(&mut self.slots, &mut self.prefabs);
     }
 }

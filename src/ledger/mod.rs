@@ -4,34 +4,68 @@
 //! that span them, and each is whole: it leaves the ledger sound, and calls on the [`Store`] for
 //! whatever the objects need.
 
-mod callers;
 mod check;
 mod grow;
 mod loans;
-mod placed;
+mod mirror;
 mod play;
 mod prefab;
 mod prefabs;
 pub(crate) mod record;
-mod replace;
-mod restore;
+mod register;
 mod shrink;
-mod store;
 mod suspend;
 mod tables;
 
+use alloc::collections::BTreeMap;
+
 use self::loans::Loans;
-pub(crate) use self::loans::Share;
-pub(crate) use self::placed::Repaid;
+pub(crate) use self::loans::{Repaid, Share};
 pub(crate) use self::play::{Abort, Refusal, Spawned};
-pub(crate) use self::prefabs::{PrefabIndex, Prefabs};
-pub(crate) use self::store::Store;
+pub(crate) use self::prefabs::{Awake, PrefabIndex, Prefabs, Sequence};
 pub(crate) use self::tables::{ByAge, Caller, Cursor, RawEvent};
 use self::tables::{Options, Tables, Timers};
-use crate::error::HandleError;
+use crate::error::{HandleError, ReserveError};
 use crate::handle::RawHandle;
+use crate::prefab::Cause;
 use crate::slots::SlotTable;
 use crate::slots::generation::Origin;
+use crate::slots::lookup::cannot_index;
+use crate::support::memory::Room;
+use crate::support::text::Printable;
+
+/// A pool's objects, with their type forgotten. It is all the code that an archetype adds to what is
+/// off the hot paths.
+///
+/// A factory, a hook or a `Drop` may panic, so the ledger is sound whenever it runs one.
+pub(crate) trait Store {
+    /// Says whether it could.
+    fn try_reserve(&mut self, room: Room) -> bool;
+    fn shrink_to_fit(&mut self);
+    /// Builds an object at the end.
+    fn push_new(&mut self, prefab: PrefabIndex);
+    /// Whether it knows how to make a `T::default()`.
+    fn has_default(&self) -> bool;
+    /// Puts a default at `slot`, which may be the next new one, if it knows how.
+    fn put_default(&mut self, slot: usize);
+    /// Builds an object in place of the one at `slot`, and lets `commit` note that. Only then does it
+    /// destroy the old one, with the `on_destroy` of `old_maker`.
+    fn replace(
+        &mut self,
+        slot: usize,
+        prefab: PrefabIndex,
+        old_maker: Option<PrefabIndex>,
+        commit: &mut dyn FnMut(),
+    );
+    fn swap(&mut self, a: usize, b: usize);
+    /// Drops the objects from `end` on.
+    fn truncate(&mut self, end: usize);
+    fn run_on_spawn(&mut self, slot: usize, prefab: PrefabIndex);
+    fn run_on_release(&mut self, slot: usize, prefab: PrefabIndex, cause: Cause);
+    fn run_on_destroy(&mut self, slot: usize, prefab: PrefabIndex);
+    /// Keeps `on_destroy` from running again.
+    fn skip_on_destroy(&mut self);
+}
 
 pub(crate) struct Ledger {
     slots: SlotTable,
@@ -110,5 +144,59 @@ impl Ledger {
         let state = &self.prefabs[prefab];
         let by_age = || self.tables.ages.oldest_first(state.by_age, state.live());
         state.options().has(Options::AGE_ORDER).then(by_age)
+    }
+}
+
+/// A prefab, and the file and the line that spawned from it.
+type Spawner = (PrefabIndex, &'static str, u32);
+
+/// The lines of the program that spawned and released the objects.
+impl Ledger {
+    pub(crate) fn record_callers(&mut self) -> Result<(), ReserveError> {
+        self.use_tables(Options::CALLERS)?;
+        self.prefabs.iter_mut().for_each(|state| state.turn_on(Options::CALLERS));
+        Ok(())
+    }
+
+    pub(crate) fn spawned_at(&self, handle: RawHandle) -> Option<Caller> {
+        let is_spawned = self.slots.contains(handle) || self.slots.is_held(handle);
+        self.tables.callers.spawn_of(handle.index()).filter(|_| is_spawned)
+    }
+
+    pub(crate) fn released_at(&self, handle: RawHandle) -> Option<Caller> {
+        self.tables.callers.release_of(handle).map(|release| release.caller)
+    }
+
+    /// How many of the live objects each line has spawned.
+    pub(crate) fn live_by_spawner(&self) -> BTreeMap<Spawner, usize> {
+        let mut counts = BTreeMap::new();
+        if self.tables.in_use().has(Options::CALLERS) {
+            for slot in self.slots.live().runs().flatten() {
+                if let Some(caller) = self.tables.callers.spawn_of(slot) {
+                    *counts.entry((self.owner(slot), caller.file(), caller.line())).or_default() +=
+                        1;
+                }
+            }
+        }
+        counts
+    }
+
+    /// Panics for a handle that is not live, and says who released it if that is known.
+    #[cold]
+    #[inline(never)]
+    #[track_caller]
+    pub(crate) fn cannot_index(&self, handle: RawHandle) -> ! {
+        let error = self.why_refused(handle);
+        let Some(release) = self.tables.callers.release_of(handle) else {
+            cannot_index(handle, error)
+        };
+        let cause = match release.cause {
+            Cause::Released => "released",
+            Cause::Expired => "expired",
+            Cause::Recycled => "recycled",
+        };
+        let file = Printable(release.caller.file());
+        let line = release.caller.line();
+        cannot_index(handle, format_args!("{error}, released at {file}:{line} ({cause})"))
     }
 }

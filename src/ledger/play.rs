@@ -2,11 +2,11 @@
 
 use super::prefab::{PrefabState, count};
 use super::tables::Tables;
-use super::{Caller, Cursor, Ledger, Options, PrefabIndex, RawEvent, Store};
+use super::{Awake, Caller, Cursor, Ledger, Options, PrefabIndex, RawEvent, Store};
 use crate::error::{ReserveError, SpawnError};
 use crate::handle::RawHandle;
 use crate::prefab::Cause;
-use crate::slots::{SlotState, WORD};
+use crate::slots::WORD;
 
 /// An object that has just been made live. If `on_spawn` or `init` then fails, the spawn is
 /// [aborted](Ledger::abort_spawn).
@@ -55,7 +55,7 @@ const TRACKS_SPAWNS: Options = Options::AGE_ORDER
 const TRACKS_RELEASES: Options = Options::AGE_ORDER.with(Options::DEADLINES);
 /// The options that give a release more to do once the object is parked.
 const FOLLOWS_RELEASES: Options =
-    Options::EVENTS.with(Options::SHRUNK).with(Options::RELEASE_HOOK).with(Options::CALLERS);
+    Options::EVENTS.with(Options::RELEASE_HOOK).with(Options::CALLERS);
 
 /// Enters a newly live object in the tables that its prefab uses.
 // The work is out of line, so that archetypes share it and a spawn with no options keeps its registers.
@@ -166,31 +166,25 @@ impl Ledger {
         store: &mut dyn Store,
         caller: Caller,
     ) -> Result<Spawned, Refusal> {
-        let spawned = self.get_below_limit(prefab, store, caller).and_then(|()| {
-            self.ensure_parked(prefab, store).map_err(Refusal::NoRoom)?;
-            self.try_spawn(prefab, caller).ok_or(Refusal::Full)
-        });
+        let prefab = self.wake(prefab, store).map_err(Refusal::NoRoom)?;
+        let spawned = if self.prefabs[prefab].refuses() {
+            Err(Refusal::Full)
+        } else {
+            self.recycle_if_full(prefab, store, caller);
+            let grown = self.ensure_parked(prefab, store).map_err(Refusal::NoRoom);
+            grown.and_then(|()| self.try_spawn(prefab.index(), caller).ok_or(Refusal::Full))
+        };
         spawned.inspect_err(|_| self.count_rejections(prefab, 1))
     }
 
-    /// Wakes a prefab that is dormant, and recycles the oldest object of one that is full.
     #[inline]
-    pub(super) fn get_below_limit(
-        &mut self,
-        prefab: PrefabIndex,
-        store: &mut dyn Store,
-        caller: Caller,
-    ) -> Result<(), Refusal> {
-        self.wake(prefab, store).map_err(Refusal::NoRoom)?;
-        let state = &self.prefabs[prefab];
-        if state.is_full() {
-            let oldest = state.next_to_recycle();
-            self.release_slot(oldest.ok_or(Refusal::Full)?, Cause::Recycled, store, caller);
+    pub(super) fn recycle_if_full(&mut self, prefab: Awake, store: &mut dyn Store, caller: Caller) {
+        if let Some(oldest) = self.prefabs[prefab].next_to_recycle() {
+            self.release_slot(oldest, Cause::Recycled, store, caller);
         }
-        Ok(())
     }
 
-    pub(crate) fn count_rejections(&mut self, prefab: PrefabIndex, spawns: usize) {
+    pub(crate) fn count_rejections(&mut self, prefab: Awake, spawns: usize) {
         let rejected = &mut self.prefabs[prefab].counters.rejected;
         *rejected = rejected.saturating_add(spawns as u64);
     }
@@ -249,11 +243,6 @@ impl Ledger {
             }
             Abort::Unseen => self.slots.unoccupy(slot, &mut state.free),
         }
-        // Only a queue spawns above the ceiling, where a slot may not be listed.
-        if self.slots.state(slot) == SlotState::SetAside {
-            state.free.pop_known();
-            state.free.put_aside(slot);
-        }
     }
 }
 
@@ -272,16 +261,13 @@ impl Ledger {
         let (state, totals) = self.prefabs.with_totals(prefab);
         self.slots.vacate(handle, &mut state.free);
         let options = state.options();
-        if options == Options::NONE {
-            return;
-        }
         if options.has(Options::SHARED) {
             totals.note_releases(1);
         }
         if options.has(TRACKS_RELEASES) {
             untrack(&mut self.tables, state, handle.index());
         }
-        if options.has(FOLLOWS_RELEASES) {
+        if options.has(FOLLOWS_RELEASES) || self.slots.unloaded().has_one_below(handle.index()) {
             self.follow_release(handle, cause, store, caller);
         }
     }
@@ -294,15 +280,12 @@ impl Ledger {
         store: &mut dyn Store,
         caller: Caller,
     ) {
-        let mut slot = handle.index();
-        let prefab = self.owner(slot);
+        let prefab = self.owner(handle.index());
         let options = self.prefabs[prefab].options();
         if options.has(Options::EVENTS | Options::CALLERS) {
             announce_release(&mut self.tables, options, handle, cause, caller);
         }
-        if options.has(Options::SHRUNK) {
-            slot = self.lower_released(slot, store);
-        }
+        let slot = self.lower(prefab, handle.index(), store);
         if options.has(Options::RELEASE_HOOK) {
             store.run_on_release(slot, prefab, cause);
         }
@@ -335,7 +318,7 @@ impl Ledger {
         }
         let sees_each = FOLLOWS_RELEASES | TRACKS_RELEASES | Options::SHARED;
         let oldest = &mut self.prefabs[PrefabIndex::ZERO];
-        if !oldest.options().has(sees_each) {
+        if !oldest.options().has(sees_each) && self.slots.unloaded().len() == 0 {
             return self.slots.vacate_all(&mut oldest.free);
         }
         let mut end = self.slots.count();
@@ -363,10 +346,10 @@ impl Ledger {
         self.tables.timers.next_due().map(|slot| self.slots.handle(slot))
     }
 
-    /// Whether releases leave the objects alone: they run no hook, and move none below a ceiling.
+    /// Whether releases leave the objects alone: they run no hook, and move none to an unloaded slot.
     #[inline]
     pub(crate) fn can_expire_in_bulk(&self) -> bool {
-        !self.tables.in_use().has(Options::RELEASE_HOOK) && self.slots.ceiling().is_none()
+        !self.tables.in_use().has(Options::RELEASE_HOOK) && self.slots.unloaded().len() == 0
     }
 
     /// Releases the first `count` objects that the last advance found due, [if it

@@ -7,8 +7,8 @@ use super::tables::{AgeOrder, Options};
 use crate::error::{PrefabError, ReserveError};
 use crate::handle::RawHandle;
 use crate::prefab::{Policy, Settings};
+use crate::report::Stats;
 use crate::slots::{FreeList, SlotTable};
-use crate::stats::Stats;
 
 /// The most objects that have been live or suspended at once.
 #[derive(Clone, Copy)]
@@ -72,6 +72,8 @@ pub(crate) struct PrefabState {
     name: Arc<str>,
     /// A hash of the pool's name and the prefab's, by which a foreign `PrefabId` is told.
     tag: u32,
+    /// When it was last registered, among the prefabs of a multi-pool.
+    pub(super) registered_at: usize,
     policy: Policy,
     options: Options,
     peak: Peak,
@@ -98,6 +100,7 @@ impl PrefabState {
         Self {
             name,
             tag,
+            registered_at: 0,
             policy,
             options,
             peak: Peak::of(0),
@@ -111,7 +114,8 @@ impl PrefabState {
 
     /// The same settings, with no objects and no history.
     pub(super) fn emptied(&self) -> Self {
-        Self::without_objects(self.name.clone(), self.tag, self.policy, self.options)
+        let state = Self::without_objects(self.name.clone(), self.tag, self.policy, self.options);
+        Self { registered_at: self.registered_at, ..state }
     }
 
     pub(crate) fn name(&self) -> &Arc<str> {
@@ -131,6 +135,10 @@ impl PrefabState {
     #[inline]
     pub(super) fn options(&self) -> Options {
         self.options
+    }
+
+    pub(crate) fn registered_at(&self) -> usize {
+        self.registered_at
     }
 
     pub(super) fn live(&self) -> usize {
@@ -172,6 +180,11 @@ impl PrefabState {
     #[inline]
     pub(crate) fn refuses(&self) -> bool {
         self.is_full() && self.next_to_recycle().is_none()
+    }
+
+    /// The parked objects that its prewarm size calls for.
+    pub(super) fn parked_to_keep(&self) -> usize {
+        self.policy.prewarm.saturating_sub(self.free.taken())
     }
 
     /// The objects that it may still build. A save can bring more than its limit, if some are parked.
@@ -253,6 +266,7 @@ impl PrefabState {
         let Self {
             name,
             tag,
+            registered_at,
             policy,
             options,
             peak,
@@ -264,6 +278,7 @@ impl PrefabState {
         } = self;
         name.clone_from(&source.name);
         *tag = source.tag;
+        *registered_at = source.registered_at;
         *policy = source.policy;
         *options = source.options;
         *peak = source.peak;

@@ -3,13 +3,14 @@
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::ops::{Index, IndexMut};
+use core::sync::atomic::{AtomicUsize, Ordering};
 
 use super::prefab::{Peak, PrefabState};
 use super::tables::Options;
 use crate::error::PrefabError;
 use crate::handle::RawHandle;
+use crate::report::Stats;
 use crate::slots::generation::hash_name;
-use crate::stats::Stats;
 
 /// A prefab's place among all that its pool has ever had. It never changes, so ids can hold it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -27,6 +28,37 @@ impl PrefabIndex {
     pub(crate) fn get(self) -> usize {
         let Self(position) = self;
         position as usize
+    }
+}
+
+/// A prefab that is not dormant. Whatever gives a prefab objects, or counts against it, takes one of
+/// these, so no path can forget to [wake](super::Ledger::wake) it.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Awake(PrefabIndex);
+
+impl Awake {
+    #[inline]
+    pub(crate) fn index(self) -> PrefabIndex {
+        let Self(index) = self;
+        index
+    }
+}
+
+/// Numbers the registrations of a multi-pool. Its pools share it, since a prefab can wake while its
+/// pool is borrowed.
+#[derive(Clone, Default)]
+pub(crate) struct Sequence(Arc<AtomicUsize>);
+
+impl Sequence {
+    pub(crate) fn next(&self) -> usize {
+        let Self(last) = self;
+        last.fetch_add(1, Ordering::Relaxed)
+    }
+
+    /// Makes its numbers follow those that `other` has given.
+    pub(crate) fn catch_up(&self, other: &Self) {
+        let Self(last) = self;
+        last.fetch_max(other.next(), Ordering::Relaxed);
     }
 }
 
@@ -74,6 +106,7 @@ pub(crate) struct Prefabs {
     was_reordered: bool,
     /// Kept only while there are several states, so that a lone prefab counts each spawn once.
     totals: Totals,
+    sequence: Option<Sequence>,
 }
 
 impl Prefabs {
@@ -85,6 +118,7 @@ impl Prefabs {
             first: PrefabIndex::ZERO,
             was_reordered: false,
             totals: Totals::new(0, 0),
+            sequence: None,
         }
     }
 
@@ -116,12 +150,17 @@ impl Prefabs {
     }
 
     #[inline]
-    pub(crate) fn has_dormant(&self) -> bool {
-        self.order.len() != self.states.len()
+    pub(crate) fn awake(&self, prefab: PrefabIndex) -> Option<Awake> {
+        self.place(prefab).map(|_| Awake(prefab))
+    }
+
+    /// The prefab at `place` in the order.
+    pub(super) fn at(&self, place: usize) -> Awake {
+        Awake(self.order[place])
     }
 
     /// Every prefab, the dormant ones too.
-    pub(super) fn all(&self) -> impl Iterator<Item = PrefabIndex> + use<> {
+    pub(super) fn all(&self) -> impl ExactSizeIterator<Item = PrefabIndex> + use<> {
         (0..self.states.len()).map(PrefabIndex::new)
     }
 
@@ -213,11 +252,22 @@ impl Prefabs {
     }
 
     /// Puts a dormant prefab at the end of the order.
-    pub(super) fn enroll(&mut self, prefab: PrefabIndex) {
+    pub(super) fn enroll(&mut self, prefab: PrefabIndex) -> Awake {
+        self.renumber(prefab);
         self.was_reordered |= self.order.last().is_some_and(|&last| last > prefab);
         self.places[prefab.get()] = Some(self.order.len() as u32);
         self.order.push(prefab);
         self.first = self.order[0];
+        Awake(prefab)
+    }
+
+    /// Makes a prefab the latest of its multi-pool.
+    pub(super) fn renumber(&mut self, prefab: PrefabIndex) {
+        self[prefab].registered_at = self.sequence.as_ref().map_or(0, Sequence::next);
+    }
+
+    pub(super) fn set_sequence(&mut self, sequence: Sequence) {
+        self.sequence = Some(sequence);
     }
 
     /// Makes the prefabs called `names`, which it has, the registered ones.
@@ -237,6 +287,9 @@ impl Prefabs {
     /// Puts first the prefabs that `earlier` had registered, in its order.
     pub(super) fn follow_order_of(&mut self, earlier: &Self) {
         self.order.sort_by_key(|&prefab| earlier.place(prefab).unwrap_or(usize::MAX));
+        for &prefab in earlier.order() {
+            self[prefab].registered_at = earlier[prefab].registered_at;
+        }
         self.was_reordered = earlier.was_reordered || !self.order.is_sorted();
         self.note_places();
     }
@@ -274,7 +327,8 @@ impl Prefabs {
     }
 
     fn copy_order_from(&mut self, source: &Self) {
-        let Self { states: _, places, order, first, was_reordered, totals: _ } = self;
+        let Self { states: _, places, order, first, was_reordered, totals: _, sequence } = self;
+        sequence.clone_from(&source.sequence);
         places.clone_from(&source.places);
         order.clear();
         order.reserve(places.len());
@@ -297,5 +351,21 @@ impl IndexMut<PrefabIndex> for Prefabs {
     #[inline]
     fn index_mut(&mut self, prefab: PrefabIndex) -> &mut PrefabState {
         &mut self.states[prefab.get()]
+    }
+}
+
+impl Index<Awake> for Prefabs {
+    type Output = PrefabState;
+
+    #[inline]
+    fn index(&self, prefab: Awake) -> &PrefabState {
+        &self[prefab.index()]
+    }
+}
+
+impl IndexMut<Awake> for Prefabs {
+    #[inline]
+    fn index_mut(&mut self, prefab: Awake) -> &mut PrefabState {
+        &mut self[prefab.index()]
     }
 }

@@ -1,13 +1,14 @@
-//! Finding the pool of a type.
+//! Finding the pool of a type, and what can be asked of a pool whose type is forgotten.
 
 use alloc::boxed::Box;
-use core::any::{Any, TypeId};
+use alloc::vec::Vec;
+use core::any::{Any, TypeId, type_name};
 use core::hash::{Hash, Hasher};
 use core::mem;
 
 use smallvec::SmallVec;
 
-use super::erased::ErasedPool;
+use crate::handle::RawHandle;
 use crate::ledger::{Ledger, Prefabs, Store};
 use crate::pool::Pool;
 
@@ -16,42 +17,54 @@ const HINTS: usize = 256;
 /// The hint for a hash that several archetypes share, or for one too far down the list.
 const SEARCH: u8 = u8::MAX;
 
-pub(super) struct Entry {
+pub(crate) struct Entry {
     archetype: TypeId,
-    pub(super) pool: Box<dyn ErasedPool>,
+    /// When it was added, for a pool that is put here by assignment and so has no numbers of its own.
+    pub(crate) added_at: usize,
+    pub(crate) pool: Box<dyn ErasedPool>,
 }
 
 impl Entry {
-    pub(super) fn new<T: Send + Sync + 'static>(pool: Pool<T>) -> Self {
-        Self { archetype: TypeId::of::<T>(), pool: Box::new(pool) }
+    pub(crate) fn new<T: Send + Sync + 'static>(pool: Pool<T>) -> Self {
+        Self { archetype: TypeId::of::<T>(), added_at: 0, pool: Box::new(pool) }
     }
 
-    pub(super) fn empty<T: Send + Sync + 'static>() -> Self {
+    pub(crate) fn empty<T: Send + Sync + 'static>() -> Self {
         Self::new(Pool::<T>::without_prefabs())
     }
 
     #[inline]
-    pub(super) fn archetype(&self) -> TypeId {
+    pub(crate) fn archetype(&self) -> TypeId {
         self.archetype
     }
 
-    pub(super) fn prefabs(&self) -> &Prefabs {
+    pub(crate) fn prefabs(&self) -> &Prefabs {
         self.pool.ledger().prefabs()
     }
 
+    /// When each of its prefabs was registered.
+    pub(crate) fn registrations(&self) -> impl Iterator<Item = usize> {
+        let prefabs = self.prefabs();
+        prefabs.order().iter().map(|&prefab| prefabs[prefab].registered_at().max(self.added_at))
+    }
+
+    pub(crate) fn first_registration(&self) -> Option<usize> {
+        self.registrations().min()
+    }
+
     /// Whether a rewind went back to before the pool was made, so that it counts for nothing.
-    pub(super) fn is_dormant(&self) -> bool {
+    pub(crate) fn is_dormant(&self) -> bool {
         self.prefabs().order().is_empty()
     }
 
     #[inline]
-    pub(super) fn downcast_mut<T: 'static>(&mut self) -> Option<&mut Pool<T>> {
+    pub(crate) fn downcast_mut<T: 'static>(&mut self) -> Option<&mut Pool<T>> {
         (&mut *self.pool as &mut dyn Any).downcast_mut()
     }
 }
 
-/// One pool for each archetype, in the order of registration.
-pub(super) struct Directory {
+/// One pool for each archetype.
+pub(crate) struct Directory {
     entries: SmallVec<[Entry; 8]>,
     /// By a hash of the type, the only entry that can be its pool, or `SEARCH`. The hash differs
     /// from build to build, and affects nothing but speed.
@@ -84,43 +97,51 @@ fn hint_slot(archetype: TypeId) -> usize {
 }
 
 impl Directory {
-    pub(super) fn new() -> Self {
+    pub(crate) fn new() -> Self {
         Self { entries: SmallVec::new(), hints: [0; HINTS] }
     }
 
-    pub(super) fn push(&mut self, entry: Entry) {
+    pub(crate) fn push(&mut self, entry: Entry) {
         self.entries.push(entry);
         self.rebuild_hints();
     }
 
-    pub(super) fn remove(&mut self, archetype: TypeId) -> Option<Entry> {
-        let entry = self.entries.remove(self.position(archetype)?);
+    /// Drops a pool, with no `on_destroy`.
+    pub(crate) fn discard(&mut self, archetype: TypeId) {
+        let Some(position) = self.position(archetype) else { return };
+        let mut entry = self.entries.remove(position);
         self.rebuild_hints();
-        Some(entry)
+        let (_, store) = entry.pool.parts();
+        store.skip_on_destroy();
     }
 
-    pub(super) fn move_to_end(&mut self, position: usize) {
-        self.entries[position..].rotate_left(1);
-        self.rebuild_hints();
-    }
-
-    /// Each pool with its type forgotten.
-    pub(super) fn parts(&mut self) -> impl Iterator<Item = (&mut Ledger, &mut dyn Store)> {
+    /// Each pool with its type forgotten, in the order of registration.
+    pub(crate) fn parts(&mut self) -> impl Iterator<Item = (&mut Ledger, &mut dyn Store)> {
+        self.sort();
         self.entries.iter_mut().map(|entry| entry.pool.parts())
     }
 
-    pub(super) fn sort_by_key<K: Ord>(&mut self, key: impl Fn(TypeId) -> K) {
-        self.entries.sort_by_key(|entry| key(entry.archetype));
-        self.rebuild_hints();
+    /// The pools that are not dormant, in the order of registration.
+    pub(crate) fn in_order(&self) -> Vec<&Entry> {
+        let mut entries: Vec<_> = self.entries.iter().filter(|entry| !entry.is_dormant()).collect();
+        entries.sort_by_key(|entry| entry.first_registration());
+        entries
+    }
+
+    fn sort(&mut self) {
+        if !self.entries.is_sorted_by_key(Entry::first_registration) {
+            self.entries.sort_unstable_by_key(Entry::first_registration);
+            self.rebuild_hints();
+        }
     }
 
     #[inline]
-    pub(super) fn entries(&self) -> &[Entry] {
+    pub(crate) fn entries(&self) -> &[Entry] {
         &self.entries
     }
 
     #[inline]
-    pub(super) fn entries_mut(&mut self) -> &mut [Entry] {
+    pub(crate) fn entries_mut(&mut self) -> &mut [Entry] {
         &mut self.entries
     }
 
@@ -149,30 +170,69 @@ impl Directory {
         self.entries.iter().take_while(|entry| entry.archetype != archetype()).count()
     }
 
-    pub(super) fn position(&self, archetype: TypeId) -> Option<usize> {
+    pub(crate) fn position(&self, archetype: TypeId) -> Option<usize> {
         let position = self.candidate(&|| archetype);
         (self.entries.get(position)?.archetype == archetype).then_some(position)
     }
 
     /// The downcast checks the type, so `position` need not.
     #[inline]
-    pub(super) fn pool<T: 'static>(&self) -> Option<&Pool<T>> {
+    pub(crate) fn pool<T: 'static>(&self) -> Option<&Pool<T>> {
         (&*self.entries.get(self.candidate(&TypeId::of::<T>))?.pool as &dyn Any).downcast_ref()
     }
 
     #[inline]
-    pub(super) fn pool_mut<T: 'static>(&mut self) -> Option<&mut Pool<T>> {
+    pub(crate) fn pool_mut<T: 'static>(&mut self) -> Option<&mut Pool<T>> {
         let position = self.candidate(&TypeId::of::<T>);
         self.entries.get_mut(position)?.downcast_mut()
     }
 
     #[inline]
-    pub(super) fn get(&self, archetype: TypeId) -> Option<&Entry> {
+    pub(crate) fn get(&self, archetype: TypeId) -> Option<&Entry> {
         self.position(archetype).map(|position| &self.entries[position])
     }
 
     #[inline]
-    pub(super) fn get_mut(&mut self, archetype: TypeId) -> Option<&mut Entry> {
+    pub(crate) fn get_mut(&mut self, archetype: TypeId) -> Option<&mut Entry> {
         self.position(archetype).map(|position| &mut self.entries[position])
+    }
+}
+
+/// Every archetype compiles all of these, so whatever can go through `parts` does.
+pub(crate) trait ErasedPool: Any + Send + Sync {
+    fn type_name(&self) -> &'static str;
+    fn ledger(&self) -> &Ledger;
+    fn parts(&mut self) -> (&mut Ledger, &mut dyn Store);
+    /// The object of a live handle.
+    fn object(&self, handle: RawHandle) -> &dyn Any;
+    fn object_mut(&mut self, handle: RawHandle) -> &mut dyn Any;
+}
+
+impl<T: Send + Sync + 'static> ErasedPool for Pool<T> {
+    fn type_name(&self) -> &'static str {
+        type_name::<T>()
+    }
+
+    fn ledger(&self) -> &Ledger {
+        self.ledger()
+    }
+
+    fn parts(&mut self) -> (&mut Ledger, &mut dyn Store) {
+        self.parts()
+    }
+
+    fn object(&self, handle: RawHandle) -> &dyn Any {
+        &self.stored()[handle.index()]
+    }
+
+    fn object_mut(&mut self, handle: RawHandle) -> &mut dyn Any {
+        &mut self.stored_mut()[handle.index()]
+    }
+}
+
+/// Runs the pools' `on_destroy` hooks in the order of registration.
+impl Drop for Directory {
+    fn drop(&mut self) {
+        self.sort();
     }
 }

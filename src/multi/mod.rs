@@ -5,34 +5,22 @@ mod registry;
 mod spawn;
 mod access;
 pub(crate) mod borrow;
-mod visit;
 mod time;
-mod report;
 mod size;
 mod dynamic;
-pub(crate) mod checkpoint;
-pub(crate) mod copy;
-#[cfg(feature = "serde")]
-pub(crate) mod save;
 
-mod any_handle;
-mod directory;
-mod erased;
-mod parts;
-#[cfg(feature = "serde")]
-mod read;
+pub(crate) mod directory;
 pub(crate) mod tuples;
-#[cfg(feature = "serde")]
-mod write;
 
 use alloc::vec::Vec;
 use core::any::{TypeId, type_name};
 use core::fmt;
 
-pub use self::any_handle::AnyHandle;
 use self::directory::{Directory, Entry};
+pub use self::dynamic::AnyHandle;
 use self::time::Due;
 use crate::error::ArchetypeError;
+use crate::ledger::Sequence;
 #[cfg(doc)]
 use crate::pool::Pool;
 
@@ -74,10 +62,9 @@ use crate::pool::Pool;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct MultiPool {
-    directory: Directory,
-    /// The archetype of each prefab, in the order of registration. It lags if prefabs are added to
-    /// a borrowed pool, so read it through `registration_order`.
-    order: Vec<TypeId>,
+    pub(crate) directory: Directory,
+    /// `None` until the first registration.
+    sequence: Option<Sequence>,
     /// Room for `advance` to list every pool, so that it need not allocate.
     due: Vec<Due>,
     /// Whether a new pool is to record its callers.
@@ -85,9 +72,34 @@ pub struct MultiPool {
 }
 
 impl MultiPool {
-    fn add_pool(&mut self, entry: Entry) {
+    pub(crate) fn add_pool(&mut self, entry: Entry) {
         self.directory.push(entry);
         self.due.reserve(self.directory.entries().len());
+    }
+
+    /// Puts the prefabs of the pools that `is_moved` picks after all others, in the order that they have.
+    pub(crate) fn move_to_end(&mut self, is_moved: impl Fn(TypeId) -> bool) {
+        for (pool, prefab) in self.registration_order() {
+            let entry = &mut self.directory.entries_mut()[pool];
+            if is_moved(entry.archetype()) {
+                let (ledger, _) = entry.pool.parts();
+                ledger.renumber(prefab);
+            }
+        }
+    }
+
+    /// Copies what `source` has beside its pools, once those are copied.
+    pub(crate) fn copy_settings(&mut self, source: &Self) {
+        self.records_callers = source.records_callers;
+        let Some(theirs) = &source.sequence else { return };
+        let sequence = self.sequence.get_or_insert_with(|| theirs.clone());
+        sequence.catch_up(theirs);
+        for entry in self.directory.entries_mut() {
+            entry.added_at =
+                source.directory.get(entry.archetype()).map_or(entry.added_at, |own| own.added_at);
+            let (ledger, _) = entry.pool.parts();
+            ledger.join(sequence.clone());
+        }
     }
 }
 
@@ -104,12 +116,7 @@ impl Default for MultiPool {
 /// Shows the number of live objects of each archetype.
 impl fmt::Debug for MultiPool {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let pools = self
-            .directory
-            .entries()
-            .iter()
-            .filter(|entry| !entry.is_dormant())
-            .map(|entry| &entry.pool);
+        let pools = self.directory.in_order().into_iter().map(|entry| &entry.pool);
         f.debug_map().entries(pools.map(|pool| (pool.type_name(), pool.ledger().len()))).finish()
     }
 }

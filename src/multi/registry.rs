@@ -3,7 +3,6 @@
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::any::{TypeId, type_name};
-use core::iter;
 
 use super::MultiPool;
 use super::directory::{Directory, Entry};
@@ -27,7 +26,7 @@ impl MultiPool {
     pub fn new() -> Self {
         Self {
             directory: Directory::new(),
-            order: Vec::new(),
+            sequence: None,
             due: Vec::new(),
             records_callers: false,
         }
@@ -58,10 +57,15 @@ impl MultiPool {
         let archetype = TypeId::of::<T>();
         let mut new_pool = self.prepare_to_register(prefab.name(), archetype, Entry::empty::<T>)?;
         let entry = new_pool.as_mut().or(self.directory.get_mut(archetype));
-        let pool = entry.and_then(Entry::downcast_mut).expect("one was made if there was none");
+        let pool: &mut Pool<T> =
+            entry.and_then(Entry::downcast_mut).expect("one was made if there was none");
+        pool.ledger_mut().join(self.sequence.get_or_insert_default().clone());
         let id = pool.register(prefab)?;
         // Only now, so that a refusal or a panic leaves no pool without a prefab.
-        new_pool.into_iter().for_each(|entry| self.add_pool(entry));
+        if let Some(mut entry) = new_pool {
+            entry.added_at = entry.first_registration().unwrap_or_default();
+            self.add_pool(entry);
+        }
         Ok(id)
     }
 
@@ -75,7 +79,6 @@ impl MultiPool {
         if self.directory.entries().iter().any(|entry| entry.prefabs().registered(name).is_some()) {
             return Err(PrefabError::Duplicate { prefab: name.clone() });
         }
-        self.note_registration(archetype);
         let mut new_pool = self.directory.position(archetype).is_none().then(new_pool);
         if let Some(entry) = new_pool.as_mut().filter(|_| self.records_callers) {
             let (ledger, _) = entry.pool.parts();
@@ -84,40 +87,6 @@ impl MultiPool {
                 .map_err(|reason| PrefabError::NoRoom { prefab: name.clone(), reason })?;
         }
         Ok(new_pool)
-    }
-
-    /// Notes that the pool of `archetype` is about to get a prefab. If it does not, no harm is done.
-    fn note_registration(&mut self, archetype: TypeId) {
-        let archetype_of = |(pool, _): (usize, _)| self.directory.entries()[pool].archetype();
-        self.order =
-            self.registration_order().into_iter().map(archetype_of).chain([archetype]).collect();
-        // A pool that a rewind took back is made anew, and so comes last.
-        if let Some(pool) = self.directory.position(archetype) {
-            if self.directory.entries()[pool].is_dormant() {
-                self.directory.move_to_end(pool);
-            }
-        }
-    }
-
-    /// The pool of a prefab that is about to be used, and so registered again if it is dormant.
-    pub(super) fn prepare_to_use(&mut self, archetype: TypeId, prefab: PrefabIndex) -> &mut Entry {
-        if self.directory.get(archetype).is_some_and(|entry| entry.prefabs().is_dormant(prefab)) {
-            self.note_registration(archetype);
-        }
-        self.directory.get_mut(archetype).expect("the prefab was found in it")
-    }
-
-    /// [`prepare_to_use`](Self::prepare_to_use) by id, for a type that has a pool.
-    #[cold]
-    #[inline(never)]
-    pub(super) fn prepare_to_spawn<T: 'static>(&mut self, prefab: PrefabId<T>) -> &mut Pool<T> {
-        let archetype = TypeId::of::<T>();
-        if let Some(index) =
-            self.directory.get(archetype).and_then(|own| prefab.find(own.prefabs()))
-        {
-            self.prepare_to_use(archetype, index);
-        }
-        self.pool_mut().expect("the type has a pool")
     }
 
     /// Looks a prefab up by its exact name. Do it once, and keep the id.
@@ -140,7 +109,7 @@ impl MultiPool {
     /// ```
     pub fn prefab<T: 'static>(&self, name: &str) -> Result<PrefabId<T>, PrefabError> {
         let (pool, index) =
-            self.locate_for(name, TypeId::of::<T>()).ok_or_else(|| self.unknown(name))?;
+            self.locate_for(name, Some(TypeId::of::<T>())).ok_or_else(|| self.unknown(name))?;
         let entry = &self.directory.entries()[pool];
         if entry.archetype() != TypeId::of::<T>() {
             let actual = entry.pool.type_name();
@@ -187,49 +156,40 @@ impl MultiPool {
     }
 
     /// The positions of the pool that has a prefab called `name`, and of the prefab there.
-    pub(super) fn locate(&self, name: &str) -> Result<(usize, PrefabIndex), PrefabError> {
-        // No pool holds this type.
-        self.locate_for(name, TypeId::of::<Entry>()).ok_or_else(|| self.unknown(name))
+    pub(crate) fn locate(&self, name: &str) -> Result<(usize, PrefabIndex), PrefabError> {
+        self.locate_for(name, None).ok_or_else(|| self.unknown(name))
     }
 
     /// Several pools have a name only after a rewind, or a registration on a borrowed pool. Then a
     /// registered prefab comes before a dormant one, then the pool of `preferred`, and then the pool
     /// that is named after the prefab.
-    fn locate_for(&self, name: &str, preferred: TypeId) -> Option<(usize, PrefabIndex)> {
+    fn locate_for(&self, name: &str, preferred: Option<TypeId>) -> Option<(usize, PrefabIndex)> {
         let entries = self.directory.entries();
         let owners = (0..entries.len())
             .filter_map(|pool| Some((pool, entries[pool].prefabs().position(name)?)));
         owners.min_by_key(|&(pool, prefab)| {
             let place = entries[pool].prefabs().place(prefab);
-            (place.is_none(), entries[pool].archetype() != preferred, place)
+            (place.is_none(), Some(entries[pool].archetype()) != preferred, place)
         })
     }
 
-    /// The pool of `T` with the name that it is saved under, unless it has no registered prefab.
-    pub(super) fn named_pool<T: 'static>(&self) -> Option<(&Arc<str>, &Pool<T>)> {
-        let pool = self.pool::<T>()?;
-        let prefabs = pool.ledger().prefabs();
-        Some((prefabs[*prefabs.order().first()?].name(), pool))
-    }
-
     pub(super) fn unknown(&self, name: &str) -> PrefabError {
-        let name_of = |(pool, prefab): (usize, _)| {
+        let name_of = |(pool, prefab): (usize, PrefabIndex)| {
             self.directory.entries()[pool].prefabs()[prefab].name().clone()
         };
         let known = self.registration_order().into_iter().map(name_of).collect();
         PrefabError::Unknown { prefab: name.into(), known }
     }
 
-    /// Each prefab once, as the positions of its pool and of it there. Any that `order` has missed
-    /// come last.
+    /// Each prefab once, as the positions of its pool and of it there.
     pub(super) fn registration_order(&self) -> Vec<(usize, PrefabIndex)> {
         let entries = self.directory.entries();
+        let turns_of = |pool: usize| entries[pool].registrations().map(move |at| (at, pool));
+        let mut turns: Vec<_> = (0..entries.len()).flat_map(turns_of).collect();
+        turns.sort_unstable();
+        // Within a pool its own order holds, which a rewind may have changed.
         let mut unlisted: Vec<_> =
             entries.iter().map(|entry| entry.prefabs().order().iter()).collect();
-        let recorded =
-            self.order.iter().filter_map(|&archetype| self.directory.position(archetype));
-        let all = (0..entries.len())
-            .flat_map(|pool| iter::repeat_n(pool, entries[pool].prefabs().order().len()));
-        recorded.chain(all).filter_map(|pool| Some((pool, *unlisted[pool].next()?))).collect()
+        turns.into_iter().filter_map(|(_, pool)| Some((pool, *unlisted[pool].next()?))).collect()
     }
 }

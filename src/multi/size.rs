@@ -1,10 +1,13 @@
-//! The sizes and policies of a multi-pool's prefabs.
+//! The sizes, policies and counts of a multi-pool's prefabs.
 
 use core::panic::Location;
 
 use super::MultiPool;
-use crate::error::PrefabError;
+use crate::error::{PrefabError, ReserveError};
+#[cfg(doc)]
+use crate::pool::Pool;
 use crate::prefab::Policy;
+use crate::report::Report;
 
 /// # Size and live tuning
 impl MultiPool {
@@ -144,5 +147,56 @@ impl MultiPool {
         let (pool, prefab) = self.locate(name)?;
         let (ledger, store) = self.directory.entries_mut()[pool].pool.parts();
         ledger.set_policy(prefab, policy, store, caller)
+    }
+}
+
+/// # Reports
+impl MultiPool {
+    /// The settings and the counts of every prefab, in the order of registration.
+    ///
+    /// Cost: that of [`Pool::report`] for each pool.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let mut pools = spawnpool::MultiPool::new();
+    /// pools.register(spawnpool::Prefab::new("coin", || 5_u32))?;
+    /// let leaks = pools.report().rows.into_iter().filter(|row| row.stats.live > 0);
+    /// assert_eq!(leaks.count(), 0);
+    /// # Ok::<(), spawnpool::PrefabError>(())
+    /// ```
+    #[must_use]
+    pub fn report(&self) -> Report {
+        let entries = self.directory.entries();
+        let prefabs = self
+            .registration_order()
+            .into_iter()
+            .map(|(pool, prefab)| (entries[pool].pool.ledger(), prefab));
+        Report::of(prefabs, self.directory.in_order().into_iter().map(|entry| entry.pool.ledger()))
+    }
+
+    /// [`Pool::record_callers`] on every pool, and on those that are made later. To ask about one
+    /// handle, borrow its [`pool`](Self::pool).
+    ///
+    /// Cost: that of `Pool::record_callers` for each pool.
+    ///
+    /// # Errors
+    ///
+    /// [`ReserveError::OutOfMemory`]. The pools before that one are recording.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let mut pools = spawnpool::MultiPool::new();
+    /// pools.record_callers()?;
+    /// let coin = pools.register(spawnpool::Prefab::new("coin", || 5_u32))?;
+    /// pools.spawn(coin, |_| {})?;
+    /// assert_eq!(pools.report().lines[0].line, line!() - 1);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn record_callers(&mut self) -> Result<(), ReserveError> {
+        self.directory.parts().try_for_each(|(ledger, _)| ledger.record_callers())?;
+        self.records_callers = true;
+        Ok(())
     }
 }

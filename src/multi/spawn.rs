@@ -35,11 +35,7 @@ impl MultiPool {
         prefab: PrefabId<T>,
         init: impl FnOnce(&mut T),
     ) -> Result<Handle<T>, SpawnError> {
-        let mut pool = self.pool_mut().ok_or(SpawnError::ForeignId)?;
-        if pool.ledger().prefabs().has_dormant() {
-            pool = self.prepare_to_spawn(prefab);
-        }
-        pool.spawn_from(prefab, init)
+        self.pool_mut().ok_or(SpawnError::ForeignId)?.spawn_from(prefab, init)
     }
 
     /// [`Pool::release`] on the handle's pool.

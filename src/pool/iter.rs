@@ -1,237 +1,109 @@
-//! Passes. `Arena` has the same, by the same names.
+//! A pool's passes.
+
+use core::convert::identity;
+use core::iter::FusedIterator;
+use core::mem;
 
 use super::Pool;
-use crate::forward::forward_iterator;
-use crate::handle::Handle;
-use crate::slots::walk::Walk;
+use crate::passes::methods::passes;
+use crate::passes::walk::Cells;
 
-/// # Passes
-///
-/// A *pass* goes over the live objects in slot order. `for_each` is a little faster than a `for` loop.
-/// To release objects on the way, use [`retain`](Self::retain). To spawn too, use [`visit`](Self::visit).
+passes!(Pool, T, identity, identity, example!());
+
 impl<T> Pool<T> {
-    /// The live objects with their handles, in slot order.
+    /// Calls `visitor` with the whole pool and the handle of each live object, in slot order.
     ///
-    /// Cost: O(live objects), plus one read for every 4,096 slots. Every pass costs the same.
+    /// The visitor may read other objects, release any and spawn more, and each change takes effect
+    /// at once. The visit skips an object that is released or suspended before its turn. It also skips
+    /// an object that is spawned or resumed during the visit, even in a reused slot.
     ///
-    /// # Examples
+    /// - A nested visit follows the same rules, and skips whatever was spawned since the outermost
+    ///   one began.
+    /// - A panic ends the visit, and keeps the changes made so far.
+    /// - Replacing the pool, by assignment, `clone_from` or `restore`, ends the visit.
     ///
-    /// ```
-    /// # let mut pool = spawnpool::Pool::<usize>::with_capacity(2);
-    /// let [a, b] = [1, 2].map(|number| pool.spawn(|new| *new = number).unwrap());
-    /// assert!(pool.iter().eq([(a, &1), (b, &2)]));
-    /// ```
-    #[inline]
-    pub fn iter(&self) -> Iter<'_, T> {
-        Iter { inner: self.walk() }
-    }
-
-    /// The live objects, mutably, with their handles, in slot order.
-    ///
-    /// Cost: a [pass](Self::iter).
+    /// Cost: a [pass](Self::iter), and no allocation. [`retain`](Self::retain) is faster, where
+    /// each object decides only its own fate.
     ///
     /// # Examples
     ///
     /// ```
-    /// # let mut pool = spawnpool::Pool::<usize>::with_capacity(2);
-    /// let [a, b] = [1, 2].map(|number| pool.spawn(|new| *new = number).unwrap());
-    /// for (handle, number) in pool.iter_mut() {
-    ///     *number = handle.index();
-    /// }
-    /// assert_eq!(pool[a], 0);
-    /// ```
-    #[inline]
-    pub fn iter_mut(&mut self) -> IterMut<'_, T> {
-        IterMut { inner: self.walk_mut() }
-    }
-
-    /// The live objects, in slot order.
+    /// let mut slimes = spawnpool::Pool::<u32>::with_capacity(8);
+    /// slimes.spawn(|size| *size = 4)?;
     ///
-    /// Cost: a [pass](Self::iter).
-    ///
-    /// # Examples
-    ///
-    /// ```
-    /// # let mut pool = spawnpool::Pool::<usize>::with_capacity(2);
-    /// let [a, b] = [1, 2].map(|number| pool.spawn(|new| *new = number).unwrap());
-    /// assert_eq!(pool.values().max(), Some(&2));
-    /// ```
-    #[inline]
-    pub fn values(&self) -> Values<'_, T> {
-        Values { inner: self.walk() }
-    }
-
-    /// The live objects, mutably, in slot order.
-    ///
-    /// Cost: a [pass](Self::iter).
-    ///
-    /// # Examples
-    ///
-    /// ```
-    /// # let mut pool = spawnpool::Pool::<usize>::with_capacity(2);
-    /// let [a, b] = [1, 2].map(|number| pool.spawn(|new| *new = number).unwrap());
-    /// for number in pool.values_mut() {
-    ///     *number *= 10;
-    /// }
-    /// assert_eq!(pool[b], 20);
-    /// ```
-    #[inline]
-    pub fn values_mut(&mut self) -> ValuesMut<'_, T> {
-        ValuesMut { inner: self.walk_mut() }
-    }
-
-    /// The handles of the live objects, in slot order.
-    ///
-    /// Cost: a [pass](Self::iter).
-    ///
-    /// # Examples
-    ///
-    /// ```
-    /// # let mut pool = spawnpool::Pool::<usize>::with_capacity(2);
-    /// let [a, b] = [1, 2].map(|number| pool.spawn(|new| *new = number).unwrap());
-    /// assert!(pool.handles().eq([a, b]));
-    /// ```
-    #[inline]
-    #[doc(alias = "keys")]
-    pub fn handles(&self) -> Handles<'_, T> {
-        Handles { inner: self.walk() }
-    }
-
-    /// Splits [`iter`](Self::iter) into `parts` pieces for a job system, as
-    /// [`split_mut`](Self::split_mut) does.
-    ///
-    /// Cost: O(parts + live objects) at most, and no allocation.
-    ///
-    /// # Panics
-    ///
-    /// `parts` is 0.
-    ///
-    /// # Examples
-    ///
-    /// ```
-    /// # let mut pool = spawnpool::Pool::<usize>::with_capacity(2);
-    /// let [a, b] = [1, 2].map(|number| pool.spawn(|new| *new = number).unwrap());
-    /// assert!(pool.split(2).all(|part| part.len() == 1));
-    /// ```
-    #[track_caller]
-    pub fn split(&self, parts: usize) -> impl ExactSizeIterator<Item = Iter<'_, T>> {
-        self.walk().split(parts).map(|inner| Iter { inner })
-    }
-
-    /// Splits [`iter_mut`](Self::iter_mut) into `parts` disjoint chunks for a job system.
-    ///
-    /// The chunks come in slot order, and their numbers of live objects differ by at most one. None
-    /// is empty, so there are fewer chunks if there are fewer objects.
-    ///
-    /// Cost: O(parts + live objects) at most, and no allocation.
-    ///
-    /// # Panics
-    ///
-    /// `parts` is 0.
-    ///
-    /// # Examples
-    ///
-    /// ```
-    /// # let mut pool = spawnpool::Pool::<usize>::with_capacity(2);
-    /// let [a, b] = [1, 2].map(|number| pool.spawn(|new| *new = number).unwrap());
-    /// std::thread::scope(|scope| {
-    ///     for chunk in pool.split_mut(4) {
-    ///         scope.spawn(|| chunk.for_each(|(_, number)| *number *= 10));
-    ///     }
+    /// slimes.visit(|slimes, slime| {
+    ///     let half = slimes[slime] / 2;
+    ///     slimes.release(slime).unwrap();
+    ///     slimes.spawn_batch(0..2, |_, size, _| *size = half);
     /// });
-    /// assert_eq!(pool[b], 20);
+    /// assert!(slimes.values().eq(&[2, 2]));
+    /// # Ok::<(), spawnpool::SpawnError>(())
     /// ```
-    #[track_caller]
-    pub fn split_mut(&mut self, parts: usize) -> impl ExactSizeIterator<Item = IterMut<'_, T>> {
-        self.walk_mut().split(parts).map(|inner| IterMut { inner })
+    pub fn visit(&mut self, mut visitor: impl FnMut(&mut Self, Handle<T>)) {
+        let mut cursor = self.ledger.begin_visit();
+        while let Some(handle) = self.ledger.next_to_visit(&mut cursor) {
+            visitor(self, handle.typed());
+        }
     }
 
     #[inline]
-    pub(super) fn walk(&self) -> Walk<'_, &[T]> {
+    fn walk(&self) -> Walk<'_, &[T]> {
         Walk::new(self.ledger.slots(), self.objects.values(), self.len())
     }
 
     #[inline]
-    pub(super) fn walk_mut(&mut self) -> Walk<'_, &mut [T]> {
+    fn walk_mut(&mut self) -> Walk<'_, &mut [T]> {
         let live = self.len();
         Walk::new(self.ledger.slots(), self.objects.values_mut(), live)
     }
 }
 
-/// Handles and objects, from [`Pool::iter`].
-#[must_use = "iterators are lazy"]
-pub struct Iter<'a, T> {
-    inner: Walk<'a, &'a [T]>,
-}
-
-forward_iterator!(Iter<'a, T> => (Handle<T>, &'a T), |(handle, object)| (handle.typed(), object));
-
-impl<T> Clone for Iter<'_, T> {
-    fn clone(&self) -> Self {
-        Self { inner: self.inner.clone() }
-    }
-}
-
-/// Handles and mutable objects, from [`Pool::iter_mut`].
-#[must_use = "iterators are lazy"]
-pub struct IterMut<'a, T> {
-    inner: Walk<'a, &'a mut [T]>,
-}
-
-forward_iterator!(IterMut<'a, T> => (Handle<T>, &'a mut T), |(handle, object)| (handle.typed(), object));
-
-/// Objects, from [`Pool::values`].
-#[must_use = "iterators are lazy"]
-pub struct Values<'a, T> {
-    inner: Walk<'a, &'a [T]>,
-}
-
-forward_iterator!(Values<'a, T> => &'a T, |(_, object)| object);
-
-impl<T> Clone for Values<'_, T> {
-    fn clone(&self) -> Self {
-        Self { inner: self.inner.clone() }
-    }
-}
-
-/// Mutable objects, from [`Pool::values_mut`].
-#[must_use = "iterators are lazy"]
-pub struct ValuesMut<'a, T> {
-    inner: Walk<'a, &'a mut [T]>,
-}
-
-forward_iterator!(ValuesMut<'a, T> => &'a mut T, |(_, object)| object);
-
-/// Handles, from [`Pool::handles`].
-#[must_use = "iterators are lazy"]
-pub struct Handles<'a, T> {
-    inner: Walk<'a, &'a [T]>,
-}
-
-forward_iterator!(Handles<'a, T> => Handle<T>, |(handle, _)| handle.typed());
-
-impl<T> Clone for Handles<'_, T> {
-    fn clone(&self) -> Self {
-        Self { inner: self.inner.clone() }
-    }
-}
-
-impl<'a, T> IntoIterator for &'a Pool<T> {
-    type Item = (Handle<T>, &'a T);
-    type IntoIter = Iter<'a, T>;
-
+/// # Slices
+///
+/// A `Pool<()>` gives handles, limits and lifetimes to arrays of your own. Size them by
+/// [`slot_count`](Self::slot_count), and use each run of slots as a range of those arrays.
+impl<T> Pool<T> {
+    /// Each unbroken run of live objects, with the slot of its first, in slot order. No run is
+    /// empty, and no two touch.
+    ///
+    /// Cost: O(runs), plus one read for every 64 live objects and every 4,096 slots.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let mut pool = spawnpool::Pool::<u8>::with_capacity(4);
+    /// pool.spawn_batch(1..=4, |_, object, number| *object = number);
+    /// pool.retain(|_, number| *number != 2);
+    ///
+    /// let mut buffer = vec![0; pool.slot_count()];
+    /// for (first, run) in pool.slices() {
+    ///     buffer[first..][..run.len()].copy_from_slice(run);
+    /// }
+    /// assert_eq!(buffer, [1, 0, 3, 4]);
+    /// ```
     #[inline]
-    fn into_iter(self) -> Iter<'a, T> {
-        self.iter()
+    pub fn slices(&self) -> impl FusedIterator<Item = (usize, &[T])> + Clone {
+        let objects = self.objects.values();
+        self.ledger.slots().live().runs().map(move |run| (run.start, &objects[run]))
     }
-}
 
-impl<'a, T> IntoIterator for &'a mut Pool<T> {
-    type Item = (Handle<T>, &'a mut T);
-    type IntoIter = IterMut<'a, T>;
-
+    /// [`slices`](Self::slices), mutably, at the same cost.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let mut pool = spawnpool::Pool::<u8>::with_capacity(4);
+    /// pool.spawn_batch(0..3, |_, _, _| {});
+    /// pool.slices_mut().for_each(|(_, run)| run.fill(7));
+    /// assert!(pool.values().eq(&[7, 7, 7]));
+    /// ```
     #[inline]
-    fn into_iter(self) -> IterMut<'a, T> {
-        self.iter_mut()
+    pub fn slices_mut(&mut self) -> impl FusedIterator<Item = (usize, &mut [T])> {
+        let mut rest = self.objects.values_mut();
+        let mut rest_start = 0;
+        self.ledger.slots().live().runs().map(move |run| {
+            rest.take_front(run.start - mem::replace(&mut rest_start, run.end));
+            (run.start, rest.take_front(run.len()))
+        })
     }
 }

@@ -1,7 +1,9 @@
-//! Making a pool.
+//! Making a pool: a new one, a copy, or one in the state of a checkpoint.
 
 use super::Pool;
-use crate::error::PrefabError;
+use super::objects::Objects;
+use crate::checkpoint::Checkpoint;
+use crate::error::{LoadError, PrefabError};
 use crate::prefab::Prefab;
 
 impl<T> Prefab<T> {
@@ -61,11 +63,57 @@ impl<T> Pool<T> {
             Err(error) => panic!("{error}"),
         }
     }
+
+    /// A new pool with this one's prefabs, in the state of a checkpoint that fits.
+    pub(crate) fn loaded(&self, checkpoint: Checkpoint<T>) -> Result<Self, LoadError> {
+        let (record, mut saved) = checkpoint.into_parts();
+        // Apart from a pool until they are whole, so that a factory that panics runs no `on_destroy`.
+        let mut objects = self.objects.emptied();
+        let push_saved =
+            |objects: &mut Objects<T>| objects.push(saved.next().expect("it was saved"));
+        let ledger = self.ledger.loaded(&record, &mut objects, push_saved)?;
+        Ok(Self { ledger, objects })
+    }
 }
 
 /// The same as `Pool::with_capacity(0)`.
 impl<T: Default + 'static> Default for Pool<T> {
     fn default() -> Self {
         Self::with_capacity(0)
+    }
+}
+
+/// A copy has everything: parked objects, policies, timers, counts and undrained events. It issues the
+/// same handles for the same calls. Copying runs no hook, but each copy runs `on_destroy` when it is
+/// dropped.
+///
+/// Compare the [ways to keep a state and go back to it](crate::manual::choosing#keeping-a-state-and-going-back).
+///
+/// # Examples
+///
+/// ```
+/// let mut pool = spawnpool::Pool::<u32>::with_capacity(8);
+/// let confirmed = pool.clone();
+/// let predicted = pool.spawn(|_| {})?;
+///
+/// pool.clone_from(&confirmed); // roll back, with no allocation
+/// assert_eq!(pool.spawn(|_| {})?, predicted);
+/// # Ok::<(), spawnpool::SpawnError>(())
+/// ```
+impl<T: Clone> Clone for Pool<T> {
+    fn clone(&self) -> Self {
+        let mut copy = Self::without_prefabs();
+        copy.clone_from(self);
+        copy
+    }
+
+    /// Allocates nothing if this pool is as large as `source`, has the same prefabs, and
+    /// `T::clone_from` does not allocate. A derived `Clone` does, for each field that owns memory.
+    ///
+    /// If a `Clone` panics, the pool keeps its own handles, but some objects hold `source`'s values.
+    fn clone_from(&mut self, source: &Self) {
+        self.objects.copy_from(&source.objects, source.slot_count(), || {
+            self.ledger.copy_from(&source.ledger)
+        });
     }
 }

@@ -8,6 +8,7 @@ use crate::error::SpawnAtError;
 use crate::handle::Handle;
 use crate::ledger::Abort;
 use crate::prefab::PrefabId;
+use crate::slots::generation::Origin;
 
 /// # Mirrors
 ///
@@ -98,7 +99,9 @@ impl<T> Pool<T> {
     #[track_caller]
     pub fn restart(&mut self, name: &str) {
         let caller = Location::caller();
-        self.ledger.restart(name, &mut self.objects, caller);
+        if let Err(error) = self.ledger.restart(Origin::of_name(name), &mut self.objects, caller) {
+            panic!("cannot restart the pool: {error}");
+        }
     }
 
     /// Sets how many slots [`spawn_at`](Self::spawn_at) may add before the one that it is asked for,

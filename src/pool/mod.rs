@@ -1,39 +1,35 @@
 //! [`Pool`], and its iterators.
 
+/// The lines that open each example of the calls that an arena has too.
+macro_rules! example {
+    () => {
+        " let mut numbers = spawnpool::Pool::<usize>::with_capacity(2);
+ let [a, b] = [1, 2].map(|number| numbers.spawn(|new| *new = number).unwrap());"
+    };
+}
+
 // The docs list the methods in this order, which is the order in which a user meets them.
 mod make;
-mod spawn;
+pub(crate) mod spawn;
 mod release;
 mod access;
 mod iter;
-mod visit;
 mod time;
 mod prefabs;
 mod recycle;
 mod suspend;
-mod stats;
-mod callers;
+mod report;
 pub(crate) mod events;
-mod grow;
-mod policy;
-mod scenes;
-mod slices;
-#[cfg(feature = "rayon")]
-mod parallel;
-mod queues;
-mod checkpoint;
-mod copy;
-#[cfg(feature = "serde")]
-mod save;
+mod size;
+mod tuning;
 mod mirror;
 
 mod objects;
 
 pub use self::iter::{Handles, Iter, IterMut, Values, ValuesMut};
-use self::objects::Objects;
 #[cfg(feature = "rayon")]
-#[cfg_attr(docsrs, doc(cfg(feature = "rayon")))]
-pub use self::parallel::{ParIter, ParIterMut};
+pub use self::iter::{ParIter, ParIterMut};
+use self::objects::Objects;
 use crate::ledger::{Ledger, Store};
 #[cfg(doc)]
 use crate::prefab::Prefab;
@@ -100,27 +96,31 @@ impl<T> Pool<T> {
         &self.ledger
     }
 
+    pub(crate) fn ledger_mut(&mut self) -> &mut Ledger {
+        &mut self.ledger
+    }
+
     /// The pool with its type forgotten.
     #[inline]
     pub(crate) fn parts(&mut self) -> (&mut Ledger, &mut dyn Store) {
         (&mut self.ledger, &mut self.objects)
     }
 
-    /// The object in a slot, live or not.
+    /// An object for each slot, live or not.
     #[inline]
-    pub(crate) fn object_at(&self, slot: usize) -> &T {
-        &self.objects.values()[slot]
+    pub(crate) fn stored(&self) -> &[T] {
+        self.objects.values()
     }
 
     #[inline]
-    pub(crate) fn object_at_mut(&mut self, slot: usize) -> &mut T {
-        &mut self.objects.values_mut()[slot]
+    pub(crate) fn stored_mut(&mut self) -> &mut [T] {
+        self.objects.values_mut()
     }
 }
 
 /// Runs `on_destroy` on every object, live or parked, and no other hook.
 impl<T> Drop for Pool<T> {
     fn drop(&mut self) {
-        self.ledger.run_on_destroy(0, &mut self.objects);
+        self.ledger.run_on_destroy(&mut self.objects);
     }
 }

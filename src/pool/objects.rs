@@ -5,28 +5,28 @@ use alloc::vec::Vec;
 use core::mem;
 
 use crate::ledger::{PrefabIndex, Store};
-use crate::memory::{Room, shrink_to};
 use crate::prefab::{Cause, Recipe};
-use crate::unwind::copy_around;
+use crate::support::memory::{Room, shrink_to};
+use crate::support::unwind::copy_around;
 
 pub(super) struct Objects<T> {
     /// A valid object for each slot, whatever its state, and then any that are left over.
     values: Vec<T>,
     /// One for each prefab. Copies of the pool share them, since closures cannot be cloned.
     recipes: Vec<Arc<Recipe<T>>>,
-    /// Makes what holds an unloaded slot. It is known from the first `unload` on.
-    placeholder: Option<fn() -> T>,
+    /// `T::default`, once a reusing prefab or an `unload` has shown that there is one.
+    default: Option<fn() -> T>,
     runs_on_destroy: bool,
 }
 
 impl<T> Objects<T> {
     pub(super) fn new() -> Self {
-        Self { values: Vec::new(), recipes: Vec::new(), placeholder: None, runs_on_destroy: true }
+        Self { values: Vec::new(), recipes: Vec::new(), default: None, runs_on_destroy: true }
     }
 
     /// The same recipes, with no objects.
     pub(super) fn emptied(&self) -> Self {
-        Self { recipes: self.recipes.clone(), placeholder: self.placeholder, ..Self::new() }
+        Self { recipes: self.recipes.clone(), default: self.default, ..Self::new() }
     }
 
     /// Stores a prefab's recipe, and returns the one that it had. Dropping that runs the caller's code.
@@ -35,6 +35,7 @@ impl<T> Objects<T> {
         prefab: PrefabIndex,
         recipe: Arc<Recipe<T>>,
     ) -> Option<Arc<Recipe<T>>> {
+        self.default = self.default.or(recipe.default());
         match self.recipes.get_mut(prefab.get()) {
             Some(earlier) => Some(mem::replace(earlier, recipe)),
             None => {
@@ -44,10 +45,19 @@ impl<T> Objects<T> {
         }
     }
 
-    /// Builds an object from the `next` recipe of `prefab`, and destroys the one that was at `slot`.
-    pub(super) fn rebuild(&mut self, slot: usize, prefab: PrefabIndex, next: &Recipe<T>) {
-        let mut old = mem::replace(&mut self.values[slot], next.build());
-        self.recipes[prefab.get()].destroy(&mut old);
+    /// Gives a prefab a new recipe, and new objects from it in `slots`. Returns what they replace. If the
+    /// factory panics, nothing has changed.
+    pub(super) fn rebuild(
+        &mut self,
+        prefab: PrefabIndex,
+        recipe: Arc<Recipe<T>>,
+        slots: &[usize],
+    ) -> (Vec<T>, Arc<Recipe<T>>) {
+        let mut objects: Vec<T> = slots.iter().map(|_| recipe.build()).collect();
+        for (&slot, object) in slots.iter().zip(&mut objects) {
+            mem::swap(&mut self.values[slot], object);
+        }
+        (objects, self.set_recipe(prefab, recipe).expect("the prefab is registered"))
     }
 
     #[inline]
@@ -64,15 +74,8 @@ impl<T> Objects<T> {
         self.values.push(object);
     }
 
-    /// Puts a default in place of the object at `slot`, tells `commit`, and destroys that object.
-    pub(super) fn unload(&mut self, slot: usize, prefab: PrefabIndex, commit: &mut dyn FnMut())
-    where
-        T: Default,
-    {
-        self.placeholder = Some(T::default);
-        let mut object = mem::take(&mut self.values[slot]);
-        commit();
-        self.recipes[prefab.get()].destroy(&mut object);
+    pub(super) fn set_default(&mut self, default: fn() -> T) {
+        self.default = Some(default);
     }
 
     #[inline]
@@ -86,8 +89,8 @@ impl<T> Objects<T> {
     where
         T: Clone,
     {
-        let Self { values, recipes, placeholder, runs_on_destroy: _ } = self;
-        *placeholder = placeholder.or(source.placeholder);
+        let Self { values, recipes, default, runs_on_destroy: _ } = self;
+        *default = default.or(source.default);
         // Dropped last, since dropping a closure runs the caller's code too.
         let mut _replaced = Vec::new();
         copy_around(values, &source.values[..slots], || {
@@ -112,8 +115,16 @@ impl<T> Store for Objects<T> {
         self.values.push(self.recipes[prefab.get()].build());
     }
 
-    fn push_default(&mut self) -> bool {
-        self.placeholder.map(|make| self.values.push(make())).is_some()
+    fn has_default(&self) -> bool {
+        self.default.is_some()
+    }
+
+    fn put_default(&mut self, slot: usize) {
+        let Some(default) = self.default else { return };
+        match self.values.get_mut(slot) {
+            Some(object) => *object = default(),
+            None => self.values.push(default()),
+        }
     }
 
     fn replace(
@@ -121,10 +132,10 @@ impl<T> Store for Objects<T> {
         slot: usize,
         prefab: PrefabIndex,
         old_maker: Option<PrefabIndex>,
-        commit: &mut dyn FnMut() -> usize,
+        commit: &mut dyn FnMut(),
     ) {
         let mut old = mem::replace(&mut self.values[slot], self.recipes[prefab.get()].build());
-        self.swap(slot, commit());
+        commit();
         if let Some(maker) = old_maker {
             self.recipes[maker.get()].destroy(&mut old);
         }

@@ -4,8 +4,8 @@ use super::Pool;
 use crate::error::PrefabError;
 use crate::handle::Handle;
 use crate::ledger::{Ledger, PrefabIndex};
+use crate::passes::walk::Walk;
 use crate::prefab::{Prefab, PrefabId};
-use crate::slots::walk::Walk;
 
 /// # Prefabs
 ///
@@ -35,7 +35,7 @@ impl<T> Pool<T> {
         let registration = self.ledger.register(settings, &mut self.objects)?;
         let index = registration.prefab();
         let _earlier_recipe = self.objects.set_recipe(index, recipe);
-        registration.prewarm(&mut self.ledger, &mut self.objects);
+        registration.prewarm(&mut self.ledger, &mut self.objects)?;
         Ok(self.id_of(index))
     }
 
@@ -204,7 +204,7 @@ impl<T> Pool<T> {
         PrefabId::of(self.ledger.prefabs(), index)
     }
 
-    pub(super) fn index_of(&self, prefab: PrefabId<T>) -> Result<PrefabIndex, PrefabError> {
+    pub(crate) fn index_of(&self, prefab: PrefabId<T>) -> Result<PrefabIndex, PrefabError> {
         prefab.find(self.ledger.prefabs()).ok_or(PrefabError::ForeignId)
     }
 }

@@ -79,7 +79,7 @@ impl<T> Pool<T> {
         let caller = Location::caller();
         let index = self.index_of(prefab)?;
         if let Some(slot) = self.ledger.prefabs()[index].next_to_recycle() {
-            on_recycle(self.ledger.slots().handle(slot).typed(), self.object_at_mut(slot));
+            on_recycle(self.ledger.slots().handle(slot).typed(), &mut self.stored_mut()[slot]);
             self.ledger.release_slot(slot, Cause::Recycled, &mut self.objects, caller);
         }
         Ok(!self.ledger.prefabs()[index].is_full())
@@ -125,13 +125,13 @@ impl<T> Pool<T> {
         let caller = Location::caller();
         let index = prefab.find(self.ledger.prefabs()).ok_or(SpawnError::ForeignId)?;
         let prefabs = self.ledger.prefabs();
-        if prefabs[index].is_full() && !prefabs.is_dormant(index) {
+        if let Some(awake) = prefabs.awake(index).filter(|_| prefabs[index].is_full()) {
             let ranked = self.live_slots(index).filter_map(|slot| {
                 let (handle, object) = self.entry(slot);
                 Some((rank(handle, object)?, slot))
             });
             let Some(slot) = ranked.min_by(|(a, _), (b, _)| a.cmp(b)).map(|(_, slot)| slot) else {
-                self.ledger.count_rejections(index, 1);
+                self.ledger.count_rejections(awake, 1);
                 return Err(Refusal::Full.explain(&self.ledger, index));
             };
             self.ledger.release_slot(slot, Cause::Recycled, &mut self.objects, caller);
@@ -149,6 +149,6 @@ impl<T> Pool<T> {
     }
 
     fn entry(&self, slot: usize) -> (Handle<T>, &T) {
-        (self.ledger.slots().handle(slot).typed(), self.object_at(slot))
+        (self.ledger.slots().handle(slot).typed(), &self.stored()[slot])
     }
 }

@@ -6,8 +6,8 @@ use super::Pool;
 use crate::error::{HandleError, PrefabError};
 use crate::handle::{Handle, RawHandle};
 use crate::ledger::Caller;
+use crate::passes::Sweep;
 use crate::prefab::{Cause, PrefabId};
-use crate::slots::Sweep;
 
 /// # Releasing
 impl<T> Pool<T> {
@@ -38,7 +38,7 @@ impl<T> Pool<T> {
     }
 
     #[inline(always)]
-    pub(super) fn release_for(
+    pub(crate) fn release_for(
         &mut self,
         handle: RawHandle,
         caller: Caller,

@@ -10,11 +10,11 @@ use crate::ledger::{Abort, Caller, Ledger, PrefabIndex, Spawned, Store};
 use crate::prefab::Cause;
 use crate::prefab::PrefabId;
 use crate::slots::WORD;
-use crate::unwind::undo_on_panic;
+use crate::support::unwind::undo_on_panic;
 
 /// Makes an `init` that cannot fail into one that can.
 #[inline]
-pub(super) fn infallible<T>(
+pub(crate) fn infallible<T>(
     init: impl FnOnce(Handle<T>, &mut T),
 ) -> impl FnOnce(Handle<T>, &mut T) -> Result<(), Infallible> {
     |handle, object| {
@@ -121,12 +121,7 @@ impl<T> Pool<T> {
         &mut self,
         init: impl FnOnce(Handle<T>, &mut T) -> Result<(), E>,
     ) -> Result<Handle<T>, SpawnError<E>> {
-        let caller = Location::caller();
-        // Only a rewind can put another prefab first. Testing for that is cheaper than an index
-        // that has to be loaded.
-        let is_usual = self.ledger.prefabs().first() == PrefabIndex::ZERO;
-        let quick = if is_usual { self.ledger.try_spawn(PrefabIndex::ZERO, caller) } else { None };
-        self.spawn_unless(quick, |ledger| ledger.prefabs().first(), init, caller)
+        self.spawn_in(self.ledger.prefabs().first(), init, Location::caller())
     }
 
     /// Spawns an object for each item, until the items end or a spawn is refused, and returns how
@@ -278,9 +273,7 @@ impl<T> Pool<T> {
         mut init: impl FnMut(Handle<T>, &mut T, I::Item),
         caller: Caller,
     ) -> usize {
-        if self.ledger.wake(prefab, &mut self.objects).is_err() {
-            return 0;
-        }
+        let Ok(awake) = self.ledger.wake(prefab, &mut self.objects) else { return 0 };
         let mut spawned = 0;
         while !self.ledger.prefabs()[prefab].refuses() {
             if let Some(first) = self.ledger.free_word(prefab) {
@@ -300,7 +293,7 @@ impl<T> Pool<T> {
         }
         let (_, most_left) = items.size_hint();
         if most_left != Some(0) {
-            self.ledger.count_rejections(prefab, 1);
+            self.ledger.count_rejections(awake, 1);
         }
         spawned
     }
@@ -351,33 +344,19 @@ impl<T> Pool<T> {
         init: impl FnOnce(Handle<T>, &mut T) -> Result<(), E>,
         caller: Caller,
     ) -> Result<Handle<T>, SpawnError<E>> {
-        let quick = self.ledger.try_spawn(prefab, caller);
-        self.spawn_unless(quick, |_| prefab, init, caller)
-    }
-
-    /// Finishes a `quick` spawn, or if there was none makes room for one of `prefab`.
-    #[inline(always)]
-    fn spawn_unless<E>(
-        &mut self,
-        quick: Option<Spawned>,
-        prefab: impl Fn(&Ledger) -> PrefabIndex,
-        init: impl FnOnce(Handle<T>, &mut T) -> Result<(), E>,
-        caller: Caller,
-    ) -> Result<Handle<T>, SpawnError<E>> {
-        let spawned = match quick {
+        let spawned = match self.ledger.try_spawn(prefab, caller) {
             Some(spawned) => spawned,
-            None => match self.ledger.spawn(prefab(&self.ledger), &mut self.objects, caller) {
+            None => match self.ledger.spawn(prefab, &mut self.objects, caller) {
                 Ok(spawned) => spawned,
-                Err(refusal) => return Err(refusal.explain(&self.ledger, prefab(&self.ledger))),
+                Err(refusal) => return Err(refusal.explain(&self.ledger, prefab)),
             },
         };
-        self.finish_spawn(prefab(&self.ledger), spawned, Abort::Unseen, init)
-            .map_err(SpawnError::Init)
+        self.finish_spawn(prefab, spawned, Abort::Unseen, init).map_err(SpawnError::Init)
     }
 
     /// Runs the caller's code on an object that the ledger has made live, and aborts if it fails.
     #[inline(always)]
-    pub(super) fn finish_spawn<E>(
+    pub(crate) fn finish_spawn<E>(
         &mut self,
         prefab: PrefabIndex,
         Spawned { handle, runs_hook }: Spawned,

@@ -7,7 +7,7 @@ use crate::error::{HandleError, ReserveError};
 use crate::handle::Handle;
 use crate::ledger::Ledger;
 use crate::prefab::Cause;
-use crate::unwind::undo_on_panic;
+use crate::support::unwind::undo_on_panic;
 
 /// # Time
 ///

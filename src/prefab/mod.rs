@@ -130,6 +130,7 @@ impl<T> Prefab<T> {
         let recipe = Recipe {
             factory: Box::new(factory),
             renew: None,
+            default: None,
             on_spawn: None,
             on_release: None,
             on_destroy: None,
@@ -268,8 +269,9 @@ impl<T> Prefab<T> {
         self
     }
 
-    /// Runs `hook` just before an object is dropped: by [`shrink`](crate::Pool::shrink), `trim`,
-    /// `unload` or `replace_prefab`, when a save is loaded over it, and when the pool is dropped.
+    /// Runs `hook` when an object is destroyed: by [`shrink`](crate::Pool::shrink), `trim`, `unload`,
+    /// `restart` or `replace_prefab`, when a save is loaded over it, and when the pool is dropped. The
+    /// object is dropped next, or after a `shrink` once its slot is used or cut off.
     ///
     /// If the hook panics, the other objects of that call may be dropped without it.
     ///
@@ -286,8 +288,12 @@ impl<T> Prefab<T> {
     }
 
     /// Has `renew` replace each object at its spawn.
-    pub(crate) fn renewed_by(mut self, renew: impl Fn(&mut T) + Send + Sync + 'static) -> Self {
+    pub(crate) fn renewed_by(mut self, renew: impl Fn(&mut T) + Send + Sync + 'static) -> Self
+    where
+        T: Default,
+    {
         self.settings.has_on_spawn = true;
+        self.recipe_mut().default = Some(T::default);
         self.recipe_mut().renew = Some(Box::new(renew));
         self
     }

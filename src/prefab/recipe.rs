@@ -25,12 +25,18 @@ pub(crate) struct Recipe<T> {
     pub(super) factory: Box<dyn Fn() -> T + Send + Sync>,
     /// Replaces the object at each spawn, if the prefab is a reusing one.
     pub(super) renew: Option<Hook<T>>,
+    /// `T::default`, if the prefab is a reusing one.
+    pub(super) default: Option<fn() -> T>,
     pub(super) on_spawn: Option<Hook<T>>,
     pub(super) on_release: Option<ReleaseHook<T>>,
     pub(super) on_destroy: Option<Hook<T>>,
 }
 
 impl<T> Recipe<T> {
+    pub(crate) fn default(&self) -> Option<fn() -> T> {
+        self.default
+    }
+
     #[inline]
     pub(crate) fn build(&self) -> T {
         (self.factory)()

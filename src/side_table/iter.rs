@@ -6,9 +6,9 @@ use core::marker::PhantomData;
 use core::{mem, slice};
 
 use super::SideTable;
-use crate::cell::Cell;
-use crate::forward::forward_iterator;
 use crate::handle::Handle;
+use crate::passes::forward::{forward_clone, forward_iterator};
+use crate::slots::cell::Cell;
 
 /// # Passes
 ///
@@ -164,12 +164,7 @@ pub struct Handles<'a, T, V> {
 }
 
 forward_iterator!(Handles<'a, T, V> => Handle<T>, |(handle, _)| handle);
-
-impl<T, V> Clone for Handles<'_, T, V> {
-    fn clone(&self) -> Self {
-        Self { inner: self.inner.clone() }
-    }
-}
+forward_clone!(Handles<'a, T, V>);
 
 /// Values, from [`SideTable::values`].
 #[must_use = "iterators are lazy"]
@@ -178,12 +173,7 @@ pub struct Values<'a, T, V> {
 }
 
 forward_iterator!(Values<'a, T, V> => &'a V, |(_, value)| value);
-
-impl<T, V> Clone for Values<'_, T, V> {
-    fn clone(&self) -> Self {
-        Self { inner: self.inner.clone() }
-    }
-}
+forward_clone!(Values<'a, T, V>);
 
 /// Mutable values, from [`SideTable::values_mut`].
 #[must_use = "iterators are lazy"]

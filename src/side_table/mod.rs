@@ -1,8 +1,6 @@
 //! [`SideTable`], and its iterators.
 
 mod iter;
-#[cfg(feature = "serde")]
-mod save;
 
 use alloc::vec::Vec;
 use core::fmt;
@@ -11,11 +9,11 @@ use core::mem;
 use core::ops::{Index, IndexMut};
 
 pub use self::iter::{Drain, Handles, IntoIter, Iter, IterMut, Values, ValuesMut};
-use crate::cell::{self, Cell, Filled};
 use crate::error::HandleError;
 use crate::handle::{Handle, RawHandle};
-use crate::lookup::borrow_disjoint;
+use crate::slots::cell::{self, Cell, Filled};
 use crate::slots::generation::is_older;
+use crate::slots::lookup::borrow_disjoint;
 
 /// A `V` for each handle of one container: a component, a sprite, a physics body.
 ///
@@ -378,7 +376,7 @@ impl<T, V> SideTable<T, V> {
     }
 
     /// The cells up to the last entry.
-    fn used_cells(&self) -> &[Cell<V>] {
+    pub(crate) fn used_cells(&self) -> &[Cell<V>] {
         &self.cells[..self.cells.iter().rposition(Option::is_some).map_or(0, |last| last + 1)]
     }
 }

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use core::iter::{self, FusedIterator};
 use core::ops::Range;
 
-use crate::memory::{Room, copy_table, shrink_to};
+use crate::support::memory::{Room, copy_table, shrink_to};
 
 /// The slots in one word.
 pub(crate) const WORD: usize = u64::BITS as usize;
@@ -294,7 +294,7 @@ impl Bitset {
 
     /// The first slot from `start` on that is not a member, looking at no more than `words` words.
     #[inline]
-    pub(super) fn run_end(&self, start: usize, words: usize) -> usize {
+    fn run_end(&self, start: usize, words: usize) -> usize {
         let mut end = start - start % WORD;
         // The slots before `start` count as members, so that they do not end the run.
         let mut ignored = bit(start) - 1;

@@ -1,21 +1,17 @@
-//! What every container has: generations, the state of each slot, free lists, and passes.
+//! What every container has: generations, the state of each slot, free lists, and look-ups.
 
 mod bitset;
+pub(crate) mod cell;
 mod free_list;
 pub(crate) mod generation;
-mod record;
+pub(crate) mod lookup;
+pub(crate) mod others;
 mod set;
-mod state;
-mod sweep;
 mod table;
 #[cfg(test)]
 mod transitions;
-pub(crate) mod walk;
 
 pub(crate) use self::bitset::{Bitset, WORD, Word};
-pub(crate) use self::free_list::{FreeList, FreeRecord, OffStack};
-pub(crate) use self::record::SlotRecord;
+pub(crate) use self::free_list::FreeList;
 use self::set::SlotSet;
-pub(crate) use self::state::SlotState;
-pub(crate) use self::sweep::Sweep;
-pub(crate) use self::table::SlotTable;
+pub(crate) use self::table::{SlotRecord, SlotState, SlotTable};

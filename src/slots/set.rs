@@ -3,18 +3,20 @@
 use alloc::collections::TryReserveError;
 
 use super::Bitset;
-use crate::memory::Room;
+use crate::support::memory::Room;
 
 /// A counted set of slots, which has no memory until it is [started](Self::start).
 pub(crate) struct SlotSet {
     bits: Bitset,
     len: usize,
+    /// The lowest member, or `usize::MAX`.
+    first: usize,
     is_started: bool,
 }
 
 impl SlotSet {
     pub(super) const fn new() -> Self {
-        Self { bits: Bitset::new(), len: 0, is_started: false }
+        Self { bits: Bitset::new(), len: 0, first: usize::MAX, is_started: false }
     }
 
     #[inline]
@@ -38,12 +40,12 @@ impl SlotSet {
     }
 
     pub(crate) fn first(&self) -> Option<usize> {
-        if self.len == 0 { None } else { self.bits.next(0) }
+        (self.len > 0).then_some(self.first)
     }
 
-    /// The last member before `end`.
-    pub(crate) fn last_before(&self, end: usize) -> Option<usize> {
-        if self.len == 0 { None } else { self.bits.last_in(0..end) }
+    #[inline]
+    pub(crate) fn has_one_below(&self, slot: usize) -> bool {
+        self.first < slot
     }
 
     /// Makes the set span `slots` slots, and from then on follow its table's size.
@@ -68,12 +70,19 @@ impl SlotSet {
         self.len += usize::from(is_member);
         self.len -= usize::from(self.contains(slot));
         self.bits.set(slot, is_member);
+        if is_member {
+            self.first = self.first.min(slot);
+        } else if slot == self.first {
+            let next = (self.len > 0).then(|| self.bits.next(slot));
+            self.first = next.flatten().unwrap_or(usize::MAX);
+        }
     }
 
-    pub(super) fn clear(&mut self) {
-        if self.len > 0 {
-            self.bits.clear_from(0);
-            self.len = 0;
+    /// Removes the members from `start` on.
+    pub(super) fn clear_from(&mut self, mut start: usize) {
+        while let Some(slot) = self.bits.next(start) {
+            self.set(slot, false);
+            start = slot;
         }
     }
 
@@ -85,11 +94,12 @@ impl SlotSet {
     pub(super) fn copy_from(&mut self, source: &Self) {
         self.bits.copy_from(&source.bits);
         self.len = source.len;
+        self.first = source.first;
         self.is_started = source.is_started;
     }
 
     pub(super) fn check(&self) {
         self.bits.check();
-        assert_eq!(self.iter().count(), self.len);
+        assert_eq!((self.iter().count(), self.iter().next()), (self.len, self.first()));
     }
 }

@@ -5,13 +5,53 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::generation::{LIFESPAN, Origin};
-use super::{Bitset, FreeList, SlotRecord, SlotSet, SlotState, WORD, Word, walk};
+use super::{Bitset, FreeList, SlotSet, WORD, Word};
 use crate::error::{HandleError, ReserveError, SpawnAtError};
 use crate::handle::{MAX_SLOTS, RawHandle};
-use crate::memory::{Room, copy_table, shrink_to};
+use crate::passes::walk::handle_of;
+use crate::support::memory::{Room, copy_table, shrink_to};
 
-const NO_CEILING: usize = usize::MAX;
 const DEFAULT_MAX_GAP: usize = 1 << 16;
+
+/// What a slot is doing. It is derived from the [`SlotTable`], and stored nowhere.
+/// `docs/architecture.md` has the ways between these states.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum SlotState {
+    /// Its generation is odd, and its live bit is set. In every other state the generation is even.
+    Live,
+    /// It is on a free list.
+    Parked,
+    /// A queue has it. Its generation is one past the handle that the queue gives out.
+    Lent,
+    /// It is suspended in a pool, or detached in an arena. Its generation is one past its handle's,
+    /// and its free list counts it as taken.
+    Held,
+    /// It is on no free list, since its object was destroyed. Growth fills the lowest of these first.
+    Unloaded,
+    /// Its generations are used up.
+    Retired,
+    /// It is past the last slot. If it was cut off, its generation is still known.
+    Absent,
+}
+
+impl SlotState {
+    /// Whether some handle names the slot, or is going to. Such a slot cannot be moved or cut off.
+    pub(crate) fn is_claimed(self) -> bool {
+        matches!(self, Self::Live | Self::Lent | Self::Held)
+    }
+}
+
+/// A slot table's generations as plain data.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename = "Slots", deny_unknown_fields))]
+pub(crate) struct SlotRecord {
+    pub(crate) count: u32,
+    pub(crate) origin: u32,
+    /// Each slot's generation less the origin, which is a much shorter number. The slots past
+    /// `count` were cut off.
+    pub(crate) steps: Vec<u32>,
+}
 
 /// The container keeps an object or a cell for each slot, and the free lists, since a pool has one
 /// for each prefab.
@@ -21,10 +61,6 @@ const DEFAULT_MAX_GAP: usize = 1 << 16;
 /// generations  | 3 | 2 | 1 | 0 | 4 | 2 |     odd while live; they outlast slots that are cut off
 /// live         | 1 | 0 | 1 | 0 |
 /// ```
-///
-/// A shrink sets the *ceiling*, to get play out of the high slots. No slot from there on is on a
-/// free list. Whenever one would join a list, the lowest vacant one joins in its place, and the
-/// ceiling moves just past that. The next shrink can then cut off the rest.
 pub(crate) struct SlotTable {
     generations: Vec<u32>,
     live: Bitset,
@@ -32,8 +68,6 @@ pub(crate) struct SlotTable {
     held: SlotSet,
     unloaded: SlotSet,
     count: usize,
-    /// Below `count`, or `NO_CEILING`.
-    ceiling: usize,
     origin: Origin,
     /// The most slots that a handle from elsewhere may skip.
     max_gap: usize,
@@ -49,7 +83,6 @@ impl SlotTable {
             held: SlotSet::new(),
             unloaded: SlotSet::new(),
             count: 0,
-            ceiling: NO_CEILING,
             origin,
             max_gap: DEFAULT_MAX_GAP,
         }
@@ -70,8 +103,6 @@ impl SlotTable {
             SlotState::Lent
         } else if self.unloaded.contains(slot) {
             SlotState::Unloaded
-        } else if self.is_above_ceiling(slot) {
-            SlotState::SetAside
         } else {
             SlotState::Parked
         }
@@ -112,23 +143,15 @@ impl SlotTable {
         self.generations.get(slot) == Some(&self.origin.retired())
     }
 
-    #[inline]
-    pub(crate) fn is_unused(&self, slot: usize) -> bool {
-        self.generations[slot] == self.origin.first()
-    }
-
     /// One past the last slot that is [claimed](SlotState::is_claimed).
     pub(crate) fn claimed_end(&self) -> usize {
-        let last_live = self.live.previous(self.count);
-        let last =
-            last_live.max(self.lent.last_before(self.count)).max(self.held.last_before(self.count));
-        last.map_or(0, |last| last + 1)
+        self.end_without(&[SlotState::Parked, SlotState::Unloaded, SlotState::Retired])
     }
 
     /// The handle of a live slot, or the next one of a free slot.
     #[inline]
     pub(crate) fn handle(&self, slot: usize) -> RawHandle {
-        walk::handle_of(&self.generations, slot)
+        handle_of(&self.generations, slot)
     }
 
     /// The handle of any slot, if it is live.
@@ -195,11 +218,15 @@ impl SlotTable {
         self.max_gap = slots;
     }
 
-    /// Checks that a handle from elsewhere may be made live.
-    pub(crate) fn admit(&self, handle: RawHandle) -> Result<(), SpawnAtError<RawHandle>> {
+    /// Checks that a handle from elsewhere may be made live, once there are `count` slots.
+    pub(crate) fn admit(
+        &self,
+        handle: RawHandle,
+        count: usize,
+    ) -> Result<(), SpawnAtError<RawHandle>> {
         let slot = handle.index();
         let steps = self.origin.steps_to(handle.generation());
-        let gap = slot.saturating_sub(self.count);
+        let gap = slot.saturating_sub(count);
         Err(if handle.is_null() {
             SpawnAtError::Null
         } else if steps > LIFESPAN || slot >= MAX_SLOTS {
@@ -272,7 +299,6 @@ impl SlotTable {
     }
 
     /// Vacates every live slot, the highest first, so that `free` hands them out lowest first.
-    /// There must be no ceiling.
     pub(crate) fn vacate_all(&mut self, free: &mut FreeList) {
         let last_use = self.origin.retired().wrapping_sub(1);
         // With no early exit, this compiles to a few vector comparisons.
@@ -349,62 +375,35 @@ impl SlotTable {
             free.retire();
             return None;
         }
-        free.withdraw();
+        free.lend();
         self.lent.set(slot, true);
         Some(handle)
     }
 
-    /// Makes a lent slot a taken one of `free`, for the caller to push or put aside.
-    pub(crate) fn take_lent(&mut self, slot: usize, free: &mut FreeList) {
+    /// Puts a lent slot on top of `free`.
+    pub(crate) fn give_back(&mut self, slot: usize, free: &mut FreeList) {
         debug_assert_eq!(self.state(slot), SlotState::Lent);
         self.lent.set(slot, false);
-        free.take_withdrawn();
-    }
-
-    /// Puts a lent slot on top of `free`, or aside if a shrink has left it above the ceiling.
-    pub(crate) fn give_back(&mut self, slot: usize, free: &mut FreeList) {
-        self.take_lent(slot, free);
-        if self.is_above_ceiling(slot) { free.put_aside(slot) } else { free.push(slot) }
+        free.take_back(slot);
     }
 
     #[inline]
     pub(crate) fn set_unloaded(&mut self, slot: usize, is_unloaded: bool) {
         self.unloaded.set(slot, is_unloaded);
     }
-}
 
-/// The ceiling.
-impl SlotTable {
-    #[inline]
-    pub(crate) fn ceiling(&self) -> Option<usize> {
-        (self.ceiling != NO_CEILING).then_some(self.ceiling)
-    }
-
-    #[inline]
-    pub(crate) fn is_above_ceiling(&self, slot: usize) -> bool {
-        slot >= self.ceiling
-    }
-
-    /// One at or past the last slot is none.
-    pub(crate) fn set_ceiling(&mut self, ceiling: Option<usize>) {
-        self.ceiling = ceiling.filter(|&ceiling| ceiling < self.count).unwrap_or(NO_CEILING);
-    }
-
-    /// The slots from the ceiling on, whatever their state.
-    pub(crate) fn above_ceiling(&self) -> Range<usize> {
-        self.ceiling.min(self.count)..self.count
-    }
-
-    /// Moves the ceiling past the lowest slot that is set aside or unloaded, which there must be,
-    /// and returns that slot.
+    /// Trades the slot on top of `free` for the lowest unloaded one, and returns that. This is what
+    /// moves play out of the high slots, so that a later shrink can cut them off.
     #[cold]
-    pub(crate) fn raise_ceiling(&mut self) -> usize {
-        let is_vacant =
-            |&slot: &usize| matches!(self.state(slot), SlotState::SetAside | SlotState::Unloaded);
-        let past_live = self.live.run_end(self.ceiling, usize::MAX);
-        let lowest = (past_live..self.count).find(is_vacant).expect("a slot above it is vacant");
-        self.set_ceiling(Some(lowest + 1));
-        lowest
+    pub(crate) fn lower(&mut self, slot: usize, free: &mut FreeList) -> Option<usize> {
+        // A slot that has just retired is on no list.
+        let lowest =
+            self.unloaded.first().filter(|&lowest| lowest < slot && !self.is_worn_out(slot))?;
+        self.unloaded.set(slot, true);
+        self.unloaded.set(lowest, false);
+        free.pop_known();
+        free.push(lowest);
+        Some(lowest)
     }
 }
 
@@ -460,16 +459,18 @@ impl SlotTable {
         Some(handle)
     }
 
+    /// One past the last slot that is not in one of `states`.
+    pub(crate) fn end_without(&self, states: &[SlotState]) -> usize {
+        let stays = |&slot: &usize| !states.contains(&self.state(slot));
+        (0..self.count).rfind(stays).map_or(0, |last| last + 1)
+    }
+
     /// Cuts off the slots from `end` on, none of them claimed. Their generations stay, or their old
     /// handles would come back.
     pub(crate) fn truncate(&mut self, end: usize) {
-        while let Some(last) = self.unloaded.last_before(self.count).filter(|&last| last >= end) {
-            self.unloaded.set(last, false);
-            self.count = last;
-        }
+        self.unloaded.clear_from(end);
         self.count = end;
         self.live.resize(end);
-        self.set_ceiling(self.ceiling());
     }
 
     pub(crate) fn shrink_to_fit(&mut self) {
@@ -488,8 +489,7 @@ impl SlotTable {
         self.origin = origin;
         self.generations.truncate(self.count);
         self.generations.fill(origin.first());
-        self.lent.clear();
-        self.ceiling = NO_CEILING;
+        self.lent.clear_from(0);
     }
 
     /// The same settings, with no slots.
@@ -502,53 +502,50 @@ impl SlotTable {
         }
     }
 
-    /// Records the generations of all slots but the `unused` ones.
-    pub(crate) fn record_into(
-        &self,
-        record: &mut SlotRecord,
-        unused: impl Iterator<Item = Range<u32>>,
-    ) {
+    pub(crate) fn record_into(&self, record: &mut SlotRecord) {
+        let origin = self.origin();
         record.count = self.count as u32;
-        record.origin = self.origin();
-        record.ceiling = self.ceiling().map(|slot| slot as u32);
-        record.take_steps(&self.generations, self.origin(), unused);
+        record.origin = origin;
+        record.steps.clear();
+        record.steps.extend(self.generations.iter().map(|own| own.wrapping_sub(origin)));
     }
 
-    /// Takes on an audited record with these `live` and `held` slots, and none lent or unloaded. The
-    /// slots that it skips keep their generations until they are [reset](Self::reset_unused).
+    /// Makes room to [`restore`](Self::restore) a record.
+    pub(crate) fn try_reserve_for(&mut self, record: &SlotRecord) -> Result<(), TryReserveError> {
+        Room::exactly(record.steps.len()).reserve(&mut self.generations)?;
+        self.try_reserve(Room::exactly(record.count as usize))
+    }
+
+    /// Takes on an audited record, in which these slots are `live`, `held` and `unloaded`.
     pub(crate) fn restore(
         &mut self,
         record: &SlotRecord,
         live: impl Iterator<Item = u32>,
         held: impl Iterator<Item = u32>,
+        unloaded: &[u32],
     ) {
         self.count = record.count as usize;
         self.origin = Origin::new(record.origin);
-        record.write_generations(&mut self.generations);
+        self.generations.clear();
+        self.generations.extend(record.steps.iter().map(|steps| steps.wrapping_add(record.origin)));
         self.live.clear_from(0);
         self.live.resize(self.count);
         live.for_each(|slot| self.live.insert(slot as usize));
-        self.held.clear();
+        self.lent.clear_from(0);
+        self.held.clear_from(0);
         held.for_each(|slot| self.held.set(slot as usize, true));
-        self.lent.clear();
-        self.unloaded.clear();
-        self.set_ceiling(record.ceiling.map(|slot| slot as usize));
-    }
-
-    pub(super) fn reset_unused(&mut self, slots: Range<u32>) {
-        self.generations[slots.start as usize..slots.end as usize].fill(self.origin.first());
+        self.unloaded.clear_from(0);
+        unloaded.iter().for_each(|&slot| self.unloaded.set(slot as usize, true));
     }
 
     pub(crate) fn copy_from(&mut self, source: &Self) {
-        let Self { generations, live, lent, held, unloaded, count, ceiling, origin, max_gap } =
-            self;
+        let Self { generations, live, lent, held, unloaded, count, origin, max_gap } = self;
         copy_table(generations, &source.generations);
         live.copy_from(&source.live);
         lent.copy_from(&source.lent);
         held.copy_from(&source.held);
         unloaded.copy_from(&source.unloaded);
         *count = source.count;
-        *ceiling = source.ceiling;
         *origin = source.origin;
         *max_gap = source.max_gap;
     }
@@ -556,14 +553,13 @@ impl SlotTable {
     /// Panics unless the generations and the sets agree on the state of each slot.
     pub(crate) fn check(&self) {
         self.live.check();
-        assert!(self.ceiling().is_none_or(|ceiling| ceiling < self.count));
         for (slot, &generation) in self.generations.iter().enumerate() {
             let is_live = self.state(slot) == SlotState::Live;
             assert_eq!((self.live.contains(slot), generation % 2 == 1), (is_live, is_live));
             assert!(self.steps(slot) <= LIFESPAN, "slot {slot} is past retirement");
         }
         assert_eq!(self.live.next(self.count), None, "a slot that was cut off is live");
-        assert!(self.held.iter().all(|slot| !self.is_unused(slot)), "a held slot has no handle");
+        assert!(self.held.iter().all(|slot| self.steps(slot) > 0), "a held slot has no handle");
         let sets = [
             (&self.lent, SlotState::Lent),
             (&self.held, SlotState::Held),

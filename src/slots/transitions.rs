@@ -10,11 +10,9 @@ use crate::handle::RawHandle;
 use crate::{Handle, Pool, Prefab, Queue};
 
 const PAGE: &str = include_str!("../../docs/architecture.md");
-const SOURCES: [&str; 5] = [
+const SOURCES: [&str; 3] = [
     include_str!("table.rs"),
     include_str!("../ledger/grow.rs"),
-    include_str!("../ledger/placed.rs"),
-    include_str!("../ledger/play.rs"),
     include_str!("../ledger/shrink.rs"),
 ];
 
@@ -81,11 +79,10 @@ fn the_table_has_the_transitions_that_play_makes() {
     let unseen: Vec<_> = documented.difference(&seen).collect();
     assert!(unseen.is_empty(), "no call makes {unseen:?}");
 
-    // A call may pass through `Parked` or `SetAside`, as a spawn does when it has to grow.
+    // A call may pass through `Parked`, as a spawn does when it has to grow.
     let is_step = |from: &str, to: &str| documented.contains(&(from.into(), to.into()));
     for (from, to) in &seen {
-        let is_two_steps =
-            ["Parked", "SetAside"].iter().any(|by| is_step(from, by) && is_step(by, to));
+        let is_two_steps = is_step(from, "Parked") && is_step("Parked", to);
         assert!(is_step(from, to) || is_two_steps, "the table has no way from {from} to {to}");
     }
 }

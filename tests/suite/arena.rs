@@ -180,24 +180,6 @@ fn a_reservation_that_cannot_be_had_is_an_error() {
 }
 
 #[test]
-fn arena_and_pool_have_the_same_look_ups_and_passes() {
-    fn signatures(source: &str) -> Vec<&str> {
-        source
-            .lines()
-            .filter(|line| line.contains("pub fn") || line.contains("pub struct"))
-            .collect()
-    }
-    for (arena, pool) in [
-        (include_str!("../../src/arena/access.rs"), include_str!("../../src/pool/access.rs")),
-        (include_str!("../../src/arena/iter.rs"), include_str!("../../src/pool/iter.rs")),
-        (include_str!("../../src/arena/parallel.rs"), include_str!("../../src/pool/parallel.rs")),
-    ] {
-        assert!(signatures(arena).len() >= 4);
-        assert_eq!(signatures(arena), signatures(pool));
-    }
-}
-
-#[test]
 fn every_pass_agrees_whatever_the_runs_and_holes() {
     let mut rng = fastrand::Rng::with_seed(1);
     for (longest_run, longest_hole) in

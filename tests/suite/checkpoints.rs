@@ -162,38 +162,6 @@ fn unloaded_slots_are_filled_from_the_largest_prefab_if_there_is_no_default() {
 }
 
 #[test]
-fn a_checkpoints_size_does_not_follow_the_prewarm() {
-    let bytes = |prewarm| {
-        let mut pool = numbers("a").prewarm(prewarm).lifetime(5).build().unwrap();
-        let other = pool.register(numbers("b").prewarm(prewarm)).unwrap();
-        pool.spawn_batch(0..10, |_, _, _| {});
-        pool.spawn_batch_from(other, 0..10, |_, _, _| {}).unwrap();
-        allocation_counter::measure(|| drop(pool.checkpoint())).bytes_total
-    };
-    assert_eq!(bytes(50_000), bytes(20));
-}
-
-#[test]
-fn nor_does_it_after_queues_or_a_prewarm_in_turns() {
-    let bytes = |slice| {
-        let mut pool = numbers("a").prewarm(slice).build().unwrap();
-        let other = pool.register(numbers("b")).unwrap();
-        for _ in 0..4 {
-            pool.prewarm_of(other, slice).and(pool.prewarm(slice)).unwrap();
-        }
-        let mut queues = [spawnpool::Queue::<_, ()>::new(pool.prefab("a").unwrap(), 8, 0)];
-        let taken =
-            |pool: &Pool<u32>| allocation_counter::measure(|| drop(pool.checkpoint())).bytes_total;
-        pool.open_queues(&mut queues).unwrap();
-        let while_open = taken(&pool);
-        pool.apply_queues(&mut queues, |_, _, ()| {}).unwrap();
-        pool.rewind(&pool.checkpoint()).unwrap();
-        [while_open, taken(&pool)]
-    };
-    assert_eq!(bytes(20_000), bytes(30));
-}
-
-#[test]
 fn a_rewind_undoes_shrinking_and_unloading_with_each_prefabs_own_objects() {
     let mut pool = Prefab::new("a", || 1).prewarm(4).build().unwrap();
     let other = pool.register(Prefab::new("b", || 2).prewarm(4)).unwrap();

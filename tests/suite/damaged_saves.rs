@@ -92,14 +92,14 @@ fn damage_in_the_last_pool_leaves_every_pool_as_it_was() {
         assert!(error.contains(expected), "{error}");
         assert_eq!((&json!(pools.snapshot::<Game>().unwrap()), log.take().len()), (&before, 0));
     };
-    for (pointer, value, expected) in damages(&good["state"]["goblin"]) {
+    for (pointer, value, expected) in damages(&good["state"][1][1]) {
         let mut save = good.clone();
-        *save["state"]["goblin"].pointer_mut(pointer).unwrap() = value;
+        *save["state"][1][1].pointer_mut(pointer).unwrap() = value;
         refuse(&save.to_string(), expected);
     }
     let text = good.to_string();
-    refuse(&text.replace(r#""goblin":"#, r#""troll":"#), r#"no prefab is named "troll""#);
-    refuse(&text.replace(r#""goblin":"#, r#""letter":"#), r#""letter" is listed twice"#);
+    refuse(&text.replace(r#"["goblin","#, r#"["troll","#), r#"no prefab is named "troll""#);
+    refuse(&text.replace(r#"["goblin","#, r#"["letter","#), r#""letter" is listed twice"#);
     refuse(r#"{"format_version": 1, "state": 5}"#, "a map of pools");
     (0..text.len()).for_each(|length| refuse(&text[..length], "EOF"));
 }

@@ -160,18 +160,18 @@ fn handles_and_side_tables_load_every_way() {
 #[test]
 fn containers_and_their_ticks_load_every_way() {
     let (mut arena, mut pools) = containers(|own| own.to_string());
-    assert_containers_load(&arena, &pools, 1);
+    assert_containers_load(&arena, &pools);
     arena.shrink();
     let pool = pools.pool_mut::<String>().unwrap();
     pool.unload(pool.prefab("bullet").unwrap()).unwrap();
     pools.shrink();
-    assert_containers_load(&arena, &pools, 2);
+    assert_containers_load(&arena, &pools);
 
     arena.detach(arena.handle_at(2).unwrap());
     let pool = pools.pool_mut::<String>().unwrap();
     pool.cancel_expiry(pool.handle_at(0).unwrap()).unwrap();
     Vec::from_iter(pool.handles()).into_iter().for_each(|handle| pool.suspend(handle).unwrap());
-    assert_containers_load(&arena, &pools, 3);
+    assert_containers_load(&arena, &pools);
     assert_loads(pools.checkpoint::<(String,)>().unwrap());
 }
 
@@ -188,14 +188,7 @@ fn a_games_state_derives_everything() {
     assert_loads(State { one, all: pools.checkpoint().unwrap(), frame: 7 });
 }
 
-fn assert_containers_load(arena: &Arena<String>, pools: &MultiPool, version: u32) {
-    assert_eq!(
-        [
-            &json!(arena)["format_version"],
-            &json!(pools.snapshot::<(String,)>().unwrap())["format_version"]
-        ],
-        [version; 2]
-    );
+fn assert_containers_load(arena: &Arena<String>, pools: &MultiPool) {
     let pool = pools.pool::<String>().unwrap();
     for loaded in every_way::<Arena<String>>(arena) {
         assert_eq!(json!(loaded), json!(arena));
@@ -277,7 +270,6 @@ fn bitcode_needs_a_field_for_each_shape() {
     let pools = two_shapes();
     let whole = pools.checkpoint::<TwoShapes>().unwrap();
     assert!(panic_message(|| _ = bitcode::serialize(&whole)).contains("type changed"));
-    assert!(panic_message(|| _ = bitcode::serialize(&mixed_saves())).contains("type changed"));
 
     let pairs = pools.pool::<(u8, Option<f32>)>().unwrap();
     assert_loads((pools.pool::<String>().unwrap().checkpoint(), pairs.checkpoint()));

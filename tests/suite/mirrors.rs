@@ -158,7 +158,7 @@ fn a_client_follows_a_server_that_restarts_whatever_its_first_prefab() {
 }
 
 #[test]
-fn a_restart_keeps_objects_and_ids_and_plays_as_a_new_pool_of_that_name() {
+fn a_restart_keeps_ids_and_plays_as_a_new_pool_of_that_name() {
     let log = Log::default();
     let game = |first| {
         let mut pool = Prefab::new(first, || 1).prewarm(70).build().unwrap();
@@ -178,10 +178,9 @@ fn a_restart_keeps_objects_and_ids_and_plays_as_a_new_pool_of_that_name() {
     pool.spawn_at(last_use, other, |_| {}).unwrap();
     log.take();
 
-    let objects = pool.slot_count();
     pool.restart("level 2");
-    assert_eq!(log.take(), ["Released 2"; 10]);
-    assert_eq!((pool.stats().parked, pool.stats().retired), (objects, 0));
+    assert_eq!(log.take(), [&["Released 2"; 10][..], &["destroy 2"; 5]].concat());
+    assert_eq!((pool.stats().parked, pool.stats().retired), (75, 0));
     let mut loaded = game("a").0;
     loaded.load(pool.checkpoint()).unwrap();
     let expected = play(&mut new, new_other);

@@ -87,7 +87,6 @@ fn parked_mut_reaches_one_prefabs_parked_objects_wherever_they_wait() {
     let other = pool.register(numbers("b").prewarm(2)).unwrap();
     pool.spawn_batch(0..6, |_, number, value| *number = value);
     pool.retain(|_, number| *number == 5);
-    pool.shrink();
     let mut queues = [Queue::<_, ()>::new(id, 2, 0)];
     pool.open_queues(&mut queues).unwrap();
 

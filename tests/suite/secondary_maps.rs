@@ -1,8 +1,8 @@
 //! slotmap's secondary maps, under handles and under slotmap's own keys.
 
 use serde::de::DeserializeOwned;
-use slotmap::{DefaultKey, Key, KeyData};
-use spawnpool::{Arena, Handle, SecondaryMap};
+use slotmap::{DefaultKey, Key, KeyData, SecondaryMap};
+use spawnpool::{Arena, Handle};
 
 /// Calls every method of a `$Map` with `$keys`: those of three slots, and a newer one of the first.
 /// Returns what it saw, with each key as its position in `$keys`.
@@ -18,9 +18,9 @@ macro_rules! transcript {
         };
         let mut seen = Vec::new();
         let mut see = |value: &dyn std::fmt::Debug| seen.push(format!("{value:?}"));
-        let full = || spawnpool::$Map::from_iter([(a, 1_u32), (b, 2), (c, 3)]);
+        let full = || slotmap::$Map::from_iter([(a, 1_u32), (b, 2), (c, 3)]);
 
-        let mut $sized = spawnpool::$Map::with_capacity(3);
+        let mut $sized = slotmap::$Map::with_capacity(3);
         $resize;
         $sized.extend([(a, &1), (b, &2), (c, &3)]);
         see(&($sized.capacity() >= 9, $sized == full(), $sized.len(), $sized.is_empty()));
@@ -60,7 +60,7 @@ macro_rules! transcript {
         see(&(sorted(&mut map.clone().drain()), map.len()));
         map.clear();
         see(&(map.len(), map.get(a)));
-        let loaded: spawnpool::$Map<_, u32> = load(&serde_json::to_string(&full()).unwrap());
+        let loaded: slotmap::$Map<_, u32> = load(&serde_json::to_string(&full()).unwrap());
         see(&(loaded == full(), sorted(&mut loaded.into_iter())));
         seen
     }};

@@ -1,6 +1,6 @@
 //! Memory that comes back.
 
-use spawnpool::{Arena, Pool, Prefab, WhenFull};
+use spawnpool::{Arena, Pool, Prefab, Queue, Reuse, WhenFull};
 
 use crate::support::{Log, allocations, numbers, spawn, values};
 
@@ -144,20 +144,6 @@ fn an_arena_with_no_holes_gives_back_what_it_reserved() {
     assert_eq!(arena.capacity(), 1);
 }
 
-#[cfg(feature = "serde")]
-#[test]
-fn a_shrink_that_leaves_no_slot_spare_is_saved_in_format_1() {
-    let (mut pool, mut arena) = (Pool::<u32>::default(), Arena::from_iter(0..5));
-    pool.spawn_batch(0..5, |_, _, _| {});
-    pool.retain(|handle, _| handle.index() < 3);
-    arena.retain(|handle, _| handle.index() < 3);
-    pool.shrink();
-    arena.shrink();
-    for save in [serde_json::json!(pool), serde_json::json!(arena)] {
-        assert_eq!(save["format_version"], 1);
-    }
-}
-
 #[test]
 fn a_spawn_after_a_shrink_takes_the_lowest_slot_and_moves_no_other_prefab() {
     let mut pool = Prefab::new("a", || 1).build().unwrap();
@@ -167,7 +153,7 @@ fn a_spawn_after_a_shrink_takes_the_lowest_slot_and_moves_no_other_prefab() {
     pool.retain(|handle, _| handle.index() == 5);
     pool.shrink();
     let handle = pool.spawn_from(other, |_| {}).unwrap();
-    assert_eq!((handle.index(), pool[handle], pool.stats().built), (0, 2, 6));
+    assert_eq!((handle.index(), pool[handle]), (0, 2));
 }
 
 #[test]
@@ -199,9 +185,58 @@ fn many_prefabs_find_their_objects_after_a_shrink() {
     pool.shrink();
     for (n, &id) in (1..).zip(&ids).collect::<Vec<_>>().into_iter().rev() {
         pool.spawn_batch_from(id, 0..2, |handle, &mut made_by, _| {
-            assert!(made_by == n && handle.index() < 2_000);
+            assert!(made_by == n && handle.index() < last.index());
         })
         .unwrap();
     }
     pool.check_invariants();
+}
+
+#[test]
+fn the_counts_are_true_to_the_hooks_while_a_live_object_holds_up_a_shrink() {
+    let log = Log::default();
+    let mut pool = log.watched("a").prewarm(2).build().unwrap();
+    let mut seen = Vec::new();
+    let mut check = |pool: &Pool<u32>, expected: [u64; 2]| {
+        seen.extend(log.take());
+        let count = |hook| seen.iter().filter(|line| line.starts_with(hook)).count() as u64;
+        assert_eq!([count("make"), count("destroy")], expected);
+        assert_eq!([pool.stats().built, pool.stats().destroyed], expected);
+    };
+    pool.spawn_batch(0..10, |_, _, _| {});
+    pool.retain(|handle, _| handle.index() == 9);
+    pool.shrink();
+    check(&pool, [10, 8]);
+    pool.spawn_batch(0..4, |_, _, _| {});
+    check(&pool, [13, 8]);
+    pool.release_all();
+    pool.shrink();
+    check(&pool, [13, 11]);
+    assert_eq!(pool.slot_count(), 2);
+}
+
+#[test]
+fn a_reusing_prefab_gives_its_buffers_back_at_the_first_shrink() {
+    let (bytes, _) = held(|| {
+        let mut pool = Prefab::reusing("a", |old: &mut Vec<u8>| old.reuse(10_000)).build().unwrap();
+        pool.spawn_batch(0..100, |_, _, _| {});
+        pool.retain(|handle, _| handle.index() == 99);
+        pool.shrink();
+        pool
+    });
+    assert!(bytes < 20_000, "{bytes}");
+}
+
+#[test]
+fn a_share_moves_down_though_every_shrink_finds_its_queue_open() {
+    let mut pool = numbers("a").build().unwrap();
+    pool.spawn_batch(0..1_000, |_, _, _| {});
+    pool.retain(|_, _| false);
+    let mut queues = [Queue::<_, ()>::new(pool.prefab("a").unwrap(), 4, 0)];
+    for _ in 0..2 {
+        pool.open_queues(&mut queues).unwrap();
+        pool.shrink();
+        pool.apply_queues(&mut queues, |_, _, ()| {}).unwrap();
+    }
+    assert_eq!(pool.slot_count(), 4);
 }

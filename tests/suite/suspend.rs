@@ -58,7 +58,7 @@ fn a_suspended_object_counts_toward_the_limit_and_is_never_recycled() {
 fn each_way_of_releasing_takes_a_suspended_object_with_its_hook_and_event() {
     for way in 0..5 {
         let log = Log::default();
-        let mut pool = log.hooked(numbers("a")).build().unwrap();
+        let mut pool = log.hooked(numbers("a")).prewarm(1).build().unwrap();
         let id = pool.prefab("a").unwrap();
         let handle = spawn(&mut pool, 7);
         pool.suspend(handle).unwrap();

@@ -6,8 +6,8 @@ use core::panic::Location;
 use super::Table;
 use super::column::Column;
 use crate::handle::RawHandle;
-use crate::memory::Room;
 use crate::prefab::Cause;
+use crate::support::memory::Room;
 
 /// Where the program called this crate. It is an argument of every method that spawns or releases,
 /// since `#[track_caller]` stops without a word at a closure, or at a function that lacks it.

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use core::ops::{Deref, DerefMut};
 
 use super::Table;
-use crate::memory::{Room, copy_table, shrink_to};
+use crate::support::memory::{Room, copy_table, shrink_to};
 
 #[derive(Default)]
 pub(crate) struct Column<X> {

@@ -5,8 +5,8 @@ use alloc::vec::Vec;
 use core::mem;
 
 use crate::handle::RawHandle;
-use crate::memory::shrink_to;
 use crate::prefab::Cause;
+use crate::support::memory::shrink_to;
 
 #[derive(Clone, Copy)]
 pub(crate) struct RawEvent {

@@ -22,8 +22,8 @@ use self::stock::Stock;
 pub(crate) use self::timers::Timers;
 pub(crate) use self::visits::Cursor;
 use self::visits::Visits;
-use crate::memory::Room;
 use crate::slots::{Bitset, SlotTable};
+use crate::support::memory::Room;
 
 /// A table with an entry for each slot.
 trait Table {
@@ -87,10 +87,10 @@ impl Tables {
     fn needed_by(&mut self, options: Options) -> impl Iterator<Item = &mut dyn Table> {
         let Self { in_use: _, span: _, stock, ages, timers, visits, positions, callers, events: _ } =
             self;
-        let [owners, placeholders] = stock.tables();
+        let [owners, fillers] = stock.tables();
         let all: [(Options, &mut dyn Table); 7] = [
             (Options::SHARED, owners),
-            (Options::UNLOADED, placeholders),
+            (Options::UNLOADED, fillers),
             (Options::AGE_ORDER, ages.table()),
             (Options::DEADLINES, timers),
             (Options::VISITED, visits),
@@ -144,7 +144,7 @@ impl Tables {
 
     /// The same tables in use, with no slots.
     pub(super) fn emptied(&self) -> Self {
-        let mut tables = Self { in_use: self.in_use, ..Self::new() };
+        let mut tables = Self { in_use: self.in_use, stock: self.stock.emptied(), ..Self::new() };
         tables.events.reset_as(&self.events);
         tables
     }
@@ -171,6 +171,7 @@ impl Tables {
 
     pub(super) fn check(&self) {
         assert!(self.span >= self.stock.len());
+        self.stock.check();
         self.timers.check();
     }
 }

@@ -1,22 +1,25 @@
 //! What the ledger knows of the objects that a pool stores.
 
+use alloc::vec::Vec;
+
 use super::Table;
 use super::column::Column;
-use crate::ledger::PrefabIndex;
+use crate::ledger::{PrefabIndex, Store};
 use crate::slots::Bitset;
+use crate::support::unwind::undo_on_panic;
 
 /// A pool stores one object for each slot, and then any that a rewind has left past the end.
 ///
-/// An object in an unloaded slot or past the end is a *leftover*. It counts for no prefab, but its
-/// maker reuses it when it grows.
+/// An object in an unloaded slot or past the end counts for no prefab. It is a *leftover*, which its
+/// maker reuses when it grows, or a *filler*, which no hook sees: a default, or a destroyed object.
 #[derive(Default)]
 pub(crate) struct Stock {
     len: usize,
-    /// Empty while the pool has only one prefab.
+    /// Empty while the pool has only one prefab. A filler has the owner of what it replaced.
     owners: Column<PrefabIndex>,
-    /// Leftovers that only fill their place: a default, or an object whose `on_destroy` has run. No
-    /// hook sees one.
-    placeholders: Bitset,
+    fillers: Bitset,
+    /// By prefab, its objects and its leftovers.
+    counts: Vec<usize>,
 }
 
 impl Stock {
@@ -31,40 +34,106 @@ impl Stock {
         if slot < self.owners.len() { self.owners[slot] } else { PrefabIndex::ZERO }
     }
 
-    /// The prefab whose object is stored at `slot`, unless that is a placeholder or there is none.
+    /// The prefab whose object is stored at `slot`, unless that is a filler or there is none.
     #[inline]
     pub(crate) fn maker(&self, slot: usize) -> Option<PrefabIndex> {
-        (slot < self.len && !self.placeholders.contains(slot)).then(|| self.owner(slot))
+        (slot < self.len && !self.fillers.contains(slot)).then(|| self.owner(slot))
     }
 
-    /// Notes what is now stored at `slot`, which may be the next new one.
+    /// The number of objects whose maker is `prefab`.
+    pub(crate) fn count_of(&self, prefab: PrefabIndex) -> usize {
+        self.counts[prefab.get()]
+    }
+
+    pub(crate) fn set_prefab_count(&mut self, prefabs: usize) {
+        self.counts.resize(prefabs, 0);
+    }
+
+    /// Notes what is now stored at `slot`, which may be the next new one. `None` is a filler.
     #[inline]
     pub(crate) fn set_maker(&mut self, slot: usize, maker: Option<PrefabIndex>) {
-        if let Some(owner) = self.owners.get_mut(slot) {
-            *owner = maker.unwrap_or(PrefabIndex::ZERO);
+        self.uncount(slot);
+        if let Some(maker) = maker {
+            self.counts[maker.get()] += 1;
+            self.owners.get_mut(slot).into_iter().for_each(|owner| *owner = maker);
         }
-        self.placeholders.set(slot, maker.is_none());
+        self.fillers.set(slot, maker.is_none());
         self.len = self.len.max(slot + 1);
     }
 
-    pub(crate) fn swap(&mut self, a: usize, b: usize) {
-        let maker_of_a = self.maker(a);
-        self.set_maker(a, self.maker(b));
-        self.set_maker(b, maker_of_a);
+    #[inline]
+    fn uncount(&mut self, slot: usize) {
+        if let Some(maker) = self.maker(slot) {
+            self.counts[maker.get()] -= 1;
+        }
     }
 
-    pub(crate) fn truncate(&mut self, len: usize) {
+    /// Makes two stored objects trade places.
+    pub(crate) fn swap(&mut self, a: usize, b: usize, store: &mut dyn Store) {
+        if !self.owners.is_empty() {
+            self.owners.swap(a, b);
+        }
+        let a_is_filler = self.fillers.contains(a);
+        self.fillers.set(a, self.fillers.contains(b));
+        self.fillers.set(b, a_is_filler);
+        store.swap(a, b);
+    }
+
+    /// Makes a filler of an object that counts for no prefab. It is dropped if a default can replace it.
+    pub(crate) fn destroy(&mut self, slot: usize, store: &mut dyn Store) {
+        if let Some(maker) = self.maker(slot) {
+            self.set_maker(slot, None);
+            store.run_on_destroy(slot, maker);
+        }
+        store.put_default(slot);
+    }
+
+    /// Runs `on_destroy` on the objects from `first` on.
+    pub(crate) fn run_on_destroy(&self, first: usize, store: &mut dyn Store) {
+        for slot in first..self.len {
+            if let Some(maker) = self.maker(slot) {
+                store.run_on_destroy(slot, maker);
+            }
+        }
+    }
+
+    /// Destroys and drops the objects from `end` on. If a hook panics, the rest are only dropped.
+    pub(crate) fn destroy_from(&mut self, end: usize, store: &mut dyn Store) {
+        let drop_them = |(stock, store): &mut (&mut Self, &mut dyn Store)| {
+            stock.truncate(end);
+            store.truncate(end);
+        };
+        let mut parts = (self, store);
+        undo_on_panic(&mut parts, |(stock, store)| stock.run_on_destroy(end, *store), drop_them);
+        drop_them(&mut parts);
+    }
+
+    fn truncate(&mut self, len: usize) {
+        (len..self.len).for_each(|slot| self.uncount(slot));
         self.len = len;
     }
 
     pub(super) fn tables(&mut self) -> [&mut dyn Table; 2] {
-        [&mut self.owners, &mut self.placeholders]
+        [&mut self.owners, &mut self.fillers]
     }
 
     /// Copies what `source` knows of its first `len` objects.
     pub(super) fn copy_from(&mut self, source: &Self, len: usize) {
-        self.len = len;
+        self.len = source.len;
         self.owners.copy_from(&source.owners);
-        self.placeholders.copy_from(&source.placeholders);
+        self.fillers.copy_from(&source.fillers);
+        self.counts.clone_from(&source.counts);
+        self.truncate(len);
+    }
+
+    /// The same prefabs, with no objects.
+    pub(super) fn emptied(&self) -> Self {
+        Self { counts: alloc::vec![0; self.counts.len()], ..Self::default() }
+    }
+
+    pub(super) fn check(&self) {
+        let mut counts = self.emptied().counts;
+        (0..self.len).filter_map(|slot| self.maker(slot)).for_each(|own| counts[own.get()] += 1);
+        assert_eq!(counts, self.counts);
     }
 }

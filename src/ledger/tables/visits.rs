@@ -4,8 +4,8 @@ use alloc::collections::TryReserveError;
 use alloc::sync::Arc;
 
 use super::Table;
-use crate::memory::Room;
 use crate::slots::Bitset;
+use crate::support::memory::Room;
 
 pub(crate) struct Visits {
     /// Each running visit holds a clone, so that none has to say when it ends. A depth counter
@@ -59,12 +59,6 @@ impl Visits {
                 return Some(slot);
             }
         }
-    }
-
-    /// Lends its set of slots for other work, while no visit is running.
-    pub(crate) fn scratch(&mut self) -> &mut Bitset {
-        debug_assert!(!self.is_running());
-        &mut self.spawned_during_visit
     }
 
     /// Ends the running visits, since the objects that they began with are being replaced.

@@ -111,7 +111,10 @@ impl Recipe {
             prefab = prefab.keep_age_order();
         }
         if self.has(Hook::Spawn) {
-            prefab = prefab.on_spawn(move |probe| log((Hook::Spawn, number, probe.of(number))));
+            prefab = prefab.on_spawn(move |probe| {
+                probe.of(number);
+                log((Hook::Spawn, number, 0));
+            });
         }
         if self.has(Hook::Release(Cause::Released)) {
             prefab = prefab.on_release(move |probe, cause| {
@@ -119,7 +122,11 @@ impl Recipe {
             });
         }
         if self.has(Hook::Destroy) {
-            prefab = prefab.on_destroy(move |probe| log((Hook::Destroy, number, probe.of(number))));
+            prefab = prefab.on_destroy(move |probe| {
+                probe.of(number);
+                probe.destroy();
+                log((Hook::Destroy, number, 0));
+            });
         }
         prefab
     }

@@ -13,11 +13,12 @@ pub enum Hook {
     Destroy,
 }
 
-/// A hook, the number of its prefab, and the value of its object.
+/// A hook, the number of its prefab, and for `on_release` the value of its object.
 pub type Call = (Hook, usize, u32);
 
 thread_local! {
     static ALIVE: Cell<usize> = const { Cell::new(0) };
+    static TURN: Cell<usize> = const { Cell::new(0) };
     static CALLS: RefCell<Vec<Call>> = const { RefCell::new(Vec::new()) };
 }
 
@@ -29,6 +30,11 @@ pub fn reset() {
 
 pub fn alive() -> usize {
     ALIVE.get()
+}
+
+/// A number that is higher at each call.
+pub fn next_turn() -> usize {
+    TURN.replace(TURN.get() + 1)
 }
 
 pub fn log(call: Call) {
@@ -44,6 +50,8 @@ pub fn take_calls() -> Vec<Call> {
 enum Source {
     Factory(usize),
     Default,
+    /// Its `on_destroy` has run, so nothing may see it again.
+    Destroyed,
     Other,
 }
 
@@ -60,6 +68,10 @@ impl<const A: usize> Probe<A> {
 
     pub fn made_by(prefab: usize) -> Self {
         Self::new(0, Source::Factory(prefab))
+    }
+
+    pub fn destroy(&mut self) {
+        self.1 = Source::Destroyed;
     }
 
     pub fn is_default(&self) -> bool {

@@ -7,6 +7,7 @@ use serde::{Deserializer, Serialize};
 use serde_json::Value;
 use spawnpool::{Checkpoint, Handle, MultiCheckpoint, MultiPool, Nested, Pool, Report};
 
+use super::expected::Expected;
 use super::ops::{Format, NAMES};
 use super::probe::Probe;
 
@@ -172,16 +173,16 @@ impl Subject<'_> {
         let is_own = |name: &str| prefabs.iter().any(|&prefab| NAMES[prefab] == name);
         match (self, &mut save["state"]) {
             (Self::Single(_), state) => Some(state),
-            (_, Value::Array(pools)) => pools
-                .iter_mut()
-                .find(|pool| pool[0].as_str().is_some_and(is_own))
-                .map(|pool| &mut pool[1]),
-            (_, by_name) => by_name
-                .as_object_mut()?
-                .iter_mut()
-                .find(|(name, _)| is_own(name))
-                .map(|(_, state)| state),
+            (_, pools) => {
+                let mut pools = pools.as_array_mut()?.iter_mut();
+                pools.find(|pool| pool[0].as_str().is_some_and(is_own)).map(|pool| &mut pool[1])
+            }
         }
+    }
+
+    /// The JSON save of the pool that `expected` models, unless it has no prefab.
+    pub fn state_of(&self, expected: &Expected) -> Option<Value> {
+        self.state_in(&mut self.to_json(), &expected.known).map(Value::take)
     }
 
     /// Returns whether the save was accepted.

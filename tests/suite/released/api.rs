@@ -15,7 +15,7 @@ use std::sync::Arc;
 use spawnpool::{
     AnyHandle, ArchetypeError, Archetypes, Arena, Cause, CloneArchetypes, Event, Handle,
     HandleError, MultiPool, Policy, Pool, Prefab, PrefabError, PrefabId, Report, ReportRow,
-    ReserveError, SecondaryMap, Skip, SpawnError, Stats, WhenFull, arena, peak_overlap, pool,
+    ReserveError, Skip, SpawnError, Stats, WhenFull, arena, peak_overlap, pool,
 };
 
 /// Compiles only if each type has all the traits.
@@ -65,7 +65,7 @@ have!([IntoIterator<Item = (Handle<u8>, &'static u8)>] &Arena<u8>, &Pool<u8>);
 have!([IntoIterator<Item = (Handle<u8>, &'static mut u8)>] &mut Arena<u8>, &mut Pool<u8>);
 have!([Archetypes](Awkward,), (u8, u8, u8, u8, u8, u8, u8, u8));
 have!([CloneArchetypes](u8,), (u8, Skip<Awkward>), ((u8, u16),), Longest);
-have!([Default] SecondaryMap<Handle<u8>, u8>);
+have!([slotmap::Key] Handle<u8>);
 #[cfg(feature = "std")]
 have!([Default] spawnpool::SparseSecondaryMap<Handle<u8>, u8>);
 

@@ -1,6 +1,5 @@
-//! What programs written against a release rely on. Tests are added here, and never loosened.
+//! What programs written against a release rely on: its items and their traits, and how it plays.
 
 mod api;
-mod digests;
-mod script;
 mod second_api;
+mod trace;

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use spawnpool::{
     ArchetypeError, Arena, Checkpoint, Handle, MultiCheckpoint, MultiPool, Policy, Pool, Prefab,
-    SecondaryMap, SideTable, Skip, WhenFull,
+    SideTable, Skip, WhenFull,
 };
 
 use crate::support::{Log, allocations, numbers, spawn, values};
@@ -328,7 +328,7 @@ fn a_side_table_tells_a_slots_last_handle_from_its_first() {
     wear_out(&mut pool, (first.to_bits() >> 32) as u32 - 1);
     let last = spawn(&mut pool, 0);
 
-    let mut map = SecondaryMap::new();
+    let mut map = slotmap::SecondaryMap::new();
     for handle in [first, last, first] {
         map.insert(handle, ());
     }

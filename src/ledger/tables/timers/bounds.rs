@@ -5,8 +5,8 @@
 use alloc::collections::TryReserveError;
 use alloc::vec::Vec;
 
-use crate::memory::{Room, copy_table, shrink_to};
 use crate::slots::Word;
+use crate::support::memory::{Room, copy_table, shrink_to};
 
 /// The children of a node fill one cache line.
 const CHILDREN: usize = 8;

@@ -15,8 +15,8 @@ use alloc::vec::Vec;
 use self::block::{Block, Exact};
 use self::bounds::{Bounds, NEVER, bound_of};
 use super::Table;
-use crate::memory::{Room, copy_table, shrink_to};
 use crate::slots::{SlotTable, WORD, Word};
+use crate::support::memory::{Room, copy_table, shrink_to};
 
 #[derive(Default)]
 pub(crate) struct Timers {

@@ -12,8 +12,18 @@ impl Expected {
         prefab: usize,
         handle: u64,
         value: u32,
-    ) -> Result<u32, SpawnAtError<u64>> {
-        self.wake(prefab);
+    ) -> Result<Option<u32>, SpawnAtError<u64>> {
+        // A refusal changes nothing, not even a prefab that is dormant.
+        let mut awake = self.clone();
+        awake.wake(prefab);
+        awake.admit(prefab, handle)?;
+        *self = awake;
+        self.end_abandoned_loans();
+        self.give_back(handle as u32 as usize);
+        Ok(self.place(prefab, handle, value))
+    }
+
+    fn admit(&self, prefab: usize, handle: u64) -> Result<(), SpawnAtError<u64>> {
         if self.is_pending(handle) {
             return Err(SpawnAtError::Occupied { holder: handle });
         }
@@ -40,13 +50,11 @@ impl Expected {
             let limit = self.policy(prefab).limit.unwrap();
             return Err(SpawnAtError::Full { prefab: NAMES[prefab].into(), limit });
         }
-        self.end_abandoned_loans();
-        self.give_back(slot);
-        Ok(self.place(prefab, handle, value))
+        Ok(())
     }
 
     /// Spawns at a handle that will not be refused.
-    pub(super) fn place(&mut self, prefab: usize, handle: u64, value: u32) -> u32 {
+    pub(super) fn place(&mut self, prefab: usize, handle: u64, value: u32) -> Option<u32> {
         let slot = handle as u32 as usize;
         for new in self.objects.len()..=slot {
             let maker = if new == slot { prefab } else { self.prefabs[0] };
@@ -59,36 +67,16 @@ impl Expected {
             self.ensure_parked(prefab);
         }
 
-        if let Some(ceiling) = self.ceiling.take_if(|ceiling| slot >= *ceiling) {
-            for spare in (ceiling..self.objects.len()).rev() {
-                if self.is_vacant(spare) && !self.objects[spare].is_unloaded {
-                    self.state(self.objects[spare].prefab).parked.push_front(spare);
-                }
-            }
-        }
         if takes_over {
             let loser = self.state(self.objects[slot].prefab);
             loser
                 .parked
                 .swap_remove_back(loser.parked.iter().position(|&own| own == slot).unwrap());
-            add(&mut loser.counts.destroyed, 1);
+            self.count_destroyed(self.objects[slot].prefab);
             self.build_at(prefab, slot);
             add(&mut self.state(prefab).counts.grown, 1);
         }
-        // The prefab's next slot and this one trade places, in whichever lists they are.
-        let top = self.state(prefab).parked[0];
-        for entry in self.states.values_mut().flat_map(|state| &mut state.parked) {
-            *entry = if *entry == slot {
-                top
-            } else if *entry == top {
-                slot
-            } else {
-                *entry
-            };
-        }
-        if self.objects[slot].is_unloaded || self.objects[slot].prefab != prefab {
-            self.objects.swap(slot, top);
-        }
+        self.make_next(prefab, slot);
         self.steps[slot] = ((handle >> 32) as u32).wrapping_sub(self.origin) - 1;
         let (issued, found) = self.spawn(prefab, value, true).unwrap();
         assert_eq!(issued, handle);

@@ -1,9 +1,11 @@
 //! What a pool should do, in lists and maps, with no thought for speed.
+//!
+//! It knows only what the docs promise. They leave open which slots are used while any is unloaded,
+//! so then it accepts any vacant one, and [adopts](Expected::adopt) the pool's free lists.
 
 mod mirror;
 mod queues;
 mod saves;
-mod scenes;
 mod size;
 mod suspend;
 
@@ -11,8 +13,9 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use spawnpool::{Cause, HandleError, Policy, Prefab, Stats, WhenFull};
 
+pub use self::saves::slots_in;
 use crate::ops::{NAMES, Recipe};
-use crate::probe::{Call, Hook};
+use crate::probe::{self, Call, Hook};
 
 /// The steps of a retired slot: a spawn and a release for each of 2³⁰ uses.
 pub const RETIRED: u32 = 1 << 31;
@@ -28,8 +31,8 @@ pub struct Object {
     /// It came due in the `advance` that is running, and its deadline has not been touched since.
     pub is_queued: bool,
     pub is_unloaded: bool,
-    /// It is a default, and no factory made it.
-    pub is_placeholder: bool,
+    /// Whether the docs say which object is parked here, and so what `value` a spawn finds.
+    pub is_known: bool,
 }
 
 impl Object {
@@ -40,7 +43,7 @@ impl Object {
             deadline: None,
             is_queued: false,
             is_unloaded: false,
-            is_placeholder: false,
+            is_known: false,
         }
     }
 
@@ -53,7 +56,8 @@ impl Object {
 struct PrefabModel {
     recipe: Recipe,
     policy: Policy,
-    /// The next to be used is at the front. Those that are set aside are not in it.
+    registered_at: usize,
+    /// The next to be used is at the front.
     parked: VecDeque<usize>,
     oldest_first: Vec<usize>,
     /// Only the counts that accumulate.
@@ -63,11 +67,11 @@ struct PrefabModel {
 impl PrefabModel {
     fn new(recipe: Recipe, policy: Policy) -> Self {
         let (parked, oldest_first, counts) = Default::default();
-        Self { recipe, policy, parked, oldest_first, counts }
+        Self { recipe, policy, registered_at: 0, parked, oldest_first, counts }
     }
 
     fn emptied(&self) -> Self {
-        Self::new(self.recipe, self.policy)
+        Self { registered_at: self.registered_at, ..Self::new(self.recipe, self.policy) }
     }
 }
 
@@ -85,20 +89,23 @@ pub struct Expected {
     pub prefabs: Vec<usize>,
     /// In the order in which they were first registered.
     pub known: Vec<usize>,
-    was_reordered: bool,
     states: BTreeMap<usize, PrefabModel>,
     pub origin: u32,
     /// The spawns and releases of each slot that ever existed.
     pub steps: Vec<u32>,
     pub objects: Vec<Object>,
-    /// The objects that a rewind has left past the last slot.
-    pub leftovers: VecDeque<Object>,
-    /// The vacant slots from here on are set aside.
-    ceiling: Option<usize>,
+    /// Whether the pool may store objects that count for no prefab, as it does after a rewind. The
+    /// calls of factories and of `on_destroy` then need not match its statistics.
+    pub has_leftovers: bool,
+    /// The same, at any time since the calls were last checked.
+    pub had_leftovers: bool,
+    /// Whether a slot was unloaded when this operation began.
+    pub slots_are_open: bool,
+    /// The slots that the pool chose in this operation.
+    pub chosen: VecDeque<usize>,
     /// The suspended slots, with the ticks that their timers have left.
     pub suspended: BTreeMap<usize, Option<u64>>,
     loans: Vec<Option<queues::Loan>>,
-    has_default: bool,
     peak: usize,
     pub now: u64,
     pub is_recording: bool,
@@ -179,15 +186,15 @@ impl Expected {
         self.states.get_mut(&prefab).unwrap()
     }
 
-    pub fn call(&mut self, hook: Hook, slot: usize) {
-        self.call_on(hook, &self.objects[slot].clone());
-    }
-
-    fn call_on(&mut self, hook: Hook, object: &Object) {
-        let Object { prefab, value, is_placeholder, .. } = *object;
-        if !is_placeholder && self.recipe(prefab).has(hook) {
+    /// Only `on_release` is sure of the value that it finds.
+    fn call(&mut self, hook: Hook, prefab: usize, value: u32) {
+        if self.recipe(prefab).has(hook) {
             self.calls.push((hook, prefab, value));
         }
+    }
+
+    pub fn registered_at(&self, prefab: usize) -> usize {
+        self.states[&prefab].registered_at
     }
 
     pub fn handle(&self, slot: usize) -> u64 {
@@ -244,17 +251,10 @@ impl Expected {
 
     /// For a prefab that is new or dormant.
     pub fn register(&mut self, prefab: usize, recipe: Recipe) {
-        let outdated = if self.known.contains(&prefab) {
-            self.destroy_leftovers_of(prefab)
-        } else {
+        if !self.known.contains(&prefab) {
             self.known.push(prefab);
-            Vec::new()
-        };
-        self.states.insert(prefab, PrefabModel::new(recipe, recipe.policy()));
-        for slot in outdated {
-            self.objects[slot] = Object { is_unloaded: true, ..Object::new(prefab) };
-            self.call(Hook::Factory, slot);
         }
+        self.states.insert(prefab, PrefabModel::new(recipe, recipe.policy()));
         self.wake(prefab);
     }
 
@@ -262,23 +262,22 @@ impl Expected {
         if !self.is_dormant(prefab) {
             return;
         }
-        if self.prefabs.is_empty() {
+        if self.prefabs.is_empty() && self.steps.is_empty() {
             self.now = 0;
-            if self.steps.is_empty() {
-                self.origin = origin_of(NAMES[prefab]);
-            }
+            self.origin = origin_of(NAMES[prefab]);
         }
         self.prefabs.push(prefab);
-        self.was_reordered |= !self.is_in_first_order();
+        self.state(prefab).registered_at = probe::next_turn();
         self.build(prefab, self.policy(prefab).prewarm);
     }
 
-    fn is_in_first_order(&self) -> bool {
-        self.known.iter().filter(|prefab| self.prefabs.contains(prefab)).eq(&self.prefabs)
-    }
-
-    /// Returns the handle that `init` sees and the value that it finds, or `None` if refused.
-    pub fn spawn(&mut self, prefab: usize, value: u32, succeeds: bool) -> Option<(u64, u32)> {
+    /// Returns the handle that `init` sees and the value that it finds if that is known, or `None` if refused.
+    pub fn spawn(
+        &mut self,
+        prefab: usize,
+        value: u32,
+        succeeds: bool,
+    ) -> Option<(u64, Option<u32>)> {
         self.wake(prefab);
         let policy = self.policy(prefab);
         if self.refuses(prefab) {
@@ -288,15 +287,15 @@ impl Expected {
         self.recycle_if_full(prefab);
         self.ensure_parked(prefab);
 
-        let slot = self.state(prefab).parked.pop_front().unwrap();
-        if self.recipe(prefab).reuses() {
-            self.objects[slot].value = 0;
-        }
-        self.call(Hook::Spawn, slot);
+        let slot = self.take_parked(prefab);
+        let Object { value: old_value, is_known, .. } = self.objects[slot];
+        let found =
+            if self.recipe(prefab).reuses() { Some(0) } else { is_known.then_some(old_value) };
+        self.call(Hook::Spawn, prefab, 0);
         self.steps[slot] += 1;
         let handle = self.issue(slot);
         self.lines.spawned.extend(self.records_callers.then_some(handle));
-        let found = std::mem::replace(&mut self.objects[slot].value, value);
+        self.objects[slot] = Object { value, is_known: true, ..Object::new(prefab) };
         if succeeds {
             self.objects[slot].deadline =
                 policy.lifetime.map(|ticks| self.now.saturating_add(ticks));
@@ -334,7 +333,7 @@ impl Expected {
         self.park(slot, cause);
     }
 
-    fn park(&mut self, mut slot: usize, cause: Cause) {
+    fn park(&mut self, slot: usize, cause: Cause) {
         if self.records_callers {
             self.lines.released.insert(slot, self.handle(slot));
         }
@@ -343,10 +342,9 @@ impl Expected {
         let (prefab, retires) = (self.objects[slot].prefab, self.steps[slot] == RETIRED);
         self.state(prefab).oldest_first.retain(|&other| other != slot);
         if !retires {
-            slot = self.lower(slot);
             self.state(prefab).parked.push_front(slot);
         }
-        self.call(Hook::Release(cause), slot);
+        self.call(Hook::Release(cause), prefab, self.objects[slot].value);
     }
 
     pub fn restart(&mut self, name: &str) {
@@ -356,34 +354,22 @@ impl Expected {
             self.lines = Lines::default();
         }
         self.loans.clear();
-        self.ceiling = None;
         self.origin = origin_of(name);
-        self.steps = vec![0; self.objects.len()];
         self.issued.clear();
         self.ever_issued.clear();
 
-        // Each prefab's prewarm in turn, then what each has beyond that, then the unloaded slots.
-        let owner = |object: &Object| (!object.is_unloaded).then_some(object.prefab);
-        let count = |prefab| self.objects.iter().filter(|&o| owner(o) == Some(prefab)).count();
-        let prewarmed = |prefab| count(prefab).min(self.policy(prefab).prewarm);
-        let prewarms = self.prefabs.iter().flat_map(|&n| vec![Some(n); prewarmed(n)]);
-        let surplus = self.prefabs.iter().flat_map(|&n| vec![Some(n); count(n) - prewarmed(n)]);
-        let mut layout = Vec::from_iter(prewarms.chain(surplus));
-        layout.resize(self.objects.len(), None);
-
-        for prefab in self.known.clone() {
-            let own = (0..layout.len()).filter(|&slot| layout[slot] == Some(prefab));
-            self.state(prefab).parked = own.clone().collect();
-            for slot in own {
-                while layout[slot] != owner(&self.objects[slot]) {
-                    let wanted = owner(&self.objects[slot]);
-                    let is_open =
-                        |&to: &usize| layout[to] == wanted && owner(&self.objects[to]) != wanted;
-                    let to = (0..layout.len()).find(is_open).unwrap();
-                    self.objects.swap(slot, to);
-                }
-            }
+        // Each prefab's prewarm in turn.
+        let old = std::mem::take(&mut self.objects);
+        for prefab in self.prefabs.clone() {
+            let had = old.iter().filter(|own| own.prefab == prefab && !own.is_unloaded).count();
+            let prewarm = self.policy(prefab).prewarm;
+            (prewarm..had).for_each(|_| self.count_destroyed(prefab));
+            (had..prewarm).for_each(|_| self.count_built(prefab));
+            let first = self.objects.len();
+            self.state(prefab).parked = (first..first + prewarm).collect();
+            self.objects.resize(first + prewarm, Object::new(prefab));
         }
+        self.steps = vec![0; self.objects.len()];
     }
 
     pub fn release_all(&mut self, prefab: Option<usize>) {

@@ -22,13 +22,11 @@ impl Expected {
         self.untouched(handle).is_some_and(|slot| open.any(|loan| loan.slots.contains(&slot)))
     }
 
-    /// Takes a slot from its queue if it is lent, and lists it unless it is above the ceiling.
+    /// Takes a slot from its queue if it is lent, and lists it.
     pub(super) fn give_back(&mut self, slot: usize) {
         if self.is_lent(slot) {
             self.loans.iter_mut().flatten().for_each(|loan| loan.slots.retain(|&own| own != slot));
-            if !self.is_above_ceiling(slot) {
-                self.state(self.objects[slot].prefab).parked.push_front(slot);
-            }
+            self.state(self.objects[slot].prefab).parked.push_front(slot);
         }
     }
 
@@ -53,7 +51,7 @@ impl Expected {
         let mut handles = Vec::new();
         while handles.len() < share {
             self.ensure_parked(prefab);
-            let slot = self.state(prefab).parked.pop_front().unwrap();
+            let slot = self.take_parked(prefab);
             self.steps[slot] += 2;
             if self.steps[slot] != RETIRED {
                 handles.push(self.handle(slot).wrapping_sub(1 << 32));
@@ -73,12 +71,9 @@ impl Expected {
     pub fn repay(&mut self, opening: u32, unseen: &[u64]) {
         let slots = self.loan(opening).unwrap().as_ref().unwrap().slots.clone();
         for slot in slots.into_iter().rev() {
-            if !self.is_above_ceiling(slot) {
-                self.give_back(slot);
-            }
+            self.give_back(slot);
         }
         for slot in Vec::from_iter(unseen.iter().filter_map(|&handle| self.untouched(handle))) {
-            self.give_back(slot);
             self.steps[slot] -= 2;
         }
     }
@@ -88,23 +83,14 @@ impl Expected {
     }
 
     /// Returns the value that `init` finds, or `None` if the spawn is rejected.
-    pub fn spawn_lent(&mut self, prefab: usize, handle: u64, value: u32) -> Option<u32> {
-        let Some(slot) = self.untouched(handle).filter(|_| !self.refuses(prefab)) else {
-            self.untouched(handle).inspect(|&slot| self.give_back(slot));
+    pub fn spawn_lent(&mut self, prefab: usize, handle: u64, value: u32) -> Option<Option<u32>> {
+        if self.untouched(handle).is_none() || self.refuses(prefab) {
             self.reject(prefab);
             return None;
-        };
+        }
         // It was issued when the queue gave it out.
         self.ever_issued.remove(&handle);
-        if !self.is_lent(slot) {
-            return Some(self.place(prefab, handle, value));
-        }
-        self.recycle_if_full(prefab);
-        self.give_back(slot);
-        self.state(prefab).parked.retain(|&other| other != slot);
-        self.state(prefab).parked.push_front(slot);
-        self.steps[slot] -= 2;
-        self.spawn(prefab, value, true).map(|(_, found)| found)
+        Some(self.place(prefab, handle, value))
     }
 
     pub fn abandon(&mut self, opening: u32) {
@@ -116,10 +102,7 @@ impl Expected {
     pub fn end_abandoned_loans(&mut self) {
         for place in 0..self.loans.len() {
             if let Some(loan) = self.loans[place].take_if(|loan| loan.opening.is_none()) {
-                let listed = Vec::from_iter(
-                    loan.slots.into_iter().filter(|&slot| !self.is_above_ceiling(slot)),
-                );
-                self.state(loan.prefab).parked.extend(listed);
+                self.state(loan.prefab).parked.extend(loan.slots);
             }
         }
     }

@@ -1,42 +1,87 @@
-//! What growing, trimming, shrinking and unloading should do.
+//! What growing, trimming, shrinking, unloading and replacing should do.
 
+use serde_json::Value;
+
+use super::saves::{prefab_of, slots_in};
 use super::{Expected, Object, RETIRED, add};
+use crate::ops::Recipe;
 use crate::probe::Hook;
 
 impl Expected {
-    pub(super) fn is_vacant(&self, slot: usize) -> bool {
-        !self.is_claimed(slot) && self.steps[slot] != RETIRED
-    }
-
     fn is_claimed(&self, slot: usize) -> bool {
         self.steps[slot] % 2 == 1 || self.is_lent(slot) || self.is_suspended(slot)
     }
 
-    pub(super) fn is_above_ceiling(&self, slot: usize) -> bool {
-        self.ceiling.is_some_and(|ceiling| slot >= ceiling)
+    fn is_vacant(&self, slot: usize) -> bool {
+        !self.is_claimed(slot) && self.steps[slot] != RETIRED
     }
 
-    pub(super) fn parked_slots(&self, prefab: Option<usize>) -> Vec<usize> {
-        let is_parked = |&slot: &usize| {
-            let Object { prefab: own, is_unloaded, .. } = self.objects[slot];
-            self.is_vacant(slot) && !is_unloaded && prefab.is_none_or(|prefab| prefab == own)
-        };
-        (0..self.objects.len()).filter(is_parked).collect()
+    pub fn has_unloaded(&self) -> bool {
+        self.objects.iter().any(|object| object.is_unloaded)
     }
 
-    /// Moves a parked object above the ceiling into the lowest vacant slot there, which it returns.
-    pub(super) fn lower(&mut self, slot: usize) -> usize {
-        let Some(ceiling) = self.ceiling.filter(|&ceiling| slot >= ceiling) else { return slot };
-        self.end_abandoned_loans();
-        let lowest = (ceiling..).find(|&slot| self.is_vacant(slot)).unwrap();
-        self.objects.swap(slot, lowest);
-        self.ceiling = Some(lowest + 1).filter(|&ceiling| ceiling < self.objects.len());
-        lowest
+    /// Takes the pool's word, from its save, for which vacant slots each prefab has. It must have as
+    /// many as here.
+    pub fn adopt(&mut self, state: &Value) {
+        let count = state["slots"]["count"].as_u64().unwrap() as usize;
+        assert!((count..self.objects.len()).all(|slot| !self.is_claimed(slot)));
+        let steps = slots_in(&state["slots"]["steps"]);
+        assert!(steps.into_iter().eq(self.steps.iter().map(|&steps| steps as usize)));
+        self.objects.truncate(count);
+        for slot in 0..count {
+            self.objects[slot].is_unloaded = self.is_vacant(slot);
+        }
+        for saved in state["prefabs"].as_array().unwrap() {
+            let prefab = prefab_of(saved);
+            let mut free = slots_in(&saved["free"]);
+            free.retain(|&slot| !self.is_lent(slot));
+            assert_eq!(free.len(), self.states[&prefab].parked.len());
+            for &slot in &free {
+                assert!(self.objects[slot].is_unloaded, "slot {slot} is not vacant");
+                self.objects[slot] = Object::new(prefab);
+            }
+            self.state(prefab).parked = free.into();
+        }
+    }
+
+    /// Pops the prefab's next slot. While slots are open, that is any vacant one that the pool chose.
+    pub(super) fn take_parked(&mut self, prefab: usize) -> usize {
+        if let Some(slot) = self.chosen.pop_front().filter(|_| self.slots_are_open) {
+            assert!(self.is_vacant(slot), "slot {slot} is not vacant");
+            self.make_next(prefab, slot);
+            self.objects[slot].is_known = false;
+        }
+        self.state(prefab).parked.pop_front().unwrap()
+    }
+
+    /// The prefab's next slot and a vacant one trade places, in whichever lists they are.
+    pub(super) fn make_next(&mut self, prefab: usize, slot: usize) {
+        let top = self.state(prefab).parked[0];
+        for entry in self.states.values_mut().flat_map(|state| &mut state.parked) {
+            if *entry == slot || *entry == top {
+                *entry ^= slot ^ top;
+            }
+        }
+        if self.objects[slot].is_unloaded || self.objects[slot].prefab != prefab {
+            self.objects.swap(slot, top);
+        }
+        self.objects[slot].is_known &= !self.slots_are_open;
+    }
+
+    pub(super) fn count_built(&mut self, prefab: usize) {
+        add(&mut self.state(prefab).counts.built, 1);
+        self.call(Hook::Factory, prefab, 0);
+    }
+
+    pub(super) fn count_destroyed(&mut self, prefab: usize) {
+        add(&mut self.state(prefab).counts.destroyed, 1);
+        self.call(Hook::Destroy, prefab, 0);
     }
 
     /// Returns the objects built, which include any that only fill retired slots.
     pub(super) fn build(&mut self, prefab: usize, usable: usize) -> u64 {
-        let (goal, mut built) = (self.state(prefab).parked.len() + usable, 0);
+        let goal = self.state(prefab).parked.len() + usable;
+        let mut built = 0;
         while self.state(prefab).parked.len() < goal {
             let unloaded = self.objects.iter().position(|object| object.is_unloaded);
             self.build_at(prefab, unloaded.unwrap_or(self.objects.len()));
@@ -46,33 +91,18 @@ impl Expected {
     }
 
     pub(super) fn build_at(&mut self, prefab: usize, slot: usize) {
-        if slot == self.objects.len() {
-            let nothing = Object { is_placeholder: true, ..Object::new(prefab) };
-            self.objects.push(self.leftovers.pop_front().unwrap_or(nothing));
-            self.steps.resize(self.steps.len().max(slot + 1), 0);
-        }
-        if self.objects[slot].is_placeholder || self.objects[slot].prefab != prefab {
-            self.calls.push((Hook::Factory, prefab, 0));
-            self.call(Hook::Destroy, slot);
-            self.objects[slot].value = 0;
-        }
-        self.objects[slot] = Object { value: self.objects[slot].value, ..Object::new(prefab) };
-        add(&mut self.state(prefab).counts.built, 1);
+        self.objects.resize(self.objects.len().max(slot + 1), Object::new(prefab));
+        self.steps.resize(self.steps.len().max(slot + 1), 0);
+        self.objects[slot] = Object { is_known: !self.has_leftovers, ..Object::new(prefab) };
+        self.count_built(prefab);
         if self.steps[slot] != RETIRED {
-            let slot = self.lower(slot);
             self.state(prefab).parked.push_back(slot);
         }
     }
 
-    /// Lists an object of the prefab if none is listed and it has one, and says whether one then is.
     pub(super) fn find_parked(&mut self, prefab: usize) -> bool {
         if self.state(prefab).parked.is_empty() {
             self.end_abandoned_loans();
-        }
-        let set_aside = self.parked_slots(Some(prefab)).first().copied();
-        if let Some(set_aside) = set_aside.filter(|_| self.state(prefab).parked.is_empty()) {
-            let slot = self.lower(set_aside);
-            self.state(prefab).parked.push_front(slot);
         }
         !self.state(prefab).parked.is_empty()
     }
@@ -86,7 +116,7 @@ impl Expected {
     }
 
     pub(super) fn usable(&self, prefab: usize) -> usize {
-        self.parked_slots(Some(prefab)).len() + self.taken(prefab)
+        self.states[&prefab].parked.len() + self.taken(prefab)
     }
 
     /// The objects that a prefab may still build.
@@ -115,122 +145,100 @@ impl Expected {
         }
     }
 
-    /// Returns the unloaded slots whose objects have run `on_destroy`, and have yet to be dropped.
-    pub(super) fn destroy_leftovers_of(&mut self, prefab: usize) -> Vec<usize> {
-        let is_own = |object: &Object| object.prefab == prefab && !object.is_placeholder;
-        let mut kept = 0;
-        for place in 0..self.leftovers.len() {
-            if !is_own(&self.leftovers[place]) {
-                self.leftovers.swap(place, kept);
-                kept += 1;
-            }
-        }
-        self.leftovers
-            .split_off(kept)
-            .iter()
-            .for_each(|object| self.call_on(Hook::Destroy, object));
-        let outdated = Vec::from_iter(
-            (0..self.objects.len())
-                .filter(|&slot| self.objects[slot].is_unloaded && is_own(&self.objects[slot])),
-        );
-        outdated.iter().for_each(|&slot| self.call(Hook::Destroy, slot));
-        outdated
-    }
-
-    pub(super) fn unlist(&mut self, prefab: usize) {
-        self.end_abandoned_loans();
-        for slot in self.parked_slots(Some(prefab)) {
+    /// Destroys all but `keep` of a prefab's parked objects, and returns whether there were more.
+    fn destroy_parked(&mut self, prefab: usize, keep: usize) -> bool {
+        let parked = &mut self.state(prefab).parked;
+        let surplus = parked.split_off(keep.min(parked.len()));
+        for &slot in &surplus {
             self.objects[slot].is_unloaded = true;
-            add(&mut self.state(prefab).counts.destroyed, 1);
+            self.count_destroyed(prefab);
         }
-        self.state(prefab).parked.clear();
+        !surplus.is_empty()
     }
 
     pub fn unload(&mut self, prefab: usize) {
-        self.unlist(prefab);
-        let unloaded = self.objects.iter_mut().filter(|object| object.is_unloaded);
-        let mut destroyed = Vec::new();
-        for object in unloaded.chain(&mut self.leftovers) {
-            if object.prefab == prefab && !object.is_placeholder {
-                destroyed.push(object.clone());
-                object.is_placeholder = true;
-                self.has_default = true;
-            }
-        }
-        destroyed.iter().for_each(|object| self.call_on(Hook::Destroy, object));
+        self.end_abandoned_loans();
+        self.destroy_parked(prefab, 0);
     }
 
     pub fn trim(&mut self, keep: usize) {
         self.end_abandoned_loans();
-        let (mut end, parked) = (self.objects.len(), self.parked_slots(None));
-        let lent = self.stats(None).parked - parked.len();
-        while end > 0
-            && !self.is_claimed(end - 1)
-            && (parked.iter().filter(|&&slot| slot < end).count() + lent > keep
-                || self.objects[end - 1].is_unloaded)
-        {
-            end -= 1;
-        }
-        if end < self.objects.len() {
-            self.truncate(end);
+        while let Some(&Object { prefab, is_unloaded, .. }) = self.objects.last() {
+            let last = self.objects.len() - 1;
+            if self.is_claimed(last) || !is_unloaded && self.stats(None).parked <= keep {
+                break;
+            }
+            self.objects.pop();
+            if !is_unloaded {
+                self.state(prefab).parked.retain(|&other| other != last);
+                self.count_destroyed(prefab);
+            }
         }
     }
 
-    pub fn shrink(&mut self) {
+    /// `state` is the pool's save after its own shrink, unless it has no prefab.
+    pub fn shrink(&mut self, state: Option<&Value>) {
+        self.has_leftovers &= self.has_unloaded();
+        let Some(state) = state else { return };
         self.end_abandoned_loans();
-        let to_keep = |pool: &Self, prefab: usize| {
-            pool.policy(prefab).prewarm.saturating_sub(pool.taken(prefab))
-        };
-        let Some(&last) = self.steps[..self.objects.len()].last() else {
-            return self.destroy_from(0);
-        };
-        let has_holes = self.objects.iter().any(|object| object.is_unloaded);
-        let has_work = self.states.iter().any(|(&n, own)| own.parked.len() > to_keep(self, n))
-            || match (self.is_claimed(self.objects.len() - 1), self.ceiling) {
-                (true, None) => has_holes,
-                (true, Some(_)) => false,
-                (false, ceiling) => has_holes || ceiling.is_some() || last == RETIRED,
-            };
-        if !has_work {
-            return self.destroy_from(self.objects.len());
+        let mut has_changed = self.has_unloaded();
+        for prefab in self.prefabs.clone() {
+            let keep = self.policy(prefab).prewarm.saturating_sub(self.taken(prefab));
+            has_changed |= self.destroy_parked(prefab, keep);
         }
-        self.ceiling = Some(0);
-        self.states.values_mut().for_each(|own| own.parked.clear());
-        for slot in self.parked_slots(None) {
-            let prefab = self.objects[slot].prefab;
-            if self.state(prefab).parked.len() < to_keep(self, prefab) {
-                let slot = self.lower(slot);
-                self.state(prefab).parked.push_back(slot);
+        for slot in state["slots"]["count"].as_u64().unwrap() as usize..self.objects.len() {
+            if self.steps[slot] == RETIRED {
+                self.count_destroyed(self.objects[slot].prefab);
+                has_changed = true;
             }
         }
-        let claimed = (0..self.objects.len()).rfind(|&slot| self.is_claimed(slot));
-        self.truncate(
-            self.ceiling.unwrap_or(self.objects.len()).max(claimed.map_or(0, |last| last + 1)),
+        if has_changed {
+            self.adopt(state);
+        }
+        let is_held_up =
+            self.objects.len().checked_sub(1).is_some_and(|last| self.is_claimed(last));
+        assert!(
+            is_held_up || !self.has_unloaded(),
+            "only a slot that is in use keeps the pool long"
         );
     }
 
-    pub(super) fn truncate(&mut self, end: usize) {
-        for slot in end..self.objects.len() {
-            let Object { prefab, is_unloaded, .. } = self.objects[slot];
-            if !is_unloaded {
-                self.state(prefab).parked.retain(|&other| other != slot);
-                add(&mut self.state(prefab).counts.destroyed, 1);
+    /// `state` is the pool's save after its own replacement.
+    pub fn replace(&mut self, prefab: usize, recipe: Recipe, state: &Value) {
+        if self.is_dormant(prefab) {
+            return self.register(prefab, recipe);
+        }
+        self.release_all(Some(prefab));
+        self.unload(prefab);
+        // What it still has is retired or lent.
+        for slot in 0..self.objects.len() {
+            if self.objects[slot].prefab == prefab && !self.objects[slot].is_unloaded {
+                self.objects[slot] = Object::new(prefab);
+                self.count_built(prefab);
+                self.count_destroyed(prefab);
             }
         }
-        self.destroy_from(end);
-        let has_holes = self.objects.iter().any(|object| object.is_unloaded);
-        let has_spare = |ceiling| has_holes || (ceiling..end).any(|slot| self.is_vacant(slot));
-        self.ceiling = self.ceiling.filter(|&ceiling| ceiling < end && has_spare(ceiling));
+        self.state(prefab).recipe = recipe;
+        self.state(prefab).policy = recipe.policy();
+        self.build(prefab, recipe.policy().prewarm);
+        self.adopt(state);
+        self.has_leftovers |= self.has_unloaded();
+        self.had_leftovers |= self.has_leftovers;
     }
 
-    pub fn destroy_from(&mut self, first: usize) {
-        (first..self.objects.len()).for_each(|slot| self.call(Hook::Destroy, slot));
-        self.objects.truncate(first);
-        std::mem::take(&mut self.leftovers).iter().for_each(|own| self.call_on(Hook::Destroy, own));
+    /// The slots of the objects that a prefab's statistics count as parked.
+    pub fn parked_or_lent(&self, prefab: usize) -> Vec<usize> {
+        let is_parked = |&slot: &usize| {
+            self.states[&prefab].parked.contains(&slot)
+                || self.is_lent(slot) && self.objects[slot].prefab == prefab
+        };
+        (0..self.objects.len()).filter(is_parked).collect()
     }
 
-    /// A pool that is copied over keeps the default that it knew.
-    pub fn remember_default_of(&mut self, old: &Self) {
-        self.has_default |= old.has_default;
+    /// What dropping the pool does.
+    pub fn destroy_all(&mut self) {
+        for object in std::mem::take(&mut self.objects).iter().filter(|own| !own.is_unloaded) {
+            self.call(Hook::Destroy, object.prefab, 0);
+        }
     }
 }

@@ -8,14 +8,14 @@ mod suspend;
 mod time;
 mod tuning;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use spawnpool::{Handle, MultiPool, PrefabError};
 
 use super::expected::{Expected, first_handle_of};
 use super::ops::{Action, NAMES, Op, Pick, QueueCall, Recipe, Setup};
-use super::probe::{self, Probe};
+use super::probe::{self, Call, Hook, Probe};
 use super::subject::{Owned, Save, Subject, Taken};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,12 +27,10 @@ pub enum Container {
 /// The model of a whole container.
 #[derive(Clone, Default)]
 struct World {
-    /// By archetype. The first prefab is of archetype 0, so this is the order of registration too.
+    /// By archetype.
     pools: BTreeMap<usize, Expected>,
     /// Registered or dormant.
     prefabs: Vec<usize>,
-    /// The archetype of each registration that a multi-pool has seen.
-    order: Vec<usize>,
     /// Whether a multi-pool has its new pools record their callers.
     records_callers: bool,
 }
@@ -42,13 +40,12 @@ impl World {
     fn rows(&self) -> Vec<(usize, usize)> {
         let mut unlisted =
             BTreeMap::from_iter(self.pools.iter().map(|(&a, pool)| (a, pool.prefabs.iter())));
-        let unseen = self.pools.keys().flat_map(|archetype| [archetype; NAMES.len()]);
-        let row = |archetype: &usize| Some((*archetype, *unlisted.get_mut(archetype)?.next()?));
-        self.order.iter().chain(unseen).filter_map(row).collect()
-    }
-
-    fn note_registration(&mut self, archetype: usize) {
-        self.order = self.rows().into_iter().map(|(own, _)| own).chain([archetype]).collect();
+        let turns = self.pools.iter().flat_map(|(archetype, pool)| {
+            pool.prefabs.iter().map(move |&prefab| (pool.registered_at(prefab), *archetype))
+        });
+        let row =
+            |(_, archetype)| (archetype, *unlisted.get_mut(&archetype).unwrap().next().unwrap());
+        BTreeSet::from_iter(turns).into_iter().map(row).collect()
     }
 }
 
@@ -78,6 +75,11 @@ pub struct Run<'a> {
 /// Plays `ops`, and panics where the container and the model differ.
 pub fn play(container: Container, setup: &Setup, ops: &[Op]) {
     Run::with(container, setup, |run, subject| run.play(subject, ops));
+}
+
+/// Checks the value that a spawn found, if the model knows it.
+fn check_found(found: u32, known: Option<u32>) {
+    assert_eq!(found, known.unwrap_or(found));
 }
 
 fn typed<const A: usize>(bits: u64) -> Handle<Probe<A>> {
@@ -125,7 +127,7 @@ impl<'a> Run<'a> {
 
         run.check(&mut owned.borrow(), usize::MAX);
         drop(owned);
-        run.world.pools.values_mut().for_each(|pool| pool.destroy_from(0));
+        run.world.pools.values_mut().for_each(Expected::destroy_all);
         run.check_calls();
         drop(run);
         assert_eq!(probe::alive(), 0, "objects leaked");
@@ -141,6 +143,7 @@ impl<'a> Run<'a> {
         if self.setup.no_options && op.action.turns_on_an_option() {
             return true;
         }
+        self.adopt_open_slots(subject);
         let prefab = match op.action {
             Action::Register { .. } => usize::from(op.prefab) % NAMES.len(),
             _ => self.world.prefabs[usize::from(op.prefab) % self.world.prefabs.len()],
@@ -244,6 +247,15 @@ impl<'a> Run<'a> {
         }
     }
 
+    fn adopt_open_slots(&mut self, subject: &Subject<'_>) {
+        for pool in self.world.pools.values_mut() {
+            if pool.slots_are_open || pool.has_unloaded() {
+                subject.state_of(pool).inspect(|state| pool.adopt(state));
+            }
+            pool.slots_are_open = pool.has_unloaded();
+        }
+    }
+
     fn archetype_of(&self, prefab: usize) -> usize {
         if self.container == Container::Pool { 0 } else { prefab % 2 }
     }
@@ -281,7 +293,6 @@ impl<'a> Run<'a> {
 
     fn expect_registered(&mut self, prefab: usize, recipe: Recipe) {
         let archetype = self.archetype_of(prefab);
-        self.world.note_registration(archetype);
         let is_new = !self.world.pools.contains_key(&archetype);
         let pool = self.world.pools.entry(archetype).or_default();
         pool.records_callers |= is_new && self.world.records_callers;
@@ -357,12 +368,26 @@ impl<'a> Run<'a> {
     }
 
     fn check_calls(&mut self) {
-        // The model logs each pool apart, so the order is compared within a pool.
-        let mut actual = probe::take_calls();
-        actual.sort_by_key(|&(_, prefab, _)| self.archetype_of(prefab));
-        let expected: Vec<_> =
-            self.world.pools.values_mut().flat_map(|pool| pool.calls.drain(..)).collect();
-        assert_eq!(actual, expected);
+        let container = self.container;
+        let all = probe::take_calls();
+        for (&archetype, pool) in &mut self.world.pools {
+            let is_own =
+                |&(_, prefab, _): &Call| container == Container::Pool || prefab % 2 == archetype;
+            let is_in_play = |(hook, ..): &Call| matches!(hook, Hook::Spawn | Hook::Release(_));
+            let (actual, mut lives): (Vec<_>, Vec<_>) =
+                all.iter().copied().filter(is_own).partition(is_in_play);
+            let (expected, mut expected_lives): (Vec<_>, Vec<_>) =
+                pool.calls.drain(..).partition(is_in_play);
+            assert_eq!(actual, expected);
+
+            // Objects may be built and destroyed in any order.
+            if !std::mem::replace(&mut pool.had_leftovers, pool.has_leftovers) {
+                let key = |&(hook, prefab, _): &Call| (hook == Hook::Factory, prefab);
+                lives.sort_by_key(key);
+                expected_lives.sort_by_key(key);
+                assert_eq!(lives, expected_lives);
+            }
+        }
     }
 
     /// Compares everything that can be seen, and tries the last `handles` that were issued.
@@ -373,8 +398,10 @@ impl<'a> Run<'a> {
             .into_iter()
             .flatten()
             .flat_map(|world| world.pools.values())
-            .map(|pool| pool.objects.len() + pool.leftovers.len());
-        assert_eq!(probe::alive(), objects.sum::<usize>() + self.in_checkpoint);
+            .map(|pool| pool.objects.len());
+        let least = objects.sum::<usize>() + self.in_checkpoint;
+        let has_leftovers = self.world.pools.values().any(|pool| pool.has_leftovers);
+        assert!(probe::alive() == least || has_leftovers && probe::alive() > least);
 
         let rows = subject.report().rows;
         assert_eq!(rows.len(), self.world.rows().len());

@@ -5,7 +5,7 @@ use spawnpool::{
     SpawnNamedError,
 };
 
-use super::{Run, typed};
+use super::{Run, check_found, typed};
 use crate::ops::{MAX_GAP, NAMES, Naming, Pass, Pick, Place, Scope, SpawnCall, from_both_ends};
 use crate::probe::Probe;
 use crate::subject::Subject;
@@ -36,11 +36,6 @@ impl Run<'_> {
         };
 
         let id = subject.pool::<A>().prefab(NAMES[prefab]).unwrap();
-        let is_on_multi =
-            matches!((call, by_default), (SpawnCall::Plain, false) | (SpawnCall::Named, _));
-        if is_on_multi && self.expected(A).is_dormant(prefab) {
-            self.world.note_registration(A);
-        }
         let result = match (call, by_default, &mut *subject) {
             (SpawnCall::Plain, false, Subject::Multi(pools)) => {
                 pools.spawn(id, |p| init(None, p)).map_err(widen)
@@ -75,6 +70,8 @@ impl Run<'_> {
             }
         };
 
+        let chosen = seen.or(result.as_ref().ok().copied());
+        self.expected(A).chosen.extend(chosen.map(Handle::index));
         let Some((handle, old_value)) = self.expected(A).spawn(prefab, value, outcome.is_ok())
         else {
             let limit = self.expected(A).policy(prefab).limit.unwrap();
@@ -84,13 +81,9 @@ impl Run<'_> {
             );
         };
         assert_eq!(result, outcome.map(|()| typed(handle)).map_err(SpawnError::Init));
-        assert_eq!(
-            (seen, found),
-            (
-                (!matches!(call, SpawnCall::Plain | SpawnCall::Named)).then(|| typed(handle)),
-                Some(old_value)
-            )
-        );
+        let sees_handle = !matches!(call, SpawnCall::Plain | SpawnCall::Named);
+        assert_eq!(seen, sees_handle.then(|| typed(handle)));
+        check_found(found.unwrap(), old_value);
     }
 
     pub(super) fn spawn_batch<const A: usize>(
@@ -116,9 +109,14 @@ impl Run<'_> {
             pool.spawn_batch_from(pool.prefab(NAMES[prefab]).unwrap(), &mut items, init).unwrap()
         };
 
+        self.expected(A).chosen.extend(seen.iter().map(|&(bits, _)| bits as u32 as usize));
         let expected: Vec<_> =
             values.iter().map_while(|&value| self.expected(A).spawn(prefab, value, true)).collect();
-        assert_eq!((made, items.len(), &seen), (expected.len(), count - expected.len(), &expected));
+        assert_eq!([made, seen.len(), count - items.len()], [expected.len(); 3]);
+        for ((handle, found), (expected, known)) in seen.into_iter().zip(expected) {
+            assert_eq!(handle, expected);
+            check_found(found, known);
+        }
     }
 
     pub(super) fn spawn_at<const A: usize>(
@@ -140,7 +138,7 @@ impl Run<'_> {
             (found, probe.0) = (probe.of(prefab), value);
         });
         match (result, self.expected(A).spawn_at(prefab, bits, value)) {
-            (Ok(()), Ok(expected)) => assert_eq!(found, expected),
+            (Ok(()), Ok(known)) => check_found(found, known),
             (Err(SpawnAtError::Occupied { holder }), expected) => {
                 assert_eq!(expected, Err(SpawnAtError::Occupied { holder: holder.to_bits() }));
             }

@@ -4,7 +4,8 @@ use std::any::Any;
 
 use spawnpool::{Queue, QueueError};
 
-use super::{Run, typed};
+use super::{Run, check_found, typed};
+use crate::expected::{RETIRED, slots_in};
 use crate::ops::{NAMES, Pick, QueueCall};
 use crate::probe::Probe;
 use crate::subject::Subject;
@@ -85,6 +86,18 @@ impl Run<'_> {
         let expected = self.expected(A);
         job.opening.replace(opening).inspect(|&last| expected.abandon(last));
         expected.end_abandoned_loans();
+        if expected.slots_are_open {
+            // A save lists the lent slots last, and shows each as used once more.
+            let state = subject.state_of(expected).unwrap();
+            let steps = slots_in(&state["slots"]["steps"]);
+            let was_lent = |&slot: &usize| {
+                steps[slot] != expected.steps.get(slot).map_or(0, |&own| own as usize)
+            };
+            let retired = (0..steps.len()).filter(|&slot| steps[slot] == RETIRED as usize);
+            let free =
+                state["prefabs"].as_array().unwrap().iter().flat_map(|own| slots_in(&own["free"]));
+            expected.chosen = retired.chain(free).filter(was_lent).collect();
+        }
         job.overdrawn = 0;
         (job.handles, job.commands) = (expected.lend(opening, job.prefab, job.share), Vec::new());
     }
@@ -148,6 +161,10 @@ impl Run<'_> {
         (0..job.overdrawn).for_each(|_| self.expected(A).reject(prefab));
         self.expected(A).end_loan(opening);
         job.opening = None;
-        assert_eq!((result, seen), (Ok(rejected), spawned));
+        assert_eq!((result, seen.len()), (Ok(rejected), spawned.len()));
+        for ((handle, found), (expected, known)) in seen.into_iter().zip(spawned) {
+            assert_eq!(handle, expected);
+            check_found(found, known);
+        }
     }
 }

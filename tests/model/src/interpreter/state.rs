@@ -2,28 +2,21 @@
 
 use super::{Run, World};
 use crate::expected::{Expected, RETIRED};
-use crate::ops::Format;
+use crate::ops::{Format, NAMES};
 use crate::probe;
 use crate::subject::{Save, Subject};
 
 impl World {
-    /// A copy is not in the middle of an `advance`, and has no queues and no leftovers.
+    /// A copy is not in the middle of an `advance`, and has no queues.
     fn copy(&self) -> Self {
         let mut copy = self.clone();
         copy.pools.values_mut().for_each(Expected::void_loans);
-        copy.pools.values_mut().for_each(|pool| pool.leftovers.clear());
+        copy.pools.values_mut().for_each(|pool| pool.has_leftovers &= pool.has_unloaded());
         copy.pools
             .values_mut()
             .flat_map(|pool| &mut pool.objects)
             .for_each(|o| o.is_queued = false);
         copy
-    }
-
-    fn copy_from(&mut self, source: &Self) {
-        let old = std::mem::replace(self, source.copy());
-        for (archetype, pool) in &mut self.pools {
-            old.pools.get(archetype).inspect(|old| pool.remember_default_of(old));
-        }
     }
 }
 
@@ -31,7 +24,7 @@ impl Run<'_> {
     pub(super) fn copy(&mut self, subject: &Subject<'_>, reuse: bool) {
         if let (Some((copy, world)), true) = (&mut self.copy, reuse) {
             copy.borrow().copy_from(subject);
-            world.copy_from(&self.world);
+            *world = self.world.copy();
         } else {
             let old = self.copy.replace((subject.copy(), self.world.copy()));
             self.check_calls();
@@ -43,7 +36,7 @@ impl Run<'_> {
     pub(super) fn roll_back(&mut self, subject: &mut Subject<'_>) {
         if let Some((copy, world)) = &mut self.copy {
             subject.copy_from(&copy.borrow());
-            self.world.copy_from(world);
+            self.world = world.copy();
             self.visits.clear();
         }
     }
@@ -55,12 +48,14 @@ impl Run<'_> {
     }
 
     fn restore(&mut self, subject: &mut Subject<'_>, save: &Save, saved: &World) {
-        self.replace_state(subject.load(save), saved, Expected::restored);
+        let was_accepted = subject.load(save);
+        self.replace_state(subject, was_accepted, saved, Expected::restored);
     }
 
     /// Checks whether a state was accepted, and has each pool of the model `take` it on if so.
     fn replace_state(
         &mut self,
+        subject: &Subject<'_>,
         was_accepted: bool,
         saved: &World,
         take: fn(&Expected, Option<&Expected>) -> Expected,
@@ -74,8 +69,16 @@ impl Run<'_> {
             for (archetype, pool) in &mut self.world.pools {
                 *pool = take(pool, saved.pools.get(archetype));
             }
+            self.adopt_order(subject);
             self.visits.clear();
         }
+    }
+
+    /// A checkpoint may be of a pool with another past, whose prefabs only have to match by name.
+    fn adopt_order(&mut self, subject: &Subject<'_>) {
+        let rows = subject.report().rows;
+        let place = |&prefab: &usize| rows.iter().position(|row| *row.prefab == *NAMES[prefab]);
+        self.world.pools.values_mut().for_each(|pool| pool.prefabs.sort_by_key(place));
     }
 
     pub(super) fn take_checkpoint(&mut self, subject: &Subject<'_>, reuse: bool) {
@@ -93,7 +96,7 @@ impl Run<'_> {
     pub(super) fn rewind(&mut self, subject: &mut Subject<'_>) {
         let Some((taken, saved)) = self.checkpoint.clone() else { return };
         let was_accepted = subject.rewind(&taken);
-        self.replace_state(was_accepted, &saved, Expected::rewound);
+        self.replace_state(subject, was_accepted, &saved, Expected::rewound);
 
         // A checkpoint lists objects by age or by slot as their policy has it, and prefabs in order.
         let layout = |world: &World| {
@@ -110,7 +113,8 @@ impl Run<'_> {
     pub(super) fn load_checkpoint(&mut self, subject: &mut Subject<'_>, format: Option<Format>) {
         let Some((taken, saved)) = self.checkpoint.clone() else { return };
         let taken = format.map_or_else(|| taken.clone(), |format| taken.through(format));
-        self.replace_state(subject.load_checkpoint(taken), &saved, Expected::restored);
+        let was_accepted = subject.load_checkpoint(taken);
+        self.replace_state(subject, was_accepted, &saved, Expected::restored);
     }
 
     pub(super) fn age(

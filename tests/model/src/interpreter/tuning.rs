@@ -2,7 +2,7 @@
 
 use spawnpool::{Policy, PrefabError, SpawnError};
 
-use super::{Run, typed};
+use super::{Run, check_found, typed};
 use crate::expected::Expected;
 use crate::ops::{NAMES, Recipe, Scope};
 use crate::probe::Probe;
@@ -10,12 +10,13 @@ use crate::subject::Subject;
 
 impl Run<'_> {
     pub(super) fn shrink<const A: usize>(&mut self, subject: &mut Subject<'_>, scope: Scope) {
-        if let (Subject::Multi(pools), Scope::AllPools) = (&mut *subject, scope) {
-            pools.shrink();
-            self.world.pools.values_mut().for_each(Expected::shrink);
-        } else {
-            subject.pool::<A>().shrink();
-            self.expected(A).shrink();
+        let is_all = matches!((&*subject, scope), (Subject::Multi(_), Scope::AllPools));
+        match subject {
+            Subject::Multi(pools) if is_all => pools.shrink(),
+            _ => subject.pool::<A>().shrink(),
+        }
+        for (_, pool) in self.world.pools.iter_mut().filter(|(own, _)| is_all || **own == A) {
+            pool.shrink(subject.state_of(pool).as_ref());
         }
     }
 
@@ -65,7 +66,8 @@ impl Run<'_> {
         };
         assert_eq!(pool.replace_prefab(id, new), expected);
         if expected.is_ok() {
-            self.expected(A).replace(prefab, recipe);
+            let state = subject.state_of(self.expected(A)).unwrap();
+            self.expected(A).replace(prefab, recipe, &state);
         }
     }
 
@@ -82,10 +84,13 @@ impl Run<'_> {
         );
 
         let expected = self.expected(A);
-        let slots = expected.parked_or_lent(prefab).into_iter();
-        assert!(
-            slots.map(|slot| std::mem::replace(&mut expected.objects[slot].value, value)).eq(found)
-        );
+        let slots = expected.parked_or_lent(prefab);
+        assert_eq!(slots.len(), found.len());
+        for (slot, found) in slots.into_iter().zip(found) {
+            let object = &mut expected.objects[slot];
+            check_found(found, object.is_known.then_some(object.value));
+            (object.value, object.is_known) = (value, true);
+        }
     }
 
     pub(super) fn set_policy<const A: usize>(
@@ -148,6 +153,7 @@ impl Run<'_> {
             pool.spawn_evicting(id, |_, probe| rank(probe.of(prefab)), |new| new.0 = value);
 
         let expected = self.expected(A);
+        expected.chosen.extend(result.as_ref().map(|handle| handle.index()));
         if expected.is_full(prefab) {
             let slots = expected.oldest_first(prefab).unwrap_or_else(|| expected.live());
             let own = slots.into_iter().filter(|&slot| expected.objects[slot].prefab == prefab);

@@ -1,0 +1,274 @@
+//! A multi-pool's state as plain data.
+
+use core::fmt;
+use core::marker::PhantomData;
+use core::panic::{RefUnwindSafe, UnwindSafe};
+
+use super::INTERRUPTED;
+use super::members::{CloneArchetypes, CloneList, Members};
+use super::parts::{Part, Parts};
+use crate::error::{ArchetypeError, LoadError};
+use crate::ledger::record::Record;
+use crate::ledger::{Ledger, Store};
+use crate::multi::MultiPool;
+use crate::multi::tuples::Tuple;
+use crate::report::Stats;
+
+/// A [`Checkpoint`](crate::Checkpoint) of each pool of a [`MultiPool`] that the tuple `A` does not
+/// [skip](crate::Skip). It is `PartialEq`, `Debug`, `Serialize` and `Deserialize` where those
+/// archetypes are. Taking one and rewinding need `Clone`, and reading one from a save and loading it
+/// do not.
+///
+/// When it is deserialized, it matches the save's first pool to the first type of `A`, the second to the
+/// second, and so on. So add new archetypes at the end of `A`. If the order has to change, read the save
+/// with `MultiPool::restore`, which matches pools by name.
+///
+/// # Examples
+///
+/// ```
+/// # use spawnpool::{MultiCheckpoint, MultiPool, Prefab};
+/// let mut pools = MultiPool::new();
+/// let coin = pools.register(Prefab::new("coin", || 5_u32))?;
+/// let confirmed: MultiCheckpoint<(u32,)> = pools.checkpoint()?;
+///
+/// pools.spawn(coin, |_| {})?;
+/// pools.rewind(&confirmed)?;
+/// assert!(pools.is_empty());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct MultiCheckpoint<A> {
+    parts: Parts,
+    members: Members,
+    /// A panic ended the call that was taking it, so its parts may be of different moments.
+    is_interrupted: bool,
+    archetypes: PhantomData<fn() -> A>,
+}
+
+// The parts are plain data behind a trait object, which hides that.
+impl<A> UnwindSafe for MultiCheckpoint<A> {}
+impl<A> RefUnwindSafe for MultiCheckpoint<A> {}
+
+impl<A> MultiCheckpoint<A> {
+    /// [`Checkpoint::prefabs`](crate::Checkpoint::prefabs) of each pool, in the order of `A`.
+    ///
+    /// Cost: O(archetypes), and O(1) for each prefab.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let mut pools = spawnpool::MultiPool::new();
+    /// pools.register(spawnpool::Prefab::new("smoke", || 0_u32))?;
+    /// assert!(pools.checkpoint::<(u32,)>()?.prefabs().map(|(name, _)| name).eq(["smoke"]));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn prefabs(&self) -> impl Iterator<Item = (&str, Stats)> {
+        self.records().flat_map(|record| &record.prefabs).map(|own| (&*own.name, own.stats()))
+    }
+
+    /// The sum of each pool's [`Checkpoint::slot_count`](crate::Checkpoint::slot_count).
+    ///
+    /// Cost: O(archetypes).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let mut pools = spawnpool::MultiPool::new();
+    /// pools.register(spawnpool::Prefab::new("smoke", || 0_u32).prewarm(9))?;
+    /// assert_eq!(pools.checkpoint::<(u32,)>()?.slot_count(), 9);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[must_use]
+    pub fn slot_count(&self) -> usize {
+        self.records().map(|record| record.slots.count as usize).fold(0, usize::saturating_add)
+    }
+
+    pub(crate) fn new(parts: Parts, members: Members) -> Self {
+        Self { parts, members, is_interrupted: false, archetypes: PhantomData }
+    }
+
+    /// Its parts, unless a panic left them of different moments.
+    #[cfg(feature = "serde")]
+    pub(crate) fn whole_parts(&self) -> Result<&Parts, &'static str> {
+        if self.is_interrupted { Err(INTERRUPTED) } else { Ok(&self.parts) }
+    }
+
+    fn records(&self) -> impl Iterator<Item = &Record> {
+        self.parts.iter().map(Part::record)
+    }
+
+    /// Checks that it is whole, and that its tuple names every pool.
+    fn check_cover(&self, pools: &MultiPool) -> Result<(), LoadError> {
+        self.members.check_cover(pools).map_err(LoadError::Archetype)?;
+        if self.is_interrupted {
+            return Err(LoadError::Damaged { reason: INTERRUPTED.into() });
+        }
+        Ok(())
+    }
+}
+
+/// # Checkpoints
+///
+/// Each does what the call of the same name on [`Pool`](crate::Pool) does, at that cost plus
+/// O(archetypes²), for every pool that the tuple does not [skip](crate::Skip). The tuple must name
+/// every archetype once, and may name some that are not registered yet.
+impl MultiPool {
+    /// The state of the pools as plain data.
+    ///
+    /// Compare the [ways to keep a state and go back to it](crate::manual::choosing#keeping-a-state-and-going-back).
+    ///
+    /// # Errors
+    ///
+    /// [`ArchetypeError::LeftOut`] if the tuple lacks a registered type, or
+    /// [`ArchetypeError::Repeated`] if it names one twice.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let mut pools = spawnpool::MultiPool::new();
+    /// pools.register(spawnpool::Prefab::new("coin", || 5_u32))?;
+    /// assert!(pools.checkpoint::<(u32, char)>().is_ok());
+    /// assert!(pools.checkpoint::<(char,)>().is_err());
+    /// # Ok::<(), spawnpool::PrefabError>(())
+    /// ```
+    pub fn checkpoint<A: CloneArchetypes>(&self) -> Result<MultiCheckpoint<A>, ArchetypeError> {
+        let members = Members::of_copy::<A>();
+        let mut checkpoint = MultiCheckpoint::new(members.new_parts(), members);
+        self.checkpoint_into(&mut checkpoint).map(|()| checkpoint)
+    }
+
+    /// [`checkpoint`](Self::checkpoint) over an earlier one, whose memory it reuses.
+    ///
+    /// # Errors
+    ///
+    /// [`ArchetypeError::LeftOut`] if the tuple lacks a registered type, or
+    /// [`ArchetypeError::Repeated`] if it names one twice. The earlier checkpoint is unchanged.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let pools = spawnpool::MultiPool::new();
+    /// let mut latest = pools.checkpoint::<(u32,)>()?;
+    /// pools.checkpoint_into(&mut latest)?;
+    /// # Ok::<(), spawnpool::ArchetypeError>(())
+    /// ```
+    pub fn checkpoint_into<A: CloneArchetypes>(
+        &self,
+        checkpoint: &mut MultiCheckpoint<A>,
+    ) -> Result<(), ArchetypeError> {
+        let members = Members::of_copy::<A>();
+        members.check_cover(self)?;
+        checkpoint.is_interrupted = true;
+        members.for_each_copier(|copier| (copier.take_part)(&mut checkpoint.parts, self));
+        checkpoint.is_interrupted = false;
+        Ok(())
+    }
+
+    /// Goes back to a checkpoint in place, all or nothing, and runs no hook.
+    ///
+    /// Compare the [ways to keep a state and go back to it](crate::manual::choosing#keeping-a-state-and-going-back).
+    ///
+    /// # Errors
+    ///
+    /// [`LoadError::Archetype`] if the tuple does not fit the pools, or an error of
+    /// [`Pool::rewind`](crate::Pool::rewind). Every pool is as it was.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let mut pools = spawnpool::MultiPool::new();
+    /// # let coin = pools.register(spawnpool::Prefab::new("coin", || 5_u32))?;
+    /// let confirmed = pools.checkpoint::<(u32,)>()?;
+    /// let predicted = pools.spawn(coin, |_| {})?;
+    /// pools.rewind(&confirmed)?;
+    /// assert_eq!(pools.spawn(coin, |_| {})?, predicted);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn rewind<A: CloneArchetypes>(
+        &mut self,
+        checkpoint: &MultiCheckpoint<A>,
+    ) -> Result<(), LoadError> {
+        checkpoint.check_cover(self)?;
+        let parts = &checkpoint.parts;
+        parts.check_fit(self)?;
+        // Each step is taken for all pools before the next for any, so that neither a refusal nor a
+        // panic leaves some pools in the past and some in the present.
+        self.for_each_record(parts, Ledger::stock_up)?;
+        self.for_each_record(parts, Ledger::rewind)?;
+        Members::of_copy::<A>().for_each_copier(|copier| (copier.copy_objects)(self, parts));
+        Ok(())
+    }
+
+    /// Replaces the pools' state with a checkpoint, all or nothing. A pool that it lacks starts
+    /// afresh, prewarmed.
+    ///
+    /// Compare the [ways to keep a state and go back to it](crate::manual::choosing#keeping-a-state-and-going-back).
+    ///
+    /// # Errors
+    ///
+    /// [`LoadError::Archetype`] if the tuple does not fit the pools, or an error of
+    /// [`Pool::load`](crate::Pool::load). Every pool is as it was.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let mut pools = spawnpool::MultiPool::new();
+    /// # let coin = pools.register(spawnpool::Prefab::new("coin", || 5_u32))?;
+    /// let handle = pools.spawn(coin, |value| *value = 5)?;
+    /// let saved = pools.checkpoint::<(u32,)>()?;
+    /// pools.release_all();
+    /// pools.load(saved)?;
+    /// assert_eq!(pools[handle], 5);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn load<A>(&mut self, checkpoint: MultiCheckpoint<A>) -> Result<(), LoadError> {
+        checkpoint.check_cover(self)?;
+        checkpoint.parts.load(self)
+    }
+
+    /// Takes a step for each pool of `parts`.
+    fn for_each_record(
+        &mut self,
+        parts: &Parts,
+        step: fn(&mut Ledger, &Record, &mut dyn Store) -> Result<(), LoadError>,
+    ) -> Result<(), LoadError> {
+        for part in parts.iter() {
+            if let Some(entry) = self.directory.get_mut(part.archetype()) {
+                let (ledger, store) = entry.pool.parts();
+                step(ledger, part.record(), store)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// What a checkpoint of `A` is compared and printed as.
+type View<'a, A> = <<A as Tuple>::List as CloneList>::View<'a>;
+
+impl<A: CloneArchetypes> Clone for MultiCheckpoint<A> {
+    fn clone(&self) -> Self {
+        let mut parts = self.members.new_parts();
+        Members::of_copy::<A>()
+            .for_each_copier(|copier| (copier.copy_part)(&mut parts, &self.parts));
+        Self { parts, ..*self }
+    }
+}
+
+impl<A: CloneArchetypes> PartialEq for MultiCheckpoint<A>
+where
+    for<'a> View<'a, A>: PartialEq,
+{
+    fn eq(&self, other: &Self) -> bool {
+        A::List::view(&self.parts) == A::List::view(&other.parts)
+    }
+}
+
+impl<A: CloneArchetypes> Eq for MultiCheckpoint<A> where for<'a> View<'a, A>: Eq {}
+
+impl<A: CloneArchetypes> fmt::Debug for MultiCheckpoint<A>
+where
+    for<'a> View<'a, A>: fmt::Debug,
+{
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("MultiCheckpoint").field(&A::List::view(&self.parts)).finish()
+    }
+}

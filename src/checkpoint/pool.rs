@@ -1,0 +1,168 @@
+//! Taking a pool's state, and going back to one.
+
+use core::mem;
+
+use super::Checkpoint;
+use crate::error::LoadError;
+use crate::pool::Pool;
+
+/// # Checkpoints
+///
+/// A [`Checkpoint`] is the pool's state as plain data. After a [`rewind`](Self::rewind) or a
+/// [`load`](Self::load), the same calls give the same handles, passes, recycling and expiry as they
+/// did the first time.
+///
+/// - A rewind and a load match prefabs by name. They keep the pool's present policies and hooks.
+/// - They record no event, and drop the events that you have not drained.
+///
+/// The [page on saves](crate::manual::saves) has the rest.
+impl<T> Pool<T> {
+    /// The pool's state as plain data.
+    ///
+    /// Compare the [ways to keep a state and go back to it](crate::manual::choosing#keeping-a-state-and-going-back).
+    ///
+    /// Cost: O(slots), and a clone of each live or suspended object.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let mut pool = spawnpool::Pool::<u32>::with_capacity(8);
+    /// let before = pool.checkpoint();
+    /// pool.spawn(|_| {})?;
+    /// assert_ne!(pool.checkpoint(), before);
+    /// # Ok::<(), spawnpool::SpawnError>(())
+    /// ```
+    #[must_use]
+    pub fn checkpoint(&self) -> Checkpoint<T>
+    where
+        T: Clone,
+    {
+        let mut checkpoint = Checkpoint::empty();
+        self.checkpoint_into(&mut checkpoint);
+        checkpoint
+    }
+
+    /// Takes a [`checkpoint`](Self::checkpoint) into an earlier one, and reuses its memory and objects.
+    /// If a `Clone` panics, the checkpoint is left empty, and `rewind` and `load` refuse it.
+    ///
+    /// Cost: as `checkpoint`. It allocates only if the pool has grown or reached a new peak since last time. It
+    /// copies objects with `clone_from`, or with `clone` if there are more than it has ever held.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let pool = spawnpool::Pool::<u32>::with_capacity(8);
+    /// let mut history = vec![pool.checkpoint(); 8];
+    /// for frame in 0..60 {
+    ///     pool.checkpoint_into(&mut history[frame % 8]);
+    /// }
+    /// ```
+    pub fn checkpoint_into(&self, checkpoint: &mut Checkpoint<T>)
+    where
+        T: Clone,
+    {
+        checkpoint.take(self.ledger(), self.stored());
+    }
+
+    /// Goes back to a checkpoint in place, for rollback. It runs no hook.
+    ///
+    /// **A rewind does not undo [`set_policy`](Self::set_policy) or `replace_prefab`.** Set the old
+    /// policy again before you rewind, as in the example, or the replay will differ.
+    ///
+    /// - The live and suspended objects are copied with `clone_from`. If that panics, the pool has the checkpoint's
+    ///   handles, and some objects have other values.
+    /// - An object that is no longer live is parked as it is, with no `on_release`.
+    /// - Objects that were built since are kept for the pool to grow into again, and the factories
+    ///   make up for any that were destroyed since.
+    /// - A prefab that was registered since counts as unregistered until you use it again: until you
+    ///   spawn from it, prewarm it, open a queue on it or register it.
+    ///   Its id stays valid and [`prefab`](Self::prefab) still finds its name, so test for a first use
+    ///   with [`get_or_register`](Self::get_or_register).
+    ///
+    /// Compare the [ways to keep a state and go back to it](crate::manual::choosing#keeping-a-state-and-going-back).
+    ///
+    /// Cost: as [`checkpoint`](Self::checkpoint). It allocates only if the pool has to grow, or if `T`'s
+    /// `clone_from` does.
+    ///
+    /// # Errors
+    ///
+    /// [`LoadError::Prefab`] if the checkpoint has a prefab that the pool lacks,
+    /// [`LoadError::OverLimit`], [`LoadError::Damaged`] or [`LoadError::NoRoom`]. The pool is as it
+    /// was.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let mut pool = spawnpool::Pool::<u32>::with_capacity(8);
+    /// let handle = pool.spawn(|score| *score = 7)?;
+    /// let confirmed = pool.checkpoint();
+    /// let id = pool.prefab("default")?;
+    /// let confirmed_policy = pool.policy_of(id)?;
+    ///
+    /// // A future that turns out to be wrong.
+    /// pool.release(handle)?;
+    /// let mut brief = confirmed_policy;
+    /// brief.lifetime = Some(1);
+    /// pool.set_policy(id, brief)?;
+    ///
+    /// pool.set_policy(id, confirmed_policy)?; // the rewind would leave `brief` in place
+    /// pool.rewind(&confirmed)?;
+    /// assert_eq!(pool[handle], 7);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn rewind(&mut self, checkpoint: &Checkpoint<T>) -> Result<(), LoadError>
+    where
+        T: Clone,
+    {
+        checkpoint.check_fit(self.ledger())?;
+        let (ledger, store) = self.parts();
+        ledger.rewind(checkpoint.record(), store)?;
+        self.copy_objects(checkpoint);
+        Ok(())
+    }
+
+    /// Replaces the pool's state with a checkpoint, all or nothing, as when a game is loaded.
+    ///
+    /// - Its objects move in, and run neither the factory nor a hook. The factories build the parked
+    ///   ones anew.
+    /// - The objects that were here run `on_release`, if live or suspended, and then `on_destroy`.
+    /// - A prefab that the checkpoint lacks starts afresh, prewarmed.
+    ///
+    /// Compare the [ways to keep a state and go back to it](crate::manual::choosing#keeping-a-state-and-going-back).
+    ///
+    /// Cost: O([slots](Checkpoint::slot_count)) calls of the factory, and memory for both states.
+    ///
+    /// # Errors
+    ///
+    /// [`LoadError::Prefab`] if the checkpoint has a prefab that the pool lacks,
+    /// [`LoadError::OverLimit`], [`LoadError::Damaged`] or [`LoadError::NoRoom`]. The pool is as it
+    /// was.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use spawnpool::Pool;
+    /// let (mut played, mut fresh) = (Pool::<u32>::default(), Pool::default());
+    /// let handle = played.spawn(|score| *score = 7)?;
+    /// fresh.load(played.checkpoint())?;
+    /// assert_eq!(fresh[handle], 7);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn load(&mut self, checkpoint: Checkpoint<T>) -> Result<(), LoadError> {
+        checkpoint.check_fit(self.ledger())?;
+        let loaded = self.loaded(checkpoint)?;
+        mem::replace(self, loaded).release_all();
+        Ok(())
+    }
+
+    /// The last step of a rewind, once the ledger is the checkpoint's.
+    pub(crate) fn copy_objects(&mut self, checkpoint: &Checkpoint<T>)
+    where
+        T: Clone,
+    {
+        let values = self.stored_mut();
+        for (slot, object) in checkpoint.record().object_slots().zip(checkpoint.objects()) {
+            values[slot as usize].clone_from(object);
+        }
+    }
+}

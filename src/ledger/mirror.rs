@@ -1,0 +1,134 @@
+//! Spawns at handles that were issued beforehand: by another pool, or to a queue.
+
+use super::grow::Growth;
+use super::prefab::count;
+use super::{Awake, Caller, Ledger, Options, PrefabIndex, Spawned, Store};
+use crate::error::{HandleError, ReserveError, SpawnAtError};
+use crate::handle::RawHandle;
+use crate::slots::SlotState;
+use crate::support::memory::Room;
+
+impl Ledger {
+    pub(crate) fn set_max_gap(&mut self, slots: usize) {
+        self.slots.set_max_gap(slots);
+    }
+
+    pub(crate) fn spawn_at(
+        &mut self,
+        prefab: PrefabIndex,
+        handle: RawHandle,
+        store: &mut dyn Store,
+        caller: Caller,
+    ) -> Result<Spawned, SpawnAtError<RawHandle>> {
+        self.admit(prefab, handle)?;
+        let prefab = self.wake(prefab, store).map_err(SpawnAtError::NoRoom)?;
+        self.end_abandoned_loans();
+        if self.slots.state(handle.index()) == SlotState::Lent {
+            self.loans.forfeit(handle.index(), &mut self.slots, &mut self.prefabs);
+        }
+        self.place(prefab, handle, store, caller).map_err(SpawnAtError::NoRoom)
+    }
+
+    /// Checks a spawn as if the prefab were awake, so that a refusal need not wake it.
+    fn admit(
+        &mut self,
+        prefab: PrefabIndex,
+        handle: RawHandle,
+    ) -> Result<(), SpawnAtError<RawHandle>> {
+        if self.slots.is_pending(handle) && self.why_refused(handle) == HandleError::Pending {
+            return Err(SpawnAtError::Occupied { holder: handle });
+        }
+        self.name_after(prefab);
+        let state = &self.prefabs[prefab];
+        let to_build = if self.prefabs.is_dormant(prefab) { state.policy().prewarm } else { 0 };
+        let added = to_build.saturating_sub(self.slots.unloaded().len());
+        let count = self.slots.count_after(added).map_err(SpawnAtError::NoRoom)?;
+        self.slots.admit(handle, count)?;
+        if state.refuses() {
+            let limit = state.policy().most_live();
+            return Err(SpawnAtError::Full { prefab: state.name().clone(), limit });
+        }
+        Ok(())
+    }
+
+    /// Spawns at a handle whose slot is not claimed and need not exist yet, for a prefab that does
+    /// not refuse.
+    pub(super) fn place(
+        &mut self,
+        prefab: Awake,
+        handle: RawHandle,
+        store: &mut dyn Store,
+        caller: Caller,
+    ) -> Result<Spawned, ReserveError> {
+        let slot = handle.index();
+        if !self.tables.in_use().has(Options::POSITIONS) {
+            self.use_tables(Options::POSITIONS)?;
+        }
+        if slot >= self.slots.count() {
+            self.grow_through(prefab, slot, store)?;
+        }
+        self.recycle_if_full(prefab, store, caller);
+        if !self.find_parked(prefab) && self.slots.state(slot) == SlotState::Parked {
+            self.take_over(prefab, slot, store)?;
+        }
+        self.ensure_parked(prefab, store)?;
+        self.make_next(prefab.index(), slot, store);
+        self.slots.skip_to(handle);
+        Ok(self.try_spawn(prefab.index(), caller).expect("it has a slot, and is below its limit"))
+    }
+
+    /// Adds the slots up to `last`. That one gets an object of `prefab`, and those before it objects
+    /// of the first prefab: what they will hold is not known, and `prefab` may be a rare, costly one.
+    fn grow_through(
+        &mut self,
+        prefab: Awake,
+        last: usize,
+        store: &mut dyn Store,
+    ) -> Result<(), ReserveError> {
+        let first = self.prefabs.at(0);
+        let gap = self.slots.count()..last;
+        let usable = gap.clone().filter(|&slot| !self.slots.is_worn_out(slot)).count() + 1;
+        // `reserve` counts on filling the unloaded slots first, and this leaves them.
+        self.reserve(first.index(), self.slots.unloaded().len() + usable, Growth::OnDemand, store)?;
+        self.reserve(prefab.index(), 1, Growth::OnDemand, store)?;
+        gap.for_each(|slot| self.build_at(first, slot, Growth::OnDemand, store));
+        self.build_at(prefab, last, Growth::OnDemand, store);
+        Ok(())
+    }
+
+    /// Builds an object of `prefab` in place of the one that another prefab has parked in `slot`.
+    fn take_over(
+        &mut self,
+        prefab: Awake,
+        slot: usize,
+        store: &mut dyn Store,
+    ) -> Result<(), ReserveError> {
+        let free = &mut self.prefabs[prefab].free;
+        let room = Room::amortized(free.slot_count() + 1, usize::MAX);
+        free.try_reserve(room).map_err(|_| ReserveError::OutOfMemory { requested: 1 })?;
+        let loser = self.owner(slot);
+        store.replace(slot, prefab.index(), Some(loser), &mut || {
+            self.prefabs[loser].free.remove(slot, &mut self.tables.positions);
+            count(&mut self.prefabs[loser].counters.destroyed);
+            self.add_object(prefab, slot, Growth::OnDemand);
+        });
+        Ok(())
+    }
+
+    /// Puts `slot` on top of the prefab's free list. The slot that was on top takes its place
+    /// wherever it was, and their objects trade places too unless both are the prefab's.
+    fn make_next(&mut self, prefab: PrefabIndex, slot: usize, store: &mut dyn Store) {
+        let owner = self.owner(slot);
+        let is_listed = self.slots.state(slot) == SlotState::Parked;
+        let positions = &mut self.tables.positions;
+        if is_listed && owner == prefab {
+            return self.prefabs[prefab].free.raise(slot, positions);
+        }
+        let depth = is_listed.then(|| self.prefabs[owner].free.depth_of(slot, positions));
+        let top = self.prefabs[prefab].free.replace(0, slot, positions);
+        if let Some(depth) = depth {
+            self.prefabs[owner].free.replace(depth, top, positions);
+        }
+        self.trade(top, slot, store);
+    }
+}

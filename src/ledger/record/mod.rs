@@ -1,0 +1,152 @@
+//! The ledger as plain data, and the way back. Equal states have equal records.
+
+mod restore;
+
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+
+pub(crate) use super::prefab::Counters;
+use super::{Ledger, Options};
+use crate::report::Stats;
+use crate::slots::{SlotRecord, SlotState};
+
+/// A pool with no prefab has the default.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Record {
+    pub(crate) slots: SlotRecord,
+    /// The registered ones, in their order.
+    pub(crate) prefabs: Vec<PrefabRecord>,
+    pub(crate) unloaded: Vec<u32>,
+    pub(crate) now: u64,
+    /// Live slots and their deadlines, by slot.
+    pub(crate) timers: Vec<(u32, u64)>,
+    /// Suspended slots and the ticks that their timers have left, by slot.
+    pub(crate) paused: Vec<(u32, u64)>,
+    pub(crate) peak: u32,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct PrefabRecord {
+    pub(crate) name: Arc<str>,
+    /// The oldest first if the prefab keeps age order, and in slot order if not.
+    pub(crate) live: Vec<u32>,
+    /// In slot order.
+    pub(crate) suspended: Vec<u32>,
+    /// The next to be used first.
+    pub(crate) free: Vec<u32>,
+    pub(crate) retired: Vec<u32>,
+    pub(crate) peak: u32,
+    pub(crate) counters: Counters,
+}
+
+impl PrefabRecord {
+    pub(crate) fn taken(&self) -> usize {
+        self.live.len() + self.suspended.len()
+    }
+
+    fn slots(&self) -> impl Iterator<Item = u32> {
+        self.live.iter().chain(&self.suspended).chain(&self.free).chain(&self.retired).copied()
+    }
+
+    fn slot_count(&self) -> usize {
+        self.taken() + self.free.len() + self.retired.len()
+    }
+
+    pub(crate) fn stats(&self) -> Stats {
+        self.counters.complete(Stats {
+            live: self.live.len(),
+            suspended: self.suspended.len(),
+            parked: self.free.len(),
+            retired: self.retired.len(),
+            peak: self.peak as usize,
+            ..Stats::default()
+        })
+    }
+}
+
+/// Replaces the items of `list`. It gets room for `most`, so that it need not grow next time.
+fn refill<X>(list: &mut Vec<X>, most: usize, items: impl IntoIterator<Item = X>) {
+    list.clear();
+    list.reserve(most);
+    list.extend(items);
+}
+
+impl Record {
+    fn live(&self) -> impl Iterator<Item = u32> {
+        self.prefabs.iter().flat_map(|prefab| &prefab.live).copied()
+    }
+
+    fn suspended(&self) -> impl Iterator<Item = u32> {
+        self.prefabs.iter().flat_map(|prefab| &prefab.suspended).copied()
+    }
+
+    /// The slots whose objects a checkpoint holds, in its order: the live, and then the suspended.
+    pub(crate) fn object_slots(&self) -> impl Iterator<Item = u32> {
+        self.live().chain(self.suspended())
+    }
+
+    pub(crate) fn object_count(&self) -> usize {
+        self.prefabs.iter().map(PrefabRecord::taken).sum()
+    }
+
+    /// The most objects that have been live, as far as the slots that there are now can hold them.
+    pub(crate) fn most_live_yet(&self) -> usize {
+        self.peak.min(self.slots.count) as usize
+    }
+
+    /// Becomes the record of `ledger`, as it would be if its open queues were dropped.
+    pub(crate) fn take(&mut self, ledger: &Ledger) {
+        let Ledger { slots, prefabs, tables, loans } = ledger;
+        if prefabs.order().is_empty() {
+            return *self = Self::default();
+        }
+        slots.record_into(&mut self.slots);
+        refill(&mut self.unloaded, 0, slots.unloaded().iter().map(|slot| slot as u32));
+        self.now = tables.timers.now();
+        self.peak = prefabs.peak() as u32;
+        let if_held = |most| if slots.held().is_started() { most } else { 0 };
+
+        // First what each prefab has in lists of its own.
+        self.prefabs.resize_with(prefabs.order().len(), PrefabRecord::default);
+        for (&prefab, record) in prefabs.order().iter().zip(&mut self.prefabs) {
+            let PrefabRecord { name, live, suspended, free, retired, peak, counters } = record;
+            let state = &prefabs[prefab];
+            name.clone_from(state.name());
+            let by_age = ledger.oldest_first(prefab).into_iter().flatten().map(|slot| slot as u32);
+            let most_taken = state.peak().min(state.free.slot_count());
+            refill(live, most_taken, by_age);
+            refill(suspended, if_held(most_taken), []);
+            refill(free, state.free.slot_count(), state.free.free().iter().copied());
+            retired.clear();
+            *peak = state.peak() as u32;
+            *counters = state.counters;
+        }
+
+        // Then what takes a pass over the slots.
+        let place =
+            |slot| prefabs.place(ledger.owner(slot)).expect("a dormant prefab has no slots");
+        let most_timers =
+            if tables.in_use().has(Options::DEADLINES) { self.most_live_yet() } else { 0 };
+        refill(&mut self.timers, most_timers, []);
+        refill(&mut self.paused, if_held(most_timers), []);
+        for slot in slots.live().runs().flatten() {
+            if !prefabs[ledger.owner(slot)].options().has(Options::AGE_ORDER) {
+                self.prefabs[place(slot)].live.push(slot as u32);
+            }
+            self.timers
+                .extend(tables.timers.deadline(slot).map(|deadline| (slot as u32, deadline)));
+        }
+        for slot in slots.held().iter() {
+            self.prefabs[place(slot)].suspended.push(slot as u32);
+            self.paused.extend(tables.timers.paused(slot).map(|ticks| (slot as u32, ticks)));
+        }
+        for (_, slot) in loans.slots() {
+            self.prefabs[place(slot as usize)].free.push(slot);
+        }
+        if prefabs.all().any(|prefab| prefabs[prefab].free.retired() > 0) {
+            for slot in (0..slots.count()).filter(|&slot| slots.state(slot) == SlotState::Retired) {
+                self.prefabs[place(slot)].retired.push(slot as u32);
+            }
+        }
+    }
+}

@@ -1,0 +1,224 @@
+//! Registering prefabs, waking them, and changing their recipes and policies.
+
+use alloc::vec::Vec;
+
+use super::grow::{Growth, reserve_objects};
+use super::prefab::{PrefabState, count};
+use super::{Awake, Caller, Ledger, Options, PrefabIndex, Sequence, Store};
+use crate::error::{PrefabError, ReserveError};
+use crate::prefab::{Cause, Policy, Settings};
+use crate::slots::SlotState;
+use crate::slots::generation::Origin;
+use crate::support::unwind::undo_on_panic;
+
+/// A prefab that has room for its prewarm, and waits for the pool to store its recipe.
+#[must_use = "the prefab has no objects yet"]
+pub(crate) struct Registration {
+    prefab: Awake,
+    had_recipe: bool,
+}
+
+impl Registration {
+    pub(crate) fn prefab(&self) -> PrefabIndex {
+        self.prefab.index()
+    }
+
+    pub(crate) fn prewarm(
+        self,
+        ledger: &mut Ledger,
+        store: &mut dyn Store,
+    ) -> Result<(), PrefabError> {
+        let Self { prefab, had_recipe } = self;
+        if had_recipe && !store.has_default() {
+            ledger.rebuild_fillers_of(prefab.index(), store);
+        }
+        let prewarm = ledger.prefabs[prefab].policy().prewarm;
+        let grown = ledger.grow(prefab, prewarm, Growth::Prewarm, store);
+        grown.map_err(|reason| ledger.prefabs[prefab].no_room(reason))
+    }
+}
+
+/// A prefab that has lost its objects. It is still the old prefab, so that a panic in the new factory
+/// leaves its settings and its recipe agreeing.
+#[must_use = "the prefab has no objects yet"]
+pub(crate) struct Replacement {
+    prefab: Awake,
+    settings: Settings,
+    kept: Vec<usize>,
+}
+
+impl Replacement {
+    /// The slots that the prefab could not give up, since they are retired or lent to a queue.
+    pub(crate) fn kept(&self) -> &[usize] {
+        &self.kept
+    }
+
+    /// For when the pool has the new recipe, and new objects in the slots that were kept.
+    pub(crate) fn commit(self, ledger: &mut Ledger) -> Registration {
+        let Self { prefab, settings, kept } = self;
+        let state = &mut ledger.prefabs[prefab];
+        state.set_settings(&settings);
+        kept.iter().for_each(|_| count(&mut state.counters.destroyed));
+        Registration { prefab, had_recipe: true }
+    }
+}
+
+impl Ledger {
+    /// Has this pool's registrations numbered among those of a multi-pool.
+    pub(crate) fn join(&mut self, sequence: Sequence) {
+        self.prefabs.set_sequence(sequence);
+    }
+
+    pub(crate) fn renumber(&mut self, prefab: PrefabIndex) {
+        self.prefabs.renumber(prefab);
+    }
+
+    /// Adds a prefab, or puts it in place of a dormant one of its name.
+    pub(crate) fn register(
+        &mut self,
+        settings: Settings,
+        store: &mut dyn Store,
+    ) -> Result<Registration, PrefabError> {
+        let name = settings.name.clone();
+        let policy = settings.policy;
+        policy.check_rules(&name)?;
+        let earlier = self.prefabs.position(&name);
+        if earlier.is_some_and(|earlier| !self.prefabs.is_dormant(earlier)) {
+            return Err(PrefabError::Duplicate { prefab: name });
+        }
+        policy.check_prewarm(&name, 0, policy.prewarm)?;
+
+        let (tag, inherited) = self.prefabs.inheritance(&name);
+        let recording = self.tables.in_use().only(Options::CALLERS);
+        let mut state = PrefabState::new(settings, tag, inherited | Options::VISITED | recording);
+        let Self { slots, tables, .. } = self;
+        if let Err(reason) =
+            reserve_objects(slots, tables, &mut state, policy.prewarm, Growth::Prewarm, store)
+        {
+            self.shrink_to_fit(store);
+            return Err(state.no_room(reason));
+        }
+
+        if let Some(earlier) = earlier {
+            self.tables.stock.destroy_from(self.slots.count(), store);
+            self.destroy_leftovers_of(earlier, store);
+        }
+        let prefab = self.prefabs.put(state);
+        self.tables.stock.set_prefab_count(self.prefabs.all().len());
+        Ok(Registration { prefab: self.enroll(prefab), had_recipe: earlier.is_some() })
+    }
+
+    /// Registers a prefab again if it is dormant, with the settings that it had.
+    #[inline]
+    pub(crate) fn wake(
+        &mut self,
+        prefab: PrefabIndex,
+        store: &mut dyn Store,
+    ) -> Result<Awake, ReserveError> {
+        if let Some(awake) = self.prefabs.awake(prefab) {
+            return Ok(awake);
+        }
+        let prewarm = self.prefabs[prefab].policy().prewarm;
+        // First, so that a refusal leaves it dormant.
+        self.reserve(prefab, prewarm, Growth::Prewarm, store)?;
+        let awake = self.enroll(prefab);
+        self.grow(awake, prewarm, Growth::Prewarm, store).map(|()| awake)
+    }
+
+    /// Puts a prefab at the end of the order. The first one starts the pool's clock.
+    fn enroll(&mut self, prefab: PrefabIndex) -> Awake {
+        if self.name_after(prefab) {
+            self.tables.timers.reset(&self.slots, 0);
+        }
+        self.prefabs.enroll(prefab)
+    }
+
+    /// Names the pool after `prefab` if it has had no prefab or slot yet, and says whether it did.
+    pub(super) fn name_after(&mut self, prefab: PrefabIndex) -> bool {
+        let is_new = self.prefabs.order().is_empty() && self.slots.generations().is_empty();
+        if is_new {
+            self.slots.restart(Origin::of_name(self.prefabs[prefab].name()));
+        }
+        is_new
+    }
+
+    /// Releases and destroys a prefab's objects, once it knows that `settings` are good and have room.
+    pub(crate) fn replace(
+        &mut self,
+        prefab: Awake,
+        settings: Settings,
+        store: &mut dyn Store,
+        caller: Caller,
+    ) -> Result<Replacement, PrefabError> {
+        let index = prefab.index();
+        settings.policy.check(&settings.name)?;
+        let more = settings.policy.prewarm.saturating_sub(self.prefabs[prefab].free.usable());
+        self.use_tables(PrefabState::options_for(&settings))
+            .and_then(|()| self.start_unloading())
+            .and_then(|()| self.reserve(index, more, Growth::Prewarm, store))
+            .map_err(|reason| self.prefabs[prefab].no_room(reason))?;
+
+        self.release_all(Some(index), store, caller);
+        self.end_abandoned_loans();
+        self.destroy_parked(index, 0, store);
+        // Cutting off a slot saves building an object only to fill it. The prewarm adds it again.
+        self.cut_off(self.slots.end_without(&[SlotState::Unloaded]), store);
+        self.destroy_leftovers_of(index, store);
+        let is_kept = |&slot: &usize| self.tables.stock.maker(slot) == Some(index);
+        let kept = (0..self.slots.count()).filter(is_kept).collect();
+        Ok(Replacement { prefab, settings, kept })
+    }
+
+    /// Drops the destroyed objects of a prefab's earlier recipe, and the assets that they hold. A slot
+    /// cannot be empty, so with no default the only way is to build a leftover in each.
+    fn rebuild_fillers_of(&mut self, prefab: PrefabIndex, store: &mut dyn Store) {
+        let stock = &mut self.tables.stock;
+        for slot in self.slots.unloaded().iter() {
+            if stock.owner(slot) == prefab {
+                store.replace(slot, prefab, None, &mut || stock.set_maker(slot, Some(prefab)));
+            }
+        }
+    }
+
+    pub(crate) fn set_policy(
+        &mut self,
+        prefab: PrefabIndex,
+        policy: Policy,
+        store: &mut dyn Store,
+        caller: Caller,
+    ) -> Result<(), PrefabError> {
+        let name = self.prefabs[prefab].name().clone();
+        let live = self.prefabs[prefab].free.taken();
+        let limit = policy.most_live();
+        policy.check(&name)?;
+        let unrecyclable = if policy.recycles() { self.prefabs[prefab].suspended } else { live };
+        if unrecyclable > limit {
+            return Err(PrefabError::LimitBelowLive { prefab: name, live, limit });
+        }
+        self.use_tables(PrefabState::options_of(&policy))
+            .map_err(|reason| PrefabError::NoRoom { prefab: name, reason })?;
+
+        let state = &mut self.prefabs[prefab];
+        if policy.recycles() && !state.options().has(Options::AGE_ORDER) {
+            state.turn_on(Options::AGE_ORDER);
+            for slot in self.slots.live().runs().flatten() {
+                if self.tables.stock.owner(slot) == prefab {
+                    self.tables.ages.push_newest(&mut state.by_age, slot);
+                }
+            }
+        }
+        let recycle_surplus = |ledger: &mut Self| {
+            for _ in limit..live {
+                let Some(oldest) = ledger.prefabs[prefab].by_age.oldest() else { break };
+                ledger.release_slot(oldest, Cause::Recycled, store, caller);
+            }
+        };
+        // If `on_release` panics the old policy stays, and so must the options that go with it.
+        let old_policy = *state.policy();
+        undo_on_panic(self, recycle_surplus, |ledger| {
+            ledger.prefabs[prefab].set_policy(old_policy)
+        });
+        self.prefabs[prefab].set_policy(policy);
+        Ok(())
+    }
+}

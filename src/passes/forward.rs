@@ -1,0 +1,57 @@
+//! The boilerplate of a public iterator that wraps a private one.
+
+/// Makes `$name` an exact, fused iterator that maps each item of its field `inner`.
+macro_rules! forward_iterator {
+    ($name:ident<$($generic:tt),+> => $item:ty, |$from:pat_param| $map:expr) => {
+        impl<$($generic),+> Iterator for $name<$($generic),+> {
+            type Item = $item;
+
+            #[inline]
+            fn next(&mut self) -> Option<$item> {
+                let $from = self.inner.next()?;
+                Some($map)
+            }
+
+            #[inline]
+            fn size_hint(&self) -> (usize, Option<usize>) {
+                self.inner.size_hint()
+            }
+
+            #[inline]
+            fn fold<A, F: FnMut(A, $item) -> A>(self, init: A, mut step: F) -> A {
+                self.inner.fold(init, |total, $from| step(total, $map))
+            }
+        }
+
+        impl<$($generic),+> DoubleEndedIterator for $name<$($generic),+> {
+            #[inline]
+            fn next_back(&mut self) -> Option<$item> {
+                let $from = self.inner.next_back()?;
+                Some($map)
+            }
+        }
+
+        impl<$($generic),+> ExactSizeIterator for $name<$($generic),+> {}
+
+        impl<$($generic),+> core::iter::FusedIterator for $name<$($generic),+> {}
+
+        impl<$($generic),+> core::fmt::Debug for $name<$($generic),+> {
+            fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+                f.debug_struct(stringify!($name)).field("remaining", &self.len()).finish()
+            }
+        }
+    };
+}
+
+/// Makes `$name` `Clone` whatever its parameters are, which a derive would not.
+macro_rules! forward_clone {
+    ($name:ident<$($generic:tt),+>) => {
+        impl<$($generic),+> Clone for $name<$($generic),+> {
+            fn clone(&self) -> Self {
+                Self { inner: self.inner.clone() }
+            }
+        }
+    };
+}
+
+pub(crate) use {forward_clone, forward_iterator};

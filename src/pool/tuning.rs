@@ -1,0 +1,173 @@
+//! Changing a prefab in play: its recipe, or its policy.
+
+use core::panic::Location;
+
+use super::Pool;
+use crate::error::PrefabError;
+use crate::prefab::{Policy, Prefab, PrefabId};
+use crate::slots::SlotState;
+
+/// # Changing scenes
+impl<T> Pool<T> {
+    /// Gives a prefab a new factory, new hooks and a new policy, as when the next level has its own
+    /// kind of crate. `prefab` must have the same name. It does three things:
+    ///
+    /// 1. It releases the old objects and destroys them, with the old hooks. Their handles go stale.
+    /// 2. It prewarms the new prefab, in the slots that this frees.
+    /// 3. It drops the old closures, and the assets that they hold, unless a copy of the pool still
+    ///    shares them.
+    ///
+    /// The id stays valid, the counts go on, and an open queue spawns the new objects. Checkpoints
+    /// hold no prefabs, so a rewind does not bring the old one back.
+    ///
+    /// If an old hook or the new factory panics, the pool has one prefab or the other, with fewer
+    /// objects and none of the other's.
+    ///
+    /// Cost: O(slots), and a call of the factory for each object of the prewarm. A slot cannot be
+    /// empty, so under [`Prefab::new`] each further slot that is freed below another prefab's also gets a
+    /// new object. The prefab grows into those later, or [`shrink`](Self::shrink) removes them.
+    ///
+    /// # Errors
+    ///
+    /// [`PrefabError::Misnamed`], [`PrefabError::ForeignId`], or an error of [`Prefab::build`].
+    /// Nothing has changed.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use spawnpool::Prefab;
+    /// let mut props = Prefab::new("crate", || "wooden").prewarm(8).build()?;
+    /// let id = props.prefab("crate")?;
+    /// let old = props.spawn_from(id, |_| {})?;
+    ///
+    /// props.replace_prefab(id, Prefab::new("crate", || "steel").prewarm(8))?;
+    /// let new = props.spawn_from(id, |_| {})?;
+    /// assert_eq!((props.get(old), props[new], props.slot_count()), (None, "steel", 8));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[track_caller]
+    pub fn replace_prefab(
+        &mut self,
+        id: PrefabId<T>,
+        prefab: Prefab<T>,
+    ) -> Result<(), PrefabError> {
+        let caller = Location::caller();
+        let index = self.index_of(id)?;
+        let prefab = Prefab::made_for(self.name_of(id)?, |_| prefab)?;
+        let Some(awake) = self.ledger.prefabs().awake(index) else {
+            return self.register(prefab).map(drop);
+        };
+        let Self { ledger, objects } = self;
+        let (settings, recipe) = prefab.into_parts();
+        let replacement = ledger.replace(awake, settings, objects, caller)?;
+        let (mut old_objects, old_recipe) = objects.rebuild(index, recipe, replacement.kept());
+        let registration = replacement.commit(ledger);
+        old_objects.iter_mut().for_each(|object| old_recipe.destroy(object));
+        registration.prewarm(ledger, objects)
+    }
+
+    /// A prefab's parked objects, in slot order: those that [`Stats::parked`](crate::Stats::parked)
+    /// counts. Use it to create or free their resources with a context that no hook can hold.
+    ///
+    /// Cost: O(slots).
+    ///
+    /// # Errors
+    ///
+    /// [`PrefabError::ForeignId`].
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let mut meshes = spawnpool::Prefab::new("mesh", || None).prewarm(3).build()?;
+    /// let mut gpu_buffers = 0..;
+    /// for buffer in meshes.parked_mut(meshes.prefab("mesh")?)? {
+    ///     *buffer = gpu_buffers.next();
+    /// }
+    /// let mesh = meshes.spawn(|_| {})?;
+    /// assert_eq!(meshes[mesh], Some(0));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn parked_mut(
+        &mut self,
+        id: PrefabId<T>,
+    ) -> Result<impl Iterator<Item = &mut T>, PrefabError> {
+        let prefab = self.index_of(id)?;
+        let Self { ledger, objects } = self;
+        let is_parked = move |slot| {
+            let state = ledger.slots().state(slot);
+            matches!(state, SlotState::Parked | SlotState::Lent) && ledger.owner(slot) == prefab
+        };
+        let slots = objects.values_mut().iter_mut().enumerate();
+        Ok(slots.filter_map(move |(slot, object)| is_parked(slot).then_some(object)))
+    }
+}
+
+/// # Live tuning
+impl<T> Pool<T> {
+    /// A prefab's sizes, overflow rule and lifetime, as they are now.
+    ///
+    /// Cost: O(1).
+    ///
+    /// # Errors
+    ///
+    /// [`PrefabError::ForeignId`].
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let sparks = spawnpool::Prefab::new("spark", || 0).lifetime(30).build()?;
+    /// assert_eq!(sparks.policy_of(sparks.prefab("spark")?)?.lifetime, Some(30));
+    /// # Ok::<(), spawnpool::PrefabError>(())
+    /// ```
+    pub fn policy_of(&self, prefab: PrefabId<T>) -> Result<Policy, PrefabError> {
+        Ok(*self.ledger.prefabs()[self.index_of(prefab)?].policy())
+    }
+
+    /// Gives a prefab another policy.
+    ///
+    /// **A policy is not part of a checkpoint or a save, so a [`rewind`](Self::rewind) does not undo
+    /// this call.** In a game that rolls back, keep the policy with each checkpoint, and set it again
+    /// before you rewind. A copy of the pool does have its policies.
+    ///
+    /// - If `policy` recycles and its limit is below the live count, the oldest objects go at once.
+    /// - If the prefab did not know the ages of its objects until now, it takes lower slots to be older.
+    /// - A new lifetime applies to new spawns.
+    /// - Nothing is built or destroyed: [`refill`](Self::refill) and [`shrink`](Self::shrink) go
+    ///   to the new prewarm size.
+    ///
+    /// Cost: O(1), and a release for each object that is recycled. The first use of age order or of
+    /// a lifetime is O(slots), and allocates its table.
+    ///
+    /// # Errors
+    ///
+    /// [`PrefabError::LimitBelowLive`] if the prefab has more objects than the new limit allows and
+    /// cannot recycle them, [`PrefabError::ForeignId`], or an error of
+    /// [`Prefab::build`](crate::Prefab::build). Nothing has changed.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use spawnpool::{Prefab, WhenFull};
+    /// let mut decals = Prefab::new("decal", || 0).limit(8, WhenFull::RecycleOldest).build()?;
+    /// decals.spawn_batch(0..8, |_, decal, n| *decal = n);
+    ///
+    /// let decal = decals.prefab("decal")?;
+    /// let before = decals.checkpoint();
+    /// let high_detail = decals.policy_of(decal)?;
+    /// let mut low_detail = high_detail;
+    /// low_detail.limit = Some(2);
+    /// decals.set_policy(decal, low_detail)?;
+    /// assert!(decals.values().eq(&[6, 7]));
+    ///
+    /// // The limit of 2 is still in force, so the pool cannot go back to 8 objects.
+    /// assert!(decals.rewind(&before).is_err());
+    /// decals.set_policy(decal, high_detail)?;
+    /// assert!(decals.rewind(&before).is_ok());
+    /// # Ok::<(), spawnpool::PrefabError>(())
+    /// ```
+    #[track_caller]
+    pub fn set_policy(&mut self, prefab: PrefabId<T>, policy: Policy) -> Result<(), PrefabError> {
+        let caller = Location::caller();
+        self.ledger.set_policy(self.index_of(prefab)?, policy, &mut self.objects, caller)
+    }
+}

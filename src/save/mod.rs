@@ -1,0 +1,20 @@
+//! The serde forms. `docs/saves.md` defines them, and every later release must go on reading them.
+//!
+//! A load has three steps: read the input into plain data, audit that, and only then build from it.
+
+mod arena;
+mod audit;
+mod envelope;
+mod multi;
+mod pool;
+mod read;
+mod scalars;
+mod side_table;
+mod write;
+
+pub use self::multi::SaveArchetypes;
+
+/// What is wrong with a save, as the deserializer's own error.
+pub(crate) fn refuse<E: serde::de::Error>(damage: impl core::fmt::Display) -> E {
+    E::custom(format_args!("cannot load the save: {damage}"))
+}

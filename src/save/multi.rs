@@ -1,0 +1,127 @@
+//! Saving and restoring a multi-pool.
+
+use serde::ser::Error;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::read::{ReadList, read};
+use super::refuse;
+use super::write::{Source, WriteList, Writer};
+use crate::checkpoint::MultiCheckpoint;
+use crate::checkpoint::members::Members;
+use crate::error::ArchetypeError;
+use crate::multi::MultiPool;
+use crate::multi::directory::Entry;
+use crate::multi::tuples::Tuple;
+#[cfg(doc)]
+use crate::multi::tuples::{Nested, Skip};
+
+/// A tuple of 1 to 32 archetypes, each `Serialize + DeserializeOwned` or inside [`Skip`], or
+/// [`Nested`] tuples of them, for [`MultiPool::snapshot`]. It cannot be implemented elsewhere.
+#[cfg_attr(docsrs, doc(cfg(feature = "serde")))]
+pub trait SaveArchetypes: Tuple<List: WriteList + for<'de> ReadList<'de>> {}
+
+impl<A: Tuple<List: WriteList + for<'de> ReadList<'de>>> SaveArchetypes for A {}
+
+/// # Saves
+///
+/// These calls take a tuple that names every archetype, in any order, as a
+/// [copy](Self::try_clone) does. The [page on saves](crate::manual::saves) has the format.
+#[cfg_attr(docsrs, doc(cfg(feature = "serde")))]
+impl MultiPool {
+    /// A [`Pool::snapshot`](crate::Pool::snapshot) of every pool that is not [skipped](Skip).
+    ///
+    /// Compare the [ways to keep a state and go back to it](crate::manual::choosing#keeping-a-state-and-going-back).
+    ///
+    /// Cost: O(slots) time and memory, when it is serialized.
+    ///
+    /// # Errors
+    ///
+    /// [`ArchetypeError::LeftOut`] if the tuple lacks a registered type,
+    /// [`ArchetypeError::Repeated`] if it names one twice, or [`ArchetypeError::NameClash`].
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let mut pools = spawnpool::MultiPool::new();
+    /// # let coin = pools.register(spawnpool::Prefab::new("coin", || 5_u32))?;
+    /// let handle = pools.spawn(coin, |value| *value = 5)?;
+    /// let json = serde_json::to_string(&pools.snapshot::<(u32,)>()?)?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn snapshot<A: SaveArchetypes>(&self) -> Result<impl Serialize, ArchetypeError> {
+        let members = Members { each: <A::List as ReadList<'_>>::each };
+        members.check_cover(self)?;
+        self.check_names(members)?;
+        Ok(Writer::<A::List>::save(Source::Pools(self)))
+    }
+
+    /// [`Pool::restore`](crate::Pool::restore) on every pool that is not [skipped](Skip), all or
+    /// nothing across them. A pool that the save lacks starts afresh, prewarmed.
+    ///
+    /// Compare the [ways to keep a state and go back to it](crate::manual::choosing#keeping-a-state-and-going-back).
+    ///
+    /// Cost: O(size of the save) calls of the factories, and memory for both states at once.
+    ///
+    /// # Errors
+    ///
+    /// The deserializer's error. Besides the causes in `Pool::restore`, it has the text of
+    /// [`ArchetypeError::LeftOut`] or [`ArchetypeError::Repeated`], or says that the tuple skips a
+    /// type that the save has. Every pool is as it was.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let mut pools = spawnpool::MultiPool::new();
+    /// # let coin = pools.register(spawnpool::Prefab::new("coin", || 5_u32))?;
+    /// let handle = pools.spawn(coin, |value| *value = 5)?;
+    /// let json = serde_json::to_string(&pools.snapshot::<(u32,)>()?)?;
+    /// pools.release_all();
+    ///
+    /// pools.restore::<(u32,), _>(&mut serde_json::Deserializer::from_str(&json))?;
+    /// assert_eq!(pools[handle], 5);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn restore<'de, A: SaveArchetypes, D: Deserializer<'de>>(
+        &mut self,
+        deserializer: D,
+    ) -> Result<(), D::Error> {
+        Members { each: <A::List as ReadList<'de>>::each }.check_cover(self).map_err(refuse)?;
+        read::<A::List, D>(deserializer, Some(self))?.load(self).map_err(refuse)
+    }
+
+    /// Checks that a save could tell the pools of `members` apart.
+    fn check_names(&self, members: Members) -> Result<(), ArchetypeError> {
+        for entry in self.entries_of(members) {
+            let found = self.locate(entry.prefabs()[entry.prefabs().first()].name());
+            if found.is_ok_and(|(pool, _)| {
+                self.directory.entries()[pool].archetype() != entry.archetype()
+            }) {
+                return Err(ArchetypeError::NameClash { archetype: entry.pool.type_name() });
+            }
+        }
+        Ok(())
+    }
+
+    /// The pools that a save of `members` has.
+    fn entries_of(&self, members: Members) -> impl Iterator<Item = &Entry> {
+        let is_saved =
+            move |entry: &&Entry| members.includes(entry.archetype()) && !entry.is_dormant();
+        self.directory.entries().iter().filter(is_saved)
+    }
+}
+
+#[cfg_attr(docsrs, doc(cfg(feature = "serde")))]
+impl<A: Tuple<List: WriteList>> Serialize for MultiCheckpoint<A> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let parts = self.whole_parts().map_err(S::Error::custom)?;
+        Writer::<A::List>::save(Source::Checkpoint(parts)).serialize(serializer)
+    }
+}
+
+#[cfg_attr(docsrs, doc(cfg(feature = "serde")))]
+impl<'de, A: Tuple<List: ReadList<'de>>> Deserialize<'de> for MultiCheckpoint<A> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let parts = read::<A::List, D>(deserializer, None)?;
+        Ok(Self::new(parts, Members { each: A::List::each }))
+    }
+}

@@ -1,0 +1,5 @@
+//! Helpers that know nothing of pools.
+
+pub(crate) mod memory;
+pub(crate) mod text;
+pub(crate) mod unwind;
