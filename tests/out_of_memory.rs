@@ -78,6 +78,23 @@ fn giving_memory_back_never_aborts() {
 }
 
 #[test]
+fn a_shrink_that_is_refused_memory_keeps_the_surplus_parked() {
+    let mut outcomes = Vec::new();
+    for allocations in 0..8 {
+        let mut pool = Prefab::new("a", || 0_u64).build().unwrap();
+        pool.spawn_batch(0..500, |_, _, _| {});
+        pool.retain(|handle, _| handle.index() == 499);
+        allowing(allocations, || pool.shrink());
+        pool.check_invariants();
+        let stats = pool.stats();
+        assert_eq!((stats.live, stats.parked as u64 + stats.destroyed), (1, 499));
+        outcomes.push(stats.parked);
+    }
+    outcomes.dedup();
+    assert_eq!(outcomes, [499, 0]);
+}
+
+#[test]
 fn a_registration_that_is_refused_at_any_table_keeps_no_memory() {
     for refused in 0.. {
         let mut pool = Prefab::new("a", || 0_u64).prewarm(5).build().unwrap();

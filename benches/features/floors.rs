@@ -6,7 +6,7 @@ use slotmap::{DefaultKey, SlotMap};
 use spawnpool::Pool;
 use support::battle::{Armies, Battle};
 use support::inserts;
-use support::objects::{Birth, Object, Owning, Plain};
+use support::objects::{Birth, Object, Plain};
 use support::pools::ThreePrefabs;
 use support::stores::Store;
 use support::stripped::Stripped;
@@ -16,69 +16,7 @@ use support::workloads::{Job, Workload};
 use crate::{SIZE, job, table};
 
 pub fn floors(results: &mut Results) {
-    fn beside<O: Object>(
-        results: &mut Results,
-        title: &str,
-        workload: Workload,
-        bare: Box<dyn Job>,
-    ) {
-        let slotmap = workload.on(SlotMap::<DefaultKey, O>::sized(SIZE), SIZE);
-        let pool = workload.on(Pool::<O>::sized(SIZE), SIZE);
-        table(
-            results,
-            title,
-            "an object",
-            [("`SlotMap`", slotmap), ("no container", bare), ("`Pool`", pool)],
-        );
-    }
-    let mut objects: Vec<_> = (0..SIZE).map(|_| Owning::spare()).collect();
-    let refill = move || {
-        black_box(&mut objects)
-            .iter_mut()
-            .zip(0..)
-            .for_each(|(object, id)| object.refill(Birth::of(id)));
-        SIZE
-    };
-    beside::<Owning>(
-        results,
-        "Owning burst, beside refilling a slice",
-        Workload::Burst,
-        job(refill),
-    );
-
-    let mut objects: Vec<_> =
-        (0..SIZE as u32 / 100 * 74).map(Birth::of).map(Owning::fresh).collect();
-    let mut play = move || {
-        for object in black_box(&mut objects[..]) {
-            if !object.body_mut().play_frame() {
-                object.refill(Birth::of(object.body().id.wrapping_add(1)));
-            }
-        }
-        objects.len()
-    };
-    (0..1_000).for_each(|_| _ = play()); // spreads the deaths evenly over the frames
-    beside::<Owning>(
-        results,
-        "Owning frame, beside refilling objects where they die",
-        Workload::Frame,
-        job(play),
-    );
-
-    let mut bodies: Vec<_> = (0..SIZE as u32).map(Birth::of).map(Plain::fresh).collect();
-    let mut rng = fastrand::Rng::with_seed(1);
-    let live: Vec<u32> = (0..SIZE as u32).filter(|_| rng.bool()).collect();
-    let advance = move || {
-        let bodies = black_box(&mut bodies[..]);
-        live.iter().for_each(|&index| bodies[index as usize].advance());
-        live.len()
-    };
-    beside::<Plain>(
-        results,
-        "Half-full plain pass, beside a ready list of indices",
-        Workload::For(50),
-        job(advance),
-    );
-
+    holes(results);
     churn(results);
     plain_burst(results);
     battle(results);
@@ -87,6 +25,23 @@ pub fn floors(results: &mut Results) {
 
 fn on<S: Store>(workload: Workload) -> Box<dyn Job> {
     workload.on(S::sized(SIZE), SIZE)
+}
+
+fn holes(results: &mut Results) {
+    let mut bodies: Vec<_> = (0..SIZE as u32).map(Birth::of).map(Plain::fresh).collect();
+    let mut rng = fastrand::Rng::with_seed(1);
+    let live: Vec<u32> = (0..SIZE as u32).filter(|_| rng.bool()).collect();
+    let listed = job(move || {
+        let bodies = black_box(&mut bodies[..]);
+        live.iter().for_each(|&index| bodies[index as usize].advance());
+        live.len()
+    });
+    let rows = [
+        ("`SlotMap`", on::<SlotMap<DefaultKey, Plain>>(Workload::For(50))),
+        ("no container", listed),
+        ("`Pool`", on::<Pool<Plain>>(Workload::For(50))),
+    ];
+    table(results, "Half-full plain pass, beside a ready list of indices", "an object", rows);
 }
 
 fn churn(results: &mut Results) {

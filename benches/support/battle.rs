@@ -5,7 +5,7 @@ use spawnpool::{Arena, Handle, Pool, Prefab, PrefabId, WhenFull};
 
 use super::objects::{Birth, Object, Plain, scatter};
 use super::pools::move_columns;
-use super::stores::{AndSpares, Fresh, Hecs, List, Store};
+use super::stores::{AndSpares, Store};
 use super::workloads::{Contender, Job};
 
 /// Each prefab's life in frames, give or take `SPREAD`.
@@ -260,8 +260,7 @@ pub fn contenders<O: Object>(style: Style) -> Vec<Contender> {
         peer::<SlotMap<DefaultKey, O>>(),
         peer::<DenseSlotMap<DefaultKey, O>>(),
         peer::<thunderdome::Arena<O>>(),
-        peer::<Hecs<O>>(),
-        peer::<List<Fresh<O>>>(),
+        peer::<Vec<O>>(),
     ];
     if O::OWNS_BUFFERS {
         contenders.push(peer::<AndSpares<SlotMap<DefaultKey, O>, O>>());

@@ -2,8 +2,6 @@
 //!
 //! The adapters are always inlined, so that each library decides what a call costs.
 
-use std::collections::VecDeque;
-use std::marker::PhantomData;
 use std::mem;
 
 use slotmap::{DefaultKey, DenseSlotMap, SlotMap};
@@ -34,14 +32,6 @@ pub trait Store: 'static {
         mut keep: impl FnMut(Self::Key),
     ) {
         births.for_each(|birth| keep(self.spawn(birth)));
-    }
-
-    /// The spawns of one frame.
-    #[inline(always)]
-    fn spawn_each(&mut self, births: impl ExactSizeIterator<Item = Birth>) {
-        for birth in births {
-            self.spawn(birth);
-        }
     }
 
     /// Moves every object, and releases those whose frames are up.
@@ -136,7 +126,6 @@ arena_store!("DenseSlotMap", DenseSlotMap<DefaultKey, O>, DefaultKey, |map| map.
 arena_store!("thunderdome", thunderdome::Arena<O>, thunderdome::Index, |arena| arena
     .iter_mut()
     .map(|(_, o)| o));
-arena_store!("slab", slab::Slab<O>, usize, |slab| slab.iter_mut().map(|(_, o)| o));
 
 /// An arena, and a stack of the objects that left it, so that their buffers are reused.
 pub struct AndSpares<Map, O> {
@@ -193,97 +182,19 @@ macro_rules! store_with_spares {
 store_with_spares!(SlotMap);
 store_with_spares!(DenseSlotMap);
 
-pub struct Hecs<O> {
-    world: hecs::World,
-    dead: Vec<hecs::Entity>,
-    object: PhantomData<O>,
-}
-
-impl<O: Object> Store for Hecs<O> {
-    const NAME: &str = "hecs";
-    type Key = hecs::Entity;
-
-    fn sized(capacity: usize) -> Self {
-        let mut world = hecs::World::new();
-        world.reserve::<(O,)>(capacity as u32);
-        Self { world, dead: Vec::with_capacity(capacity), object: PhantomData }
-    }
-    #[inline(always)]
-    fn spawn(&mut self, birth: Birth) -> hecs::Entity {
-        self.world.spawn((O::fresh(birth),))
-    }
-    #[inline(always)]
-    fn spawn_batch(
-        &mut self,
-        births: impl ExactSizeIterator<Item = Birth>,
-        keep: impl FnMut(hecs::Entity),
-    ) {
-        self.world.spawn_batch(births.map(|birth| (O::fresh(birth),))).for_each(keep);
-    }
-    #[inline(always)]
-    fn spawn_each(&mut self, births: impl ExactSizeIterator<Item = Birth>) {
-        self.spawn_batch(births, drop);
-    }
-    #[inline(always)]
-    fn release(&mut self, key: hecs::Entity) {
-        let _ = self.world.despawn(key);
-    }
-    fn release_all(&mut self) {
-        self.world.clear();
-    }
-    fn retain(&mut self, mut keep: impl FnMut(&mut Plain) -> bool) {
-        for (entity, object) in self.world.query_mut::<(hecs::Entity, &mut O)>() {
-            if !keep(object.body_mut()) {
-                self.dead.push(entity);
-            }
-        }
-        for entity in self.dead.drain(..) {
-            let _ = self.world.despawn(entity);
-        }
-    }
-    fn bodies(&mut self) -> impl Iterator<Item = &mut Plain> {
-        self.world.query_mut::<&mut O>().into_iter().map(O::body_mut)
-    }
-    fn sum_ids(&mut self, keys: &[hecs::Entity]) -> u64 {
-        let view = self.world.view_mut::<&O>();
-        keys.iter().map(|&key| id_of(view.get(key))).sum()
-    }
-}
-
-/// Where a [`List`] gets its items, and where they go.
-pub trait Supply: 'static {
-    const NAME: &str;
-    type Object: Object;
-    type Item;
-
-    fn sized(capacity: usize) -> Self;
-    fn take(&mut self, birth: Birth) -> Self::Item;
-    fn object(item: &mut Self::Item) -> &mut Self::Object;
-    #[inline(always)]
-    fn give_back(&mut self, _item: Self::Item) {}
-    fn give_back_all(&mut self, items: &mut Vec<Self::Item>) {
-        items.clear();
-    }
-}
-
-/// A `Vec` with `swap_remove`, and so with no handles.
-pub struct List<S: Supply> {
-    items: Vec<S::Item>,
-    supply: S,
-}
-
-impl<S: Supply> Store for List<S> {
-    const NAME: &str = S::NAME;
+/// Allocates each object afresh, and removes with `swap_remove`.
+impl<O: Object> Store for Vec<O> {
+    const NAME: &str = "Vec";
     const HAS_HANDLES: bool = false;
     type Key = usize;
 
     fn sized(capacity: usize) -> Self {
-        Self { items: Vec::with_capacity(capacity), supply: S::sized(capacity) }
+        Self::with_capacity(capacity)
     }
     #[inline(always)]
     fn spawn(&mut self, birth: Birth) -> usize {
-        self.items.push(self.supply.take(birth));
-        self.items.len() - 1
+        self.push(O::fresh(birth));
+        self.len() - 1
     }
     #[inline(always)]
     fn spawn_batch(
@@ -291,128 +202,28 @@ impl<S: Supply> Store for List<S> {
         births: impl ExactSizeIterator<Item = Birth>,
         keep: impl FnMut(usize),
     ) {
-        let first = self.items.len();
-        self.items.extend(births.map(|birth| self.supply.take(birth)));
-        (first..self.items.len()).for_each(keep);
+        let first = self.len();
+        self.extend(births.map(O::fresh));
+        (first..self.len()).for_each(keep);
     }
     #[inline(always)]
     fn release(&mut self, key: usize) {
-        self.supply.give_back(self.items.swap_remove(key.min(self.items.len() - 1)));
+        self.swap_remove(key.min(self.len() - 1));
     }
     fn release_all(&mut self) {
-        self.supply.give_back_all(&mut self.items);
+        self.clear();
     }
     fn retain(&mut self, mut keep: impl FnMut(&mut Plain) -> bool) {
         let mut from = 0;
-        loop {
-            let mut rest = self.items[from..].iter_mut();
-            if rest.all(|item| keep(S::object(item).body_mut())) {
-                return;
-            }
-            let left = rest.len();
-            from = self.items.len() - left - 1;
-            self.supply.give_back(self.items.swap_remove(from));
+        while let Some(kept) = self[from..].iter_mut().position(|object| !keep(object.body_mut())) {
+            from += kept;
+            self.swap_remove(from);
         }
     }
     fn bodies(&mut self) -> impl Iterator<Item = &mut Plain> {
-        self.items.iter_mut().map(|item| S::object(item).body_mut())
+        self.iter_mut().map(O::body_mut)
     }
     fn sum_ids(&mut self, keys: &[usize]) -> u64 {
-        keys.iter().map(|&key| id_of(self.items.get_mut(key).map(|item| &*S::object(item)))).sum()
-    }
-}
-
-pub struct Fresh<O>(PhantomData<O>);
-
-impl<O: Object> Supply for Fresh<O> {
-    const NAME: &str = "Vec";
-    type Object = O;
-    type Item = O;
-
-    fn sized(_: usize) -> Self {
-        Self(PhantomData)
-    }
-    #[inline(always)]
-    fn take(&mut self, birth: Birth) -> O {
-        O::fresh(birth)
-    }
-    fn object(item: &mut O) -> &mut O {
-        item
-    }
-}
-
-pub struct Boxed<O>(PhantomData<O>);
-
-impl<O: Object> Supply for Boxed<O> {
-    const NAME: &str = "Vec of Box";
-    type Object = O;
-    type Item = Box<O>;
-
-    fn sized(_: usize) -> Self {
-        Self(PhantomData)
-    }
-    #[inline(always)]
-    fn take(&mut self, birth: Birth) -> Box<O> {
-        Box::new(O::fresh(birth))
-    }
-    fn object(item: &mut Box<O>) -> &mut O {
-        item
-    }
-}
-
-/// A queue of prewarmed objects.
-impl<O: Object> Supply for VecDeque<O> {
-    const NAME: &str = "queue";
-    type Object = O;
-    type Item = O;
-
-    fn sized(capacity: usize) -> Self {
-        (0..capacity).map(|_| O::spare()).collect()
-    }
-    #[inline(always)]
-    fn take(&mut self, birth: Birth) -> O {
-        let mut object = self.pop_front().unwrap_or_default();
-        object.refill(birth);
-        object
-    }
-    fn object(item: &mut O) -> &mut O {
-        item
-    }
-    #[inline(always)]
-    fn give_back(&mut self, item: O) {
-        self.push_back(item);
-    }
-    fn give_back_all(&mut self, items: &mut Vec<O>) {
-        self.extend(items.drain(..));
-    }
-}
-
-pub struct Spares;
-
-impl<O: Object> opool::PoolAllocator<O> for Spares {
-    fn allocate(&self) -> O {
-        O::spare()
-    }
-}
-
-/// Leaked, so that the store can hold opool's cheapest guards, which borrow it.
-pub struct Opool<O: Object>(&'static opool::LocalPool<Spares, O>);
-
-impl<O: Object> Supply for Opool<O> {
-    const NAME: &str = "opool";
-    type Object = O;
-    type Item = opool::RefLocalGuard<'static, Spares, O>;
-
-    fn sized(capacity: usize) -> Self {
-        Self(Box::leak(Box::new(opool::LocalPool::new_prefilled(capacity, Spares))))
-    }
-    #[inline(always)]
-    fn take(&mut self, birth: Birth) -> Self::Item {
-        let mut guard = self.0.get();
-        guard.refill(birth);
-        guard
-    }
-    fn object(item: &mut Self::Item) -> &mut O {
-        item
+        keys.iter().map(|&key| id_of(self.get(key))).sum()
     }
 }

@@ -8,7 +8,7 @@ use slotmap::{DefaultKey, DenseSlotMap, SlotMap};
 use super::battle::{Armies, Battle, Side};
 use super::objects::Owning;
 use super::rounds::{figure, median};
-use super::stores::{AndSpares, Fresh, List};
+use super::stores::AndSpares;
 use super::table::is_chosen;
 use super::workloads::Job;
 
@@ -36,7 +36,7 @@ type Player = fn(Meter) -> Vec<f64>;
 
 pub const STORES: [(&str, Player); 6] = [
     ("`Pool`", play::<Armies<Owning, true>>),
-    ("`Vec`", play::<List<Fresh<Owning>>>),
+    ("`Vec`", play::<Vec<Owning>>),
     ("`SlotMap`", play::<SlotMap<DefaultKey, Owning>>),
     ("`DenseSlotMap`", play::<DenseSlotMap<DefaultKey, Owning>>),
     ("`DenseSlotMap` and spares", play::<AndSpares<DenseSlotMap<DefaultKey, Owning>, Owning>>),

@@ -1,6 +1,5 @@
 //! The workloads, written once over [`Store`].
 
-use std::collections::VecDeque;
 use std::fmt;
 use std::hint::black_box;
 use std::ops::Range;
@@ -13,7 +12,7 @@ use super::battle::{self, Style};
 use super::hand_written::HandWritten;
 use super::objects::{Birth, Object, Plain};
 use super::pools::{Columns, Deadlines, ThreePrefabs};
-use super::stores::{AndSpares, Boxed, Fresh, Hecs, List, Opool, Store};
+use super::stores::{AndSpares, Store};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Workload {
@@ -135,13 +134,8 @@ pub fn contenders<O: Object>(workload: Workload) -> Vec<Contender> {
         contender::<SlotMap<DefaultKey, O>>(),
         contender::<DenseSlotMap<DefaultKey, O>>(),
         contender::<thunderdome::Arena<O>>(),
-        contender::<Hecs<O>>(),
         contender::<HandWritten<O>>(),
-        contender::<slab::Slab<O>>(),
-        contender::<List<Fresh<O>>>(),
-        contender::<List<Boxed<O>>>(),
-        contender::<List<VecDeque<O>>>(),
-        contender::<List<Opool<O>>>(),
+        contender::<Vec<O>>(),
     ];
     if O::OWNS_BUFFERS {
         contenders.push(contender::<AndSpares<SlotMap<DefaultKey, O>, O>>());
@@ -251,7 +245,9 @@ impl<S: Store> Running<S> {
 
     #[inline(never)]
     fn frame(&mut self, birth: impl Fn(u32) -> Birth) -> usize {
-        self.store.spawn_each(next_ids(&mut self.next_id, self.size).map(birth));
+        for id in next_ids(&mut self.next_id, self.size) {
+            self.store.spawn(birth(id));
+        }
         self.store.play_frame();
         self.size / 100 * 74
     }
