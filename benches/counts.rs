@@ -13,7 +13,7 @@ use support::pools::ThreePrefabs;
 use support::rounds::median;
 use support::stores::Store;
 use support::table::is_chosen;
-use support::wave;
+use support::{game, wave};
 
 const SIZE: usize = 10_000;
 const FRAMES: usize = 100;
@@ -113,6 +113,14 @@ fn battle<const TICKS: u32>(mut battle: Battle<Armies<Plain, true, TICKS>>, part
     total
 }
 
+/// Counts whole frames of the game.
+fn game_frames(contender: usize) -> usize {
+    let (_, set_up) = game::CONTENDERS[contender];
+    let (mut game, mut objects) = (set_up(SIZE), 0);
+    counted(&mut || objects = (0..FRAMES).map(|_| game.run()).sum());
+    objects
+}
+
 fn steady<S: Side>() -> Battle<S> {
     Battle::new(SIZE, SIZE)
 }
@@ -160,11 +168,15 @@ fn instructions_for_each_object(row: usize) -> f64 {
 
 fn main() {
     if let Ok(row) = std::env::var(ROW_VARIABLE) {
-        let (_, work) = ROWS[row.parse::<usize>().unwrap()];
-        return println!("{}", work());
+        let row: usize = row.parse().unwrap();
+        let objects =
+            ROWS.get(row).map_or_else(|| game_frames(row - ROWS.len()), |(_, work)| work());
+        return println!("{objects}");
     }
     println!("| with its loop, and a 32-byte object's own work | instructions |\n|---|--:|");
-    for (row, (name, _)) in ROWS.iter().enumerate().filter(|(_, (name, _))| is_chosen(name)) {
+    let games = game::CONTENDERS.map(|(name, _)| format!("game: {name}"));
+    let names = ROWS.iter().map(|(name, _)| name.to_string()).chain(games);
+    for (row, name) in names.enumerate().filter(|(_, name)| is_chosen(name)) {
         println!("| {name} | {:.1} |", instructions_for_each_object(row));
     }
     if is_chosen("wave") {

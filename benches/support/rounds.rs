@@ -39,13 +39,13 @@ fn sample(job: &mut dyn Job) -> f64 {
     }
 }
 
-/// Plays from 3 to 21 rounds, as many as `budget` allows.
+/// Plays from 3 to 101 rounds, as many as `budget` allows.
 ///
 /// With `warm`, each sample follows an untimed run that wins the caches back from the job before.
 pub fn interleave(jobs: &mut [Box<dyn Job>], budget: Duration, warm: bool) -> Vec<Times> {
     let mut times: Vec<_> = jobs.iter().map(|_| Times(Vec::new())).collect();
     let start = Instant::now();
-    for round in (0..21).take_while(|&round| round < 3 || start.elapsed() < budget) {
+    for round in (0..101).take_while(|&round| round < 3 || start.elapsed() < budget) {
         for turn in 0..jobs.len() {
             let which = (round + turn) % jobs.len();
             if warm {

@@ -20,6 +20,13 @@ pub fn is_chosen(label: &str) -> bool {
     words.all(|word| label.split(' ').any(|part| part == word))
 }
 
+/// Runs each job once, and checks that they then hold the same objects.
+pub fn assert_same_work(label: &str, jobs: &mut [Box<dyn Job>]) {
+    jobs.iter_mut().for_each(|job| _ = job.run());
+    let digests: Vec<u64> = jobs.iter_mut().filter_map(|job| job.digest()).collect();
+    assert!(digests.iter().all(|&digest| digest == digests[0]), "{label}: the stores differ");
+}
+
 pub struct Results(File);
 
 impl Results {
@@ -74,13 +81,7 @@ impl Results {
         }
         eprintln!("measuring {label}");
         let (names, mut jobs): (Vec<_>, Vec<_>) = set_up().into_iter().unzip();
-        let digests: Vec<u64> = (jobs.iter_mut())
-            .filter_map(|job| {
-                job.run();
-                job.digest()
-            })
-            .collect();
-        assert!(digests.iter().all(|&digest| digest == digests[0]), "{label}: the stores differ");
+        assert_same_work(&label, &mut jobs);
 
         // A million objects do not fit the caches, so warming them would only cost time.
         let budget = Duration::from_millis(if size == 100_000 { 1000 } else { 500 });

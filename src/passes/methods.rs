@@ -95,6 +95,25 @@ macro_rules! passes {
                 Handles { inner: self.walk() }
             }
 
+            /// Calls `step` on each live object with its handle, in slot order.
+            ///
+            /// This is the fastest pass. Since `step` cannot keep its reference, it can be given objects by
+            /// index, and a hole between them costs next to nothing.
+            ///
+            /// Cost: a [pass](Self::iter).
+            ///
+            /// # Examples
+            ///
+            /// ```
+            #[doc = $example]
+            /// numbers.for_each_mut(|_, number| *number *= 10);
+            /// assert_eq!(numbers[b], 20);
+            /// ```
+            #[inline]
+            pub fn for_each_mut(&mut self, mut step: impl FnMut(Handle<T>, &mut T)) {
+                self.walk_mut().for_each_by_index(|handle, cell| step(handle.typed(), $object_mut(cell)));
+            }
+
             /// Splits [`iter`](Self::iter) into `parts` pieces for a job system, as
             /// [`split_mut`](Self::split_mut) does.
             ///

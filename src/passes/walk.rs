@@ -212,6 +212,21 @@ impl<'a, S: Cells> Walk<'a, S> {
     }
 }
 
+impl<C> Walk<'_, &mut [C]> {
+    /// Goes over a whole walk bit by bit, so that no hole is a branch to mispredict.
+    #[inline]
+    pub(crate) fn for_each_by_index(self, mut step: impl FnMut(RawHandle, &mut C)) {
+        let mut word = self.live.first_word();
+        loop {
+            for slot in word {
+                step(handle_of(self.generations, slot), &mut self.rest[slot]);
+            }
+            let Some(next) = self.live.word_after(word) else { return };
+            word = next;
+        }
+    }
+}
+
 impl<S: Cells> Iterator for Walk<'_, S> {
     type Item = (RawHandle, S::Item);
 
