@@ -2,6 +2,7 @@
 
 use super::Arena;
 use crate::handle::{Handle, RawHandle};
+use crate::passes::Sweep;
 use crate::slots::cell;
 use crate::support::unwind::undo_on_panic;
 
@@ -38,7 +39,11 @@ impl<T> Arena<T> {
     /// ```
     #[inline]
     pub fn retain(&mut self, mut keep: impl FnMut(Handle<T>, &mut T) -> bool) {
-        self.extract_if(|handle, value| !keep(handle, value)).for_each(drop);
+        let mut sweep = Sweep::new(&self.slots);
+        let mut keep = |handle: RawHandle, cell: &mut _| keep(handle.typed(), cell::value_mut(cell));
+        while let Some(slot) = sweep.next_rejected(&self.slots, &mut self.cells, &mut keep) {
+            self.remove_slot(slot);
+        }
     }
 
     /// Drops every value, and keeps the memory. Every handle goes stale, the detached ones too.

@@ -423,12 +423,12 @@ impl Ledger {
     /// The visit lasts until the cursor is dropped.
     pub(crate) fn begin_visit(&mut self) -> Cursor {
         self.prefabs.iter_mut().for_each(|state| state.turn_on(Options::VISITED));
-        self.tables.visits.begin()
+        self.tables.visits.begin(&self.slots)
     }
 
     #[inline]
     pub(crate) fn next_to_visit(&self, cursor: &mut Cursor) -> Option<RawHandle> {
-        self.tables.visits.next(cursor, self.slots.live()).map(|slot| self.slots.handle(slot))
+        self.tables.visits.next(cursor, &self.slots)
     }
 
     pub(crate) fn record_events(&mut self, capacity: usize) -> Result<(), ReserveError> {

@@ -16,11 +16,6 @@ macro_rules! forward_iterator {
             fn size_hint(&self) -> (usize, Option<usize>) {
                 self.inner.size_hint()
             }
-
-            #[inline]
-            fn fold<A, F: FnMut(A, $item) -> A>(self, init: A, mut step: F) -> A {
-                self.inner.fold(init, |total, $from| step(total, $map))
-            }
         }
 
         impl<$($generic),+> DoubleEndedIterator for $name<$($generic),+> {

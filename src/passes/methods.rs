@@ -10,8 +10,8 @@ macro_rules! passes {
 
         /// # Passes
         ///
-        /// A *pass* goes over the live objects in slot order. `for_each` is a little faster than a `for` loop.
-        ///, use [`retain`](Self::retain). To spawn too, use [`visit`](Self::visit).
+        /// A *pass* goes over the live objects in slot order. [`for_each_mut`](Self::for_each_mut) is the fastest.
+        /// To release objects on the way, use [`retain`](Self::retain). To spawn too, use [`visit`](Self::visit).
         impl<T> $Container<T> {
             /// The live objects with their handles, in slot order.
             ///

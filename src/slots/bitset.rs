@@ -26,29 +26,23 @@ impl Word {
     }
 
     #[inline]
-    pub(crate) fn first(mut self) -> Option<usize> {
-        self.next()
-    }
-
-    #[inline]
     pub(crate) fn end(self) -> usize {
         self.base.wrapping_add(WORD)
     }
 
-    /// Whether a quarter of it has no hole. Its runs are then likely to be long, and so faster to
-    /// walk as slices than bit by bit.
+    /// Takes out its lowest unbroken run of members.
     #[inline]
-    pub(crate) fn is_dense(self) -> bool {
-        const LOWEST: u64 = 0x0001_0001_0001_0001;
-        // Adding one clears the top bit of a quarter only if all of its bits are set.
-        self.bits & !self.bits.wrapping_add(LOWEST) & (LOWEST << 15) != 0
+    pub(crate) fn take_run(&mut self) -> Option<Range<usize>> {
+        if self.bits == 0 {
+            return None;
+        }
+        let start = self.bits.trailing_zeros() as usize;
+        // Adding the lowest bit carries through its run, and sets the bit after it.
+        let carried = self.bits.wrapping_add(self.bits & self.bits.wrapping_neg());
+        self.bits &= carried;
+        Some(self.base + start..self.base + carried.trailing_zeros() as usize)
     }
 
-    /// The word that ends at `end`, with nothing left in it.
-    #[inline]
-    pub(crate) fn spent(end: usize) -> Self {
-        Self { base: end.wrapping_sub(WORD), bits: 0 }
-    }
 }
 
 impl Iterator for Word {
@@ -208,16 +202,11 @@ impl Bitset {
         }
     }
 
-    /// The first word with members, or an empty one after which there is none.
-    pub(crate) fn first_word(&self) -> Word {
-        self.next_word(0).unwrap_or(Word::EMPTY)
-    }
-
-    /// The slots in the unbroken run of full words from `word` on. It looks only so far ahead, to
-    /// keep each step of a pass O(1).
-    pub(crate) fn run_len(&self, word: Word) -> usize {
-        let ahead = self.words[word.base / WORD..].iter().take(WORD);
-        WORD * ahead.take_while(|&&bits| bits == u64::MAX).count()
+/// [`next_word`](Self::next_word), or an empty word. It is out of line, to keep a pass's step short.
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn word_at_or_after(&self, from: usize) -> Word {
+        self.next_word(from).unwrap_or(Word::EMPTY)
     }
 
     /// Gives an empty word if there is none, which comes back in registers where an `Option` would not.
@@ -267,38 +256,21 @@ impl Bitset {
         (slots.start < end).then(|| self.previous(end))?.filter(|&last| last >= slots.start)
     }
 
-    /// The word after a whole one, if it has members and is not dense. That is
-    /// all that a pass over scattered members needs inline.
-    #[inline]
-    pub(crate) fn scattered_after(&self, word: Word) -> Option<Word> {
-        let base = word.end();
-        let bits = if base / WORD < self.words.len() { self.words[base / WORD] } else { 0 };
-        let next = Word { base, bits };
-        (base % WORD == 0 && bits != 0 && !next.is_dense()).then_some(next)
-    }
-
-    /// The first run of a word that is not empty. It looks only so far ahead, to keep each step of
-    /// a pass O(1).
-    pub(crate) fn first_run(&self, word: Word) -> Range<usize> {
-        let start = word.base + word.bits.trailing_zeros() as usize;
-        start..self.run_end(start, WORD)
-    }
-
     /// Each unbroken run of members.
     #[inline]
     pub(crate) fn runs(&self) -> impl FusedIterator<Item = Range<usize>> + Clone {
         let run_from =
-            move |from| self.next(from).map(|start| start..self.run_end(start, usize::MAX));
+            move |from| self.next(from).map(|start| start..self.run_end(start));
         iter::successors(run_from(0), move |run| run_from(run.end))
     }
 
-    /// The first slot from `start` on that is not a member, looking at no more than `words` words.
+    /// The first slot from `start` on that is not a member.
     #[inline]
-    fn run_end(&self, start: usize, words: usize) -> usize {
+    fn run_end(&self, start: usize) -> usize {
         let mut end = start - start % WORD;
         // The slots before `start` count as members, so that they do not end the run.
         let mut ignored = bit(start) - 1;
-        for bits in self.words[start / WORD..].iter().take(words) {
+        for bits in &self.words[start / WORD..] {
             let members = bits | core::mem::take(&mut ignored);
             if members != u64::MAX {
                 return end + members.trailing_ones() as usize;

@@ -4,7 +4,8 @@ use alloc::collections::TryReserveError;
 use alloc::sync::Arc;
 
 use super::Table;
-use crate::slots::Bitset;
+use crate::handle::RawHandle;
+use crate::slots::{Bitset, SlotTable, Word};
 use crate::support::memory::Room;
 
 pub(crate) struct Visits {
@@ -13,17 +14,20 @@ pub(crate) struct Visits {
     token: Arc<()>,
     /// Since the outermost visit began.
     spawned_during_visit: Bitset,
+    /// Whether that has any member.
+    has_spawns: bool,
 }
 
 /// One running visit.
 pub(crate) struct Cursor {
     token: Arc<()>,
-    from: usize,
+    /// The rest of the present word, as it was when the visit came to it.
+    ahead: Word,
 }
 
 impl Default for Visits {
     fn default() -> Self {
-        Self { token: Arc::new(()), spawned_during_visit: Bitset::new() }
+        Self { token: Arc::new(()), spawned_during_visit: Bitset::new(), has_spawns: false }
     }
 }
 
@@ -33,30 +37,36 @@ impl Visits {
         Arc::strong_count(&self.token) > 1
     }
 
-    pub(crate) fn begin(&mut self) -> Cursor {
+    pub(crate) fn begin(&mut self, slots: &SlotTable) -> Cursor {
         if !self.is_running() {
             self.spawned_during_visit.clear_from(0);
+self.has_spawns = false;
         }
-        Cursor { token: self.token.clone(), from: 0 }
+        Cursor { token: self.token.clone(), ahead: slots.live().word_at_or_after(0) }
     }
 
     /// Returns whether a visit is still running.
     #[inline(never)]
     pub(crate) fn note_spawn(&mut self, slot: usize) -> bool {
         self.spawned_during_visit.insert(slot);
+self.has_spawns = true;
         self.is_running()
     }
 
-    #[inline]
-    pub(crate) fn next(&self, cursor: &mut Cursor, live: &Bitset) -> Option<usize> {
+#[inline]
+    pub(crate) fn next(&self, cursor: &mut Cursor, slots: &SlotTable) -> Option<RawHandle> {
         if !Arc::ptr_eq(&cursor.token, &self.token) {
             return None;
         }
         loop {
-            let slot = live.next(cursor.from)?;
-            cursor.from = slot + 1;
-            if !self.spawned_during_visit.contains(slot) {
-                return Some(slot);
+            if cursor.ahead.bits == 0 {
+                cursor.ahead = slots.live().word_at_or_after(cursor.ahead.end());
+            }
+            // Cut to a handle's width, so that the visitor's look-up can share this one's checks.
+            let slot = cursor.ahead.next()? as u32 as usize;
+            let is_new = self.has_spawns && self.spawned_during_visit.contains(slot);
+            if let Some(handle) = slots.handle_at(slot).filter(|_| !is_new) {
+                return Some(handle);
             }
         }
     }
