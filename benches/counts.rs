@@ -96,7 +96,7 @@ fn battle<const TICKS: u32>(mut battle: Battle<Armies<Plain, true, TICKS>>, part
         count_if(part == Part::Spawn, &mut || battle.spawn_all());
         let pool = &mut battle.side.pool;
         let live = pool.len();
-        count_if(part == Part::ForEach, &mut || pool.values_mut().for_each(Plain::advance));
+        count_if(part == Part::ForEach, &mut || pool.for_each_mut(|_, body| body.advance()));
         count_if(part == Part::For, &mut || {
             for body in pool.values_mut() {
                 body.advance();
@@ -147,7 +147,7 @@ const ROWS: &[Row] = &[
     ("battle: expiry", || battle::<1>(steady(), Part::Expiry)),
     ("battle: expiry, in nanoseconds", || battle(steady::<OnNanos<Plain>>(), Part::Expiry)),
     ("battle: a step of `for`", || battle::<1>(steady(), Part::For)),
-    ("battle: a step of `for_each`", || battle::<1>(steady(), Part::ForEach)),
+    ("battle: a step of `for_each_mut`", || battle::<1>(steady(), Part::ForEach)),
 ];
 
 fn instructions_for_each_object(row: usize) -> f64 {

@@ -4,6 +4,7 @@
 
 mod floors;
 mod jobs;
+mod timers;
 
 use std::hint::black_box;
 use std::time::{Duration, Instant};
@@ -333,7 +334,7 @@ fn main() {
     let sections: [(&str, fn(&mut Results)); 11] = [
         ("options", options),
         ("multi_pool", multi_pool),
-        ("expiry", expiry),
+        ("timers", timers::timers),
         ("copies", copies),
         ("sparse_pass", sparse_pass),
         ("threads", threads),

@@ -118,7 +118,7 @@ impl<O: Object, const FOR_EACH: bool, const TICKS: u32> Side for Armies<O, FOR_E
     #[inline(never)]
     fn play_frame(&mut self) {
         if FOR_EACH {
-            self.pool.values_mut().for_each(|object| object.body_mut().advance());
+            self.pool.for_each_mut(|_, object| object.body_mut().advance());
         } else {
             for object in self.pool.values_mut() {
                 object.body_mut().advance();

@@ -47,6 +47,13 @@ impl Results {
         }
     }
 
+    /// Records times that have no ratio.
+    pub fn record_nanos<const N: usize>(&mut self, row: &str, times: [(&str, f64); N]) {
+        for (name, nanos) in times {
+            writeln!(self.0, "\"{row}\",\"{name}\",{},", figure(nanos)).unwrap();
+        }
+    }
+
     pub fn print_heading(&self, title: &str) {
         println!("\n### {title}\n");
         println!("| object | workload | ns | best arena | with spares | {} |", PRINTED.join(" | "));

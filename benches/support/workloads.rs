@@ -73,7 +73,7 @@ impl fmt::Display for Workload {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Battle(Style::For) => f.write_str("battle for"),
-            Battle(Style::ForEach) => f.write_str("battle for_each"),
+            Battle(Style::ForEach) => f.write_str("battle for_each_mut"),
             Battle(Style::Nanos) => f.write_str("battle nanoseconds"),
             Battle(Style::Columns) => f.write_str("battle columns"),
             Frame => f.write_str("frame"),

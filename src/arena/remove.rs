@@ -40,7 +40,8 @@ impl<T> Arena<T> {
     #[inline]
     pub fn retain(&mut self, mut keep: impl FnMut(Handle<T>, &mut T) -> bool) {
         let mut sweep = Sweep::new(&self.slots);
-        let mut keep = |handle: RawHandle, cell: &mut _| keep(handle.typed(), cell::value_mut(cell));
+        let mut keep =
+            |handle: RawHandle, cell: &mut _| keep(handle.typed(), cell::value_mut(cell));
         while let Some(slot) = sweep.next_rejected(&self.slots, &mut self.cells, &mut keep) {
             self.remove_slot(slot);
         }

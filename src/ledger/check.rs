@@ -36,7 +36,7 @@ impl Ledger {
         for (slot, listing) in listings.into_iter().enumerate() {
             let state = self.slots.state(slot);
             let prefab = self.owner(slot);
-            let options = self.prefabs[prefab].options();
+            let options = self.prefabs[prefab].options() | self.tables.common;
             let is_listed = match state {
                 SlotState::Live => options.has(Options::AGE_ORDER),
                 SlotState::Parked | SlotState::Lent => true,
@@ -80,7 +80,7 @@ impl Ledger {
         assert!(own.peak() <= self.prefabs.peak());
         assert!(!self.prefabs.is_dormant(prefab) || own.stats() == Stats::default());
 
-        let options = own.options();
+        let options = own.options() | self.tables.common;
         assert_eq!(options.has(Options::SHARED), self.prefabs.all().count() > 1);
         let keeps_ages = own.policy().recycles() || options.has(Options::ALWAYS_AGE_ORDER);
         assert_eq!(options.has(Options::AGE_ORDER), keeps_ages);

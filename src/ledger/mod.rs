@@ -153,9 +153,7 @@ type Spawner = (PrefabIndex, &'static str, u32);
 /// The lines of the program that spawned and released the objects.
 impl Ledger {
     pub(crate) fn record_callers(&mut self) -> Result<(), ReserveError> {
-        self.use_tables(Options::CALLERS)?;
-        self.prefabs.iter_mut().for_each(|state| state.turn_on(Options::CALLERS));
-        Ok(())
+        self.use_tables(Options::CALLERS)
     }
 
     pub(crate) fn spawned_at(&self, handle: RawHandle) -> Option<Caller> {

@@ -46,72 +46,57 @@ impl Refusal {
     }
 }
 
-/// The options for which a spawn writes to a table, and those for which a release does.
-const TRACKS_SPAWNS: Options = Options::AGE_ORDER
-    .with(Options::LIFETIME)
-    .with(Options::VISITED)
-    .with(Options::EVENTS)
-    .with(Options::CALLERS);
-const TRACKS_RELEASES: Options = Options::AGE_ORDER.with(Options::DEADLINES);
-/// The options that give a release more to do once the object is parked.
+/// The options that give a spawn more to do than its age order, and those that give a release more
+/// to do once the object is parked.
+const FOLLOWS_SPAWNS: Options = Options::LIFETIME.with(ANNOUNCES_SPAWNS);
+const ANNOUNCES_SPAWNS: Options = Options::VISITED.with(Options::EVENTS).with(Options::CALLERS);
 const FOLLOWS_RELEASES: Options =
     Options::EVENTS.with(Options::RELEASE_HOOK).with(Options::CALLERS);
 
 /// Enters a newly live object in the tables that its prefab uses.
-// The work is out of line, so that archetypes share it and a spawn with no options keeps its registers.
-#[inline]
-fn track(tables: &mut Tables, prefab: &mut PrefabState, handle: RawHandle, caller: Caller) {
-    if prefab.options().has(TRACKS_SPAWNS.without(Options::AGE_ORDER)) {
-        track_all(tables, prefab, handle, caller);
-    } else if prefab.options().has(Options::AGE_ORDER) {
-        track_age(tables, prefab, handle.index());
-    }
-}
-
-// Age order alone is common, and needs no registers saved.
-#[inline(never)]
-fn track_age(tables: &mut Tables, prefab: &mut PrefabState, slot: usize) {
-    tables.ages.push_newest(&mut prefab.by_age, slot);
-}
-
-#[inline(never)]
-fn track_all(tables: &mut Tables, prefab: &mut PrefabState, handle: RawHandle, caller: Caller) {
-    let slot = handle.index();
-    if prefab.options().has(Options::AGE_ORDER) {
-        tables.ages.push_newest(&mut prefab.by_age, slot);
-    }
-    if prefab.options().has(Options::LIFETIME) {
-        tables.timers.set_after(slot, prefab.policy().lifetime.unwrap_or_default());
-    }
-    if prefab.options().has(Options::VISITED | Options::EVENTS | Options::CALLERS) {
-        announce_spawn(tables, prefab, handle, caller);
-    }
-}
-
-// Apart, so that a lifetime alone pays one test for all of these.
-#[inline(never)]
-fn announce_spawn(
+#[inline(always)]
+fn track(
     tables: &mut Tables,
     prefab: &mut PrefabState,
+    options: Options,
     handle: RawHandle,
     caller: Caller,
 ) {
-    let slot = handle.index();
-    if prefab.options().has(Options::VISITED) && !tables.visits.note_spawn(slot) {
-        prefab.turn_off(Options::VISITED);
+    if options.has(Options::AGE_ORDER) {
+        tables.ages.push_newest(&mut prefab.by_age, handle.index());
     }
-    if prefab.options().has(Options::EVENTS) {
+    if options.has(FOLLOWS_SPAWNS) {
+        follow_spawn(tables, prefab, handle, caller);
+    }
+}
+
+// Out of line, so that archetypes share it and a spawn with no options keeps its registers.
+#[inline(never)]
+fn follow_spawn(tables: &mut Tables, prefab: &PrefabState, handle: RawHandle, caller: Caller) {
+    if let Some(lifetime) = prefab.policy().lifetime {
+        tables.timers.set_after(handle.index(), lifetime);
+    }
+    if tables.common.has(ANNOUNCES_SPAWNS) {
+        announce_spawn(tables, handle, caller);
+    }
+}
+
+#[inline(never)]
+fn announce_spawn(tables: &mut Tables, handle: RawHandle, caller: Caller) {
+    if tables.common.has(Options::VISITED) && !tables.visits.note_spawn(handle.index()) {
+        tables.common = tables.common.without(Options::VISITED);
+    }
+    if tables.common.has(Options::EVENTS) {
         tables.events.push(handle, None);
     }
-    if prefab.options().has(Options::CALLERS) {
-        tables.callers.note_spawn(slot, caller);
+    if tables.common.has(Options::CALLERS) {
+        tables.callers.note_spawn(handle.index(), caller);
     }
 }
 
 /// Takes an object out of the age order and the timers.
-#[inline(never)]
-fn untrack(tables: &mut Tables, prefab: &mut PrefabState, slot: usize) {
-    let options = prefab.options();
+#[inline(always)]
+fn untrack(tables: &mut Tables, prefab: &mut PrefabState, options: Options, slot: usize) {
     if options.has(Options::AGE_ORDER) {
         tables.ages.unlink(&mut prefab.by_age, slot);
     }
@@ -121,17 +106,11 @@ fn untrack(tables: &mut Tables, prefab: &mut PrefabState, slot: usize) {
 }
 
 #[inline(never)]
-fn announce_release(
-    tables: &mut Tables,
-    options: Options,
-    handle: RawHandle,
-    cause: Cause,
-    caller: Caller,
-) {
-    if options.has(Options::EVENTS) {
+fn announce_release(tables: &mut Tables, handle: RawHandle, cause: Cause, caller: Caller) {
+    if tables.common.has(Options::EVENTS) {
         tables.events.push(handle, Some(cause));
     }
-    if options.has(Options::CALLERS) {
+    if tables.common.has(Options::CALLERS) {
         tables.callers.note_release(handle, cause, caller);
     }
 }
@@ -144,16 +123,14 @@ impl Ledger {
     pub(crate) fn try_spawn(&mut self, prefab: PrefabIndex, caller: Caller) -> Option<Spawned> {
         let (state, totals) = self.prefabs.with_totals(prefab);
         let handle = state.spawn(&mut self.slots)?;
-        let options = state.options();
+        let options = state.options() | self.tables.common;
         if options == Options::NONE {
             return Some(Spawned { handle, runs_hook: false });
         }
         if options.has(Options::SHARED) {
             totals.note_spawns(1, handle);
         }
-        if options.has(TRACKS_SPAWNS) {
-            track(&mut self.tables, state, handle, caller);
-        }
+        track(&mut self.tables, state, options, handle, caller);
         Some(Spawned { handle, runs_hook: options.has(Options::SPAWN_HOOK) })
     }
 
@@ -209,11 +186,14 @@ impl Ledger {
         let slots = state.free.pop_run(count);
         self.slots.occupy_run(slots.clone());
         state.set_peak(state.peak().max(state.free.taken()));
-        if state.options().has(Options::SHARED) {
+        let options = state.options() | self.tables.common;
+        if options.has(Options::SHARED) {
             totals.note_spawns(count, RawHandle::NULL);
         }
-        if state.options().has(TRACKS_SPAWNS) {
-            slots.for_each(|slot| track(&mut self.tables, state, self.slots.handle(slot), caller));
+        if options.has(FOLLOWS_SPAWNS | Options::AGE_ORDER) {
+            slots.for_each(|slot| {
+                track(&mut self.tables, state, options, self.slots.handle(slot), caller)
+            });
         }
         if let Some(spawned) = then_abort.then(|| self.try_spawn(prefab, caller)).flatten() {
             self.abort_spawn(spawned.handle, Abort::Seen);
@@ -227,11 +207,12 @@ impl Ledger {
         let slot = handle.index();
         let (state, totals) = self.prefabs.with_totals(self.tables.stock.owner(slot));
         state.note_abort(handle);
-        if state.options().has(Options::SHARED) {
+        let options = state.options() | self.tables.common;
+        if options.has(Options::SHARED) {
             totals.note_abort(handle);
         }
-        untrack(&mut self.tables, state, slot);
-        if state.options().has(Options::EVENTS) {
+        untrack(&mut self.tables, state, options, slot);
+        if options.has(Options::EVENTS) {
             self.tables.events.forget_last();
         }
         match abort {
@@ -260,12 +241,10 @@ impl Ledger {
         let prefab = self.owner(handle.index());
         let (state, totals) = self.prefabs.with_totals(prefab);
         self.slots.vacate(handle, &mut state.free);
-        let options = state.options();
-        if options.has(Options::SHARED) {
-            totals.note_releases(1);
-        }
-        if options.has(TRACKS_RELEASES) {
-            untrack(&mut self.tables, state, handle.index());
+        let options = state.options() | self.tables.common;
+        if options != Options::NONE {
+            totals.note_releases(usize::from(options.has(Options::SHARED)));
+            untrack(&mut self.tables, state, options, handle.index());
         }
         if options.has(FOLLOWS_RELEASES) || self.slots.unloaded().has_one_below(handle.index()) {
             self.follow_release(handle, cause, store, caller);
@@ -282,8 +261,8 @@ impl Ledger {
     ) {
         let prefab = self.owner(handle.index());
         let options = self.prefabs[prefab].options();
-        if options.has(Options::EVENTS | Options::CALLERS) {
-            announce_release(&mut self.tables, options, handle, cause, caller);
+        if self.tables.common.has(Options::EVENTS | Options::CALLERS) {
+            announce_release(&mut self.tables, handle, cause, caller);
         }
         let slot = self.lower(prefab, handle.index(), store);
         if options.has(Options::RELEASE_HOOK) {
@@ -316,9 +295,11 @@ impl Ledger {
         if self.slots.held().len() > 0 {
             return self.release_all_with_suspended(only, store, caller);
         }
-        let sees_each = FOLLOWS_RELEASES | TRACKS_RELEASES | Options::SHARED;
+        let sees_each =
+            FOLLOWS_RELEASES | Options::AGE_ORDER | Options::DEADLINES | Options::SHARED;
         let oldest = &mut self.prefabs[PrefabIndex::ZERO];
-        if !oldest.options().has(sees_each) && self.slots.unloaded().len() == 0 {
+        let options = oldest.options() | self.tables.common;
+        if !options.has(sees_each) && self.slots.unloaded().len() == 0 {
             return self.slots.vacate_all(&mut oldest.free);
         }
         let mut end = self.slots.count();
@@ -358,11 +339,11 @@ impl Ledger {
     pub(crate) fn expire_in_bulk(&mut self, count: usize, caller: Caller) {
         let Self { slots, prefabs, tables, loans: _ } = self;
         let due = tables.timers.due()[..count].iter().map(|&slot| slot as usize);
-        if prefabs[PrefabIndex::ZERO].options().has(Options::EVENTS) {
+        if tables.common.has(Options::EVENTS) {
             due.clone()
                 .for_each(|slot| tables.events.push(slots.handle(slot), Some(Cause::Expired)));
         }
-        if tables.in_use().has(Options::CALLERS) {
+        if tables.common.has(Options::CALLERS) {
             for slot in due.clone() {
                 tables.callers.note_release(slots.handle(slot), Cause::Expired, caller);
             }
@@ -375,8 +356,8 @@ impl Ledger {
             }
         }
         tables.timers.cancel_due(count);
-        let (oldest, totals) = prefabs.with_totals(PrefabIndex::ZERO);
-        if oldest.options().has(Options::SHARED) {
+        if tables.common.has(Options::SHARED) {
+            let (_, totals) = prefabs.with_totals(PrefabIndex::ZERO);
             totals.note_releases(count);
         }
     }
@@ -400,18 +381,13 @@ impl Ledger {
     /// Gives a live slot a deadline.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn expire_after(&mut self, slot: usize, ticks: u64) -> Result<(), ReserveError> {
-        let prefab = self.owner(slot);
-        if !self.prefabs[prefab].options().has(Options::DEADLINES) {
-            self.start_deadlines(prefab)?;
-        }
-        self.tables.timers.set_after(slot, ticks);
-        Ok(())
+        if self.tables.timers.set_near(slot, ticks) { Ok(()) } else { self.expire_far(slot, ticks) }
     }
 
-    #[cold]
-    fn start_deadlines(&mut self, prefab: PrefabIndex) -> Result<(), ReserveError> {
+    #[inline(never)]
+    fn expire_far(&mut self, slot: usize, ticks: u64) -> Result<(), ReserveError> {
         self.reserve_timers()?;
-        self.prefabs[prefab].turn_on(Options::DEADLINES);
+        self.tables.timers.set(slot, self.tables.timers.now().saturating_add(ticks));
         Ok(())
     }
 
@@ -422,7 +398,7 @@ impl Ledger {
 
     /// The visit lasts until the cursor is dropped.
     pub(crate) fn begin_visit(&mut self) -> Cursor {
-        self.prefabs.iter_mut().for_each(|state| state.turn_on(Options::VISITED));
+        self.tables.common = self.tables.common | Options::VISITED;
         self.tables.visits.begin(&self.slots)
     }
 
@@ -434,13 +410,13 @@ impl Ledger {
     pub(crate) fn record_events(&mut self, capacity: usize) -> Result<(), ReserveError> {
         let refused = |_| ReserveError::OutOfMemory { requested: capacity };
         self.tables.events.try_reserve(capacity).map_err(refused)?;
-        self.prefabs.iter_mut().for_each(|state| state.turn_on(Options::EVENTS));
+        self.tables.common = self.tables.common | Options::EVENTS;
         Ok(())
     }
 
     pub(crate) fn stop_events(&mut self) {
         self.tables.events.stop();
-        self.prefabs.iter_mut().for_each(|state| state.turn_off(Options::EVENTS));
+        self.tables.common = self.tables.common.without(Options::EVENTS);
     }
 
     #[inline]

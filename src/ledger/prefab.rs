@@ -88,10 +88,8 @@ pub(crate) struct PrefabState {
 }
 
 impl PrefabState {
-    /// `inherited` are the options that come from the pool.
-    pub(super) fn new(settings: Settings, tag: u32, inherited: Options) -> Self {
-        let mut state =
-            Self::without_objects(settings.name.clone(), tag, settings.policy, inherited);
+    pub(super) fn new(settings: Settings, tag: u32, options: Options) -> Self {
+        let mut state = Self::without_objects(settings.name.clone(), tag, settings.policy, options);
         state.set_settings(&settings);
         state
     }
@@ -218,7 +216,6 @@ impl PrefabState {
     pub(super) fn set_policy(&mut self, policy: Policy) {
         self.policy = policy;
         self.safe_count = 0;
-        // `DEADLINES` stays, since live objects keep theirs.
         self.turn_off(Options::LIFETIME | Options::AGE_ORDER);
         self.turn_on(Self::options_of(&policy));
         self.turn_on(Options::AGE_ORDER.when(self.options.has(Options::ALWAYS_AGE_ORDER)));
@@ -227,12 +224,11 @@ impl PrefabState {
         }
     }
 
-    #[inline]
     pub(super) fn turn_on(&mut self, options: Options) {
         self.options = self.options | options;
     }
 
-    pub(super) fn turn_off(&mut self, options: Options) {
+    fn turn_off(&mut self, options: Options) {
         self.options = self.options.without(options);
     }
 

@@ -6,7 +6,6 @@ use core::ops::{Index, IndexMut};
 use core::sync::atomic::{AtomicUsize, Ordering};
 
 use super::prefab::{Peak, PrefabState};
-use super::tables::Options;
 use crate::error::PrefabError;
 use crate::handle::RawHandle;
 use crate::report::Stats;
@@ -212,7 +211,7 @@ impl Prefabs {
         Stats::sum(self.states.iter().map(PrefabState::stats), self.peak())
     }
 
-    /// A prefab, and the totals that it must keep up if it has `Options::SHARED`.
+    /// A prefab, and the totals that it must keep up if the pool has others.
     #[inline]
     pub(super) fn with_totals(&mut self, prefab: PrefabIndex) -> (&mut PrefabState, &mut Totals) {
         (&mut self.states[prefab.get()], &mut self.totals)
@@ -222,16 +221,10 @@ impl Prefabs {
         self.states.iter_mut()
     }
 
-    /// The tag and the options from the pool for a prefab called `name`.
-    pub(super) fn inheritance(&self, name: &str) -> (u32, Options) {
-        let Some(oldest) = self.states.first() else { return (hash_name(0, name), Options::NONE) };
-        let from_pool = Options::SHARED | Options::EVENTS;
-        match self.position(name) {
-            Some(own) => (self[own].tag(), self[own].options().only(from_pool)),
-            None => {
-                (hash_name(oldest.tag(), name), oldest.options().only(from_pool) | Options::SHARED)
-            }
-        }
+    /// The tag of a prefab called `name`.
+    pub(super) fn tag_for(&self, name: &str) -> u32 {
+        let new = || hash_name(self.states.first().map_or(0, PrefabState::tag), name);
+        self.position(name).map_or_else(new, |own| self[own].tag())
     }
 
     /// Adds a prefab, or puts it in place of the one of its name, which has no objects. A new one
@@ -242,9 +235,6 @@ impl Prefabs {
             return own;
         }
         self.totals = self.totals();
-        if let Some(oldest) = self.states.first_mut() {
-            oldest.turn_on(Options::SHARED);
-        }
         self.states.push(state);
         self.places.push(None);
         self.order.reserve(self.states.len() - self.order.len());

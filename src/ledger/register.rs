@@ -88,9 +88,9 @@ impl Ledger {
         }
         policy.check_prewarm(&name, 0, policy.prewarm)?;
 
-        let (tag, inherited) = self.prefabs.inheritance(&name);
-        let recording = self.tables.in_use().only(Options::CALLERS);
-        let mut state = PrefabState::new(settings, tag, inherited | Options::VISITED | recording);
+        let others = self.prefabs.all().len() - usize::from(earlier.is_some());
+        let shared = Options::SHARED.when(others > 0);
+        let mut state = PrefabState::new(settings, self.prefabs.tag_for(&name), shared);
         let Self { slots, tables, .. } = self;
         if let Err(reason) =
             reserve_objects(slots, tables, &mut state, policy.prewarm, Growth::Prewarm, store)
@@ -104,6 +104,7 @@ impl Ledger {
             self.destroy_leftovers_of(earlier, store);
         }
         let prefab = self.prefabs.put(state);
+        self.tables.common = self.tables.common | shared;
         self.tables.stock.set_prefab_count(self.prefabs.all().len());
         Ok(Registration { prefab: self.enroll(prefab), had_recipe: earlier.is_some() })
     }
@@ -128,7 +129,7 @@ impl Ledger {
     /// Puts a prefab at the end of the order. The first one starts the pool's clock.
     fn enroll(&mut self, prefab: PrefabIndex) -> Awake {
         if self.name_after(prefab) {
-            self.tables.timers.reset(&self.slots, 0);
+            self.tables.timers.reset(0);
         }
         self.prefabs.enroll(prefab)
     }

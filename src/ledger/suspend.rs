@@ -41,7 +41,7 @@ impl Ledger {
         if let Some(ticks_left) = self.tables.timers.paused(slot) {
             self.tables.timers.set_after(slot, ticks_left);
         }
-        if state.options().has(Options::VISITED) {
+        if self.tables.common.has(Options::VISITED) {
             self.tables.visits.note_spawn(slot);
         }
     }

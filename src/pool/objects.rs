@@ -78,9 +78,9 @@ impl<T> Objects<T> {
         self.default = Some(default);
     }
 
-    #[inline]
-    pub(super) fn with_recipe(&mut self, prefab: PrefabIndex) -> (&Recipe<T>, &mut [T]) {
-        (&self.recipes[prefab.get()], &mut self.values)
+#[inline]
+    pub(super) fn with_recipes(&mut self) -> (&[Arc<Recipe<T>>], &mut [T]) {
+        (&self.recipes, &mut self.values)
     }
 
     /// Copies the first `slots` objects of `source`. `copy_ledger` runs between the `Clone`s and the

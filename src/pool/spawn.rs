@@ -314,7 +314,8 @@ impl<T> Pool<T> {
             done: usize,
             is_in_init: bool,
         }
-        let (recipe, objects) = self.objects.with_recipe(prefab);
+        let (recipes, objects) = self.objects.with_recipes();
+let recipe = &*recipes[prefab.get()];
         let fill = |progress: &mut Progress<'_>| {
             let handles = progress.ledger.slots().next_handles(first..first + WORD);
             for (object, handle) in objects[first..first + WORD].iter_mut().zip(handles) {
@@ -365,11 +366,13 @@ impl<T> Pool<T> {
     ) -> Result<Handle<T>, E> {
         let Self { ledger, objects } = self;
         let abort = |how| move |ledger: &mut Ledger| ledger.abort_spawn(handle, how);
+        let (recipes, values) = objects.with_recipes();
+        let object = &mut values[handle.index()];
         if runs_hook {
-            let hook = |_: &mut _| objects.run_on_spawn(handle.index(), prefab);
+            let hook = |_: &mut _| recipes[prefab.get()].spawn(object);
             undo_on_panic(ledger, hook, abort(before_init));
         }
-        let init = |_: &mut _| init(handle.typed(), &mut objects.values_mut()[handle.index()]);
+        let init = |_: &mut _| init(handle.typed(), object);
         if let Err(error) = undo_on_panic(ledger, init, abort(Abort::Seen)) {
             ledger.abort_spawn(handle, Abort::Seen);
             objects.run_on_release(handle.index(), prefab, Cause::Released);

@@ -39,22 +39,13 @@ pub trait Reuse {
     fn reuse(&mut self, capacity: usize) -> Self;
 }
 
-/// Keeps growth out of line, so that a prefab's closure has fewer registers to save.
-#[cold]
-#[inline(never)]
-fn rarely<C>(collection: &mut C, grow: impl FnOnce(&mut C)) {
-    grow(collection);
-}
-
 macro_rules! reuse_list {
     ($($generics:tt)*) => {
         impl $($generics)* {
             #[inline]
             fn reuse(&mut self, capacity: usize) -> Self {
                 self.clear();
-                if self.capacity() < capacity {
-                    rarely(self, |list| list.reserve_exact(capacity));
-                }
+                self.reserve_exact(capacity);
                 mem::take(self)
             }
         }

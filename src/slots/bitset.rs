@@ -42,7 +42,6 @@ impl Word {
         self.bits &= carried;
         Some(self.base + start..self.base + carried.trailing_zeros() as usize)
     }
-
 }
 
 impl Iterator for Word {
@@ -151,7 +150,7 @@ impl Bitset {
     pub(crate) fn remove_word(&mut self, members: Word) {
         let word = members.base / WORD;
         debug_assert_eq!(self.words[word] & members.bits, members.bits);
-        let after = self.words[word] ^ members.bits;
+        let after = self.words[word] & !members.bits;
         self.words[word] = after;
         if after == 0 {
             self.flip_summary(word);
@@ -202,7 +201,7 @@ impl Bitset {
         }
     }
 
-/// [`next_word`](Self::next_word), or an empty word. It is out of line, to keep a pass's step short.
+    /// [`next_word`](Self::next_word), or an empty word. It is out of line, to keep a pass's step short.
     #[cold]
     #[inline(never)]
     pub(crate) fn word_at_or_after(&self, from: usize) -> Word {
@@ -259,8 +258,7 @@ impl Bitset {
     /// Each unbroken run of members.
     #[inline]
     pub(crate) fn runs(&self) -> impl FusedIterator<Item = Range<usize>> + Clone {
-        let run_from =
-            move |from| self.next(from).map(|start| start..self.run_end(start));
+        let run_from = move |from| self.next(from).map(|start| start..self.run_end(start));
         iter::successors(run_from(0), move |run| run_from(run.end))
     }
 

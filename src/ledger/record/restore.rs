@@ -157,7 +157,7 @@ impl Ledger {
     fn restore(&mut self, record: &Record, store: &mut dyn Store) {
         let Record { slots, prefabs, unloaded, now, timers, paused, peak } = record;
         self.loans.void();
-        self.tables.clear(&self.slots, *now);
+        self.tables.clear(*now);
         self.slots.restore(slots, record.live(), record.suspended(), unloaded);
         self.prefabs.take_order(prefabs.iter().map(|own| &own.name));
 
@@ -179,9 +179,6 @@ impl Ledger {
             }
         }
         self.prefabs.set_totals(Totals::new(record.object_count(), *peak as usize));
-        for &(slot, _) in timers.iter().chain(paused) {
-            self.prefabs[self.tables.stock.owner(slot as usize)].turn_on(Options::DEADLINES);
-        }
         timers.iter().for_each(|&(slot, deadline)| self.tables.timers.set(slot as usize, deadline));
         paused.iter().for_each(|&(slot, ticks)| self.tables.timers.pause(slot as usize, ticks));
     }

@@ -22,7 +22,7 @@ use self::stock::Stock;
 pub(crate) use self::timers::Timers;
 pub(crate) use self::visits::Cursor;
 use self::visits::Visits;
-use crate::slots::{Bitset, SlotTable};
+use crate::slots::Bitset;
 use crate::support::memory::Room;
 
 /// A table with an entry for each slot.
@@ -55,6 +55,8 @@ pub(super) struct Tables {
     /// The options that any prefab was registered with or has needed a table for. Their tables have
     /// `span` entries, and the others have none.
     in_use: Options,
+    /// The options that every prefab has, whatever its own are.
+    pub(super) common: Options,
     /// At least the number of stored objects.
     span: usize,
     pub(super) stock: Stock,
@@ -72,6 +74,7 @@ impl Tables {
         Self {
             // A visit promises not to allocate, so its table is always there.
             in_use: Options::VISITED,
+            common: Options::NONE,
             span: 0,
             stock: Stock::default(),
             ages: AgeLinks::default(),
@@ -85,8 +88,18 @@ impl Tables {
 
     /// Each table by slot that one of `options` needs.
     fn needed_by(&mut self, options: Options) -> impl Iterator<Item = &mut dyn Table> {
-        let Self { in_use: _, span: _, stock, ages, timers, visits, positions, callers, events: _ } =
-            self;
+        let Self {
+            in_use: _,
+            common: _,
+            span: _,
+            stock,
+            ages,
+            timers,
+            visits,
+            positions,
+            callers,
+            events: _,
+        } = self;
         let [owners, fillers] = stock.tables();
         let all: [(Options, &mut dyn Table); 7] = [
             (Options::SHARED, owners),
@@ -112,6 +125,7 @@ impl Tables {
         let in_use = self.in_use | options;
         self.needed_by(in_use).try_for_each(|table| table.try_reserve(room))?;
         self.in_use = in_use;
+        self.common = self.common | in_use.only(Options::DEADLINES | Options::CALLERS);
         self.resize(room.needed());
         Ok(())
     }
@@ -130,8 +144,10 @@ impl Tables {
 
     /// Copies what `source` knows of its first `slots` objects.
     pub(super) fn copy_from(&mut self, source: &Self, slots: usize) {
-        let Self { in_use, span, stock, ages, timers, visits, positions, callers, events } = self;
+        let Self { in_use, common, span, stock, ages, timers, visits, positions, callers, events } =
+            self;
         *in_use = source.in_use;
+        *common = source.common;
         *span = source.span;
         stock.copy_from(&source.stock, slots);
         ages.copy_from(&source.ages);
@@ -144,16 +160,22 @@ impl Tables {
 
     /// The same tables in use, with no slots.
     pub(super) fn emptied(&self) -> Self {
-        let mut tables = Self { in_use: self.in_use, stock: self.stock.emptied(), ..Self::new() };
+        let mut tables = Self {
+            in_use: self.in_use,
+            common: self.common,
+            stock: self.stock.emptied(),
+            ..Self::new()
+        };
         tables.events.reset_as(&self.events);
         tables
     }
 
-    /// Forgets the objects in `slots`, and sets the clock. It ends any visit and `advance`,
+    /// Forgets the objects, and sets the clock. It ends any visit and `advance`,
     /// and drops the events. What is known of the stored objects stays.
-    pub(super) fn clear(&mut self, slots: &SlotTable, now: u64) {
+    pub(super) fn clear(&mut self, now: u64) {
         let Self {
             in_use: _,
+            common: _,
             span,
             stock: _,
             ages: _,
@@ -163,7 +185,7 @@ impl Tables {
             callers,
             events,
         } = self;
-        timers.reset(slots, now);
+        timers.reset(now);
         visits.end_all(*span);
         callers.clear();
         events.clear();

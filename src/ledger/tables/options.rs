@@ -16,7 +16,7 @@ impl Options {
     pub(crate) const AGE_ORDER: Self = Self { bits: 4 };
     /// Each spawn gets a deadline.
     pub(crate) const LIFETIME: Self = Self { bits: 8 };
-    /// An object may have a deadline.
+    /// An object may have a deadline. This and the next three are common to a pool's prefabs.
     pub(crate) const DEADLINES: Self = Self { bits: 16 };
     /// The pool has other prefabs.
     pub(crate) const SHARED: Self = Self { bits: 32 };

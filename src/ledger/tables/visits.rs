@@ -40,7 +40,7 @@ impl Visits {
     pub(crate) fn begin(&mut self, slots: &SlotTable) -> Cursor {
         if !self.is_running() {
             self.spawned_during_visit.clear_from(0);
-self.has_spawns = false;
+            self.has_spawns = false;
         }
         Cursor { token: self.token.clone(), ahead: slots.live().word_at_or_after(0) }
     }
@@ -49,11 +49,11 @@ self.has_spawns = false;
     #[inline(never)]
     pub(crate) fn note_spawn(&mut self, slot: usize) -> bool {
         self.spawned_during_visit.insert(slot);
-self.has_spawns = true;
+        self.has_spawns = true;
         self.is_running()
     }
 
-#[inline]
+    #[inline]
     pub(crate) fn next(&self, cursor: &mut Cursor, slots: &SlotTable) -> Option<RawHandle> {
         if !Arc::ptr_eq(&cursor.token, &self.token) {
             return None;
@@ -64,8 +64,10 @@ self.has_spawns = true;
             }
             // Cut to a handle's width, so that the visitor's look-up can share this one's checks.
             let slot = cursor.ahead.next()? as u32 as usize;
-            let is_new = self.has_spawns && self.spawned_during_visit.contains(slot);
-            if let Some(handle) = slots.handle_at(slot).filter(|_| !is_new) {
+            if self.has_spawns && self.spawned_during_visit.contains(slot) {
+                continue;
+            }
+            if let Some(handle) = slots.handle_at(slot) {
                 return Some(handle);
             }
         }

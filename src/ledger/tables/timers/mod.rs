@@ -1,36 +1,47 @@
-//! Deadlines by slot, under a tree of lower bounds.
+//! Deadlines by slot, as flat keys with a lower bound for each block of 64.
 //!
-//! Setting one writes its slot and lowers the bounds above it. Cancelling one writes its slot and
-//! leaves the bounds too low, which costs one scan of its block when that time comes. When the clock
-//! moves, one sweep of the tree queues the slots that are due, in slot order. If their deadlines can
-//! differ, the queue is then sorted.
+//! Setting a timer writes its key, and may lower its block's bound. Cancelling one leaves the bound
+//! too low, which costs one scan of the block when that time comes. When the clock moves, a scan of
+//! the bounds and then of their blocks queues the slots that are due.
 
-mod block;
-mod bounds;
-mod key;
+mod keys;
 
 use alloc::collections::TryReserveError;
 use alloc::vec::Vec;
 
-use self::block::{Block, Exact};
-use self::bounds::{Bounds, NEVER, bound_of};
+use self::keys::{FAR, Key, PAUSED, QUEUED, Scale, UNSET, scan};
 use super::Table;
-use crate::slots::{SlotTable, WORD, Word};
+use crate::slots::{WORD, Word};
 use crate::support::memory::{Room, copy_table, shrink_to};
+
+/// A step of the clock spans about 2⁵ keys, so few timers share the present's key and are not due.
+const STEP_BITS: u32 = 5;
 
 #[derive(Default)]
 pub(crate) struct Timers {
     now: u64,
-    blocks: Vec<Block>,
-    /// One for each block. Apart from them, so that near deadlines never bring it into the cache.
-    exact: Vec<Exact>,
-    bounds: Bounds,
+    /// The present always has a key below `FAR`.
+    scale: Scale,
+    /// A timer of 1 to this many ticks needs only its key.
+    reach: u64,
+    keys: Vec<[Key; WORD]>,
+    /// The deadlines that their keys do not tell, and the ticks that paused timers have left.
+    exact: Vec<[u64; WORD]>,
+    /// By block, a time that no deadline with the key `FAR` is before.
+    far: Vec<u64>,
+    /// By block, a key that no deadline is before.
+    bounds: Vec<[Key; WORD]>,
+    /// No bound is lower.
+    earliest: Key,
+    /// How often a timer has had the present's key and not been due, since the scale last moved.
+    too_early: usize,
     /// Every queued slot is in it from `queue_start` on. Those whose timer was since set or
     /// cancelled are skipped. It has room for every slot.
     queue: Vec<u32>,
     queue_start: usize,
 }
 
+/// One timer at a time.
 impl Timers {
     #[inline]
     pub(crate) fn now(&self) -> u64 {
@@ -38,8 +49,15 @@ impl Timers {
     }
 
     #[inline]
+    fn key(&self, slot: usize) -> Key {
+        self.keys.as_flattened().get(slot).copied().unwrap_or(UNSET)
+    }
+
+    #[inline]
     pub(crate) fn deadline(&self, slot: usize) -> Option<u64> {
-        self.blocks.get(slot / WORD)?.deadline(slot, &self.exact[slot / WORD])
+        let key = self.key(slot) & !QUEUED;
+        let exact = || self.exact.as_flattened()[slot];
+        (key <= FAR).then(|| self.scale.deadline_of(key).unwrap_or_else(exact))
     }
 
     pub(crate) fn ticks_left(&self, slot: usize) -> Option<u64> {
@@ -48,99 +66,180 @@ impl Timers {
 
     /// Stops a slot's timer, with `ticks_left` to go.
     pub(crate) fn pause(&mut self, slot: usize, ticks_left: u64) {
-        self.blocks[slot / WORD].pause(slot, ticks_left, &mut self.exact[slot / WORD]);
+        self.keys.as_flattened_mut()[slot] = PAUSED;
+        self.exact.as_flattened_mut()[slot] = ticks_left;
     }
 
     /// The ticks that a stopped timer has left.
     pub(crate) fn paused(&self, slot: usize) -> Option<u64> {
-        self.blocks.get(slot / WORD)?.paused(slot, &self.exact[slot / WORD])
+        (self.key(slot) == PAUSED).then(|| self.exact.as_flattened()[slot])
+    }
+
+/// Sets a timer if its slot is there and a key is all that it needs, and says whether it did.
+    #[inline]
+    pub(crate) fn set_near(&mut self, slot: usize, ticks: u64) -> bool {
+        let is_near = ticks.wrapping_sub(1) < self.reach && slot < self.keys.as_flattened().len();
+        if is_near {
+            self.set_key(slot, (self.now - self.scale.base + ticks) as Key);
+        }
+        is_near
     }
 
     #[inline]
     pub(crate) fn set_after(&mut self, slot: usize, ticks: u64) {
-        self.set(slot, self.now.saturating_add(ticks));
+        if !self.set_near(slot, ticks) {
+            self.set(slot, self.now.saturating_add(ticks));
+        }
+    }
+
+    pub(crate) fn set(&mut self, slot: usize, deadline: u64) {
+        let key = self.scale.key_of(deadline);
+        self.set_key(slot, key);
+        self.exact.as_flattened_mut()[slot] = deadline;
+        if key == FAR {
+            self.far[slot / WORD] = self.far[slot / WORD].min(deadline);
+        }
     }
 
     #[inline]
-    pub(crate) fn set(&mut self, slot: usize, deadline: u64) {
-        self.bounds.include(slot / WORD, deadline);
-        if !self.blocks[slot / WORD].set_near(slot, deadline) {
-            self.set_any(slot, deadline);
+    fn set_key(&mut self, slot: usize, key: Key) {
+        self.keys.as_flattened_mut()[slot] = key;
+        let bound = &mut self.bounds.as_flattened_mut()[slot / WORD];
+        if key < *bound {
+            *bound = key;
+            self.earliest = self.earliest.min(key);
         }
-    }
-
-    /// Sets a deadline that may be far from its block's base, or before it. The bounds include it.
-    #[inline(never)]
-    fn set_any(&mut self, slot: usize, deadline: u64) {
-        let number = slot / WORD;
-        let block = &mut self.blocks[number];
-        let exact = &mut self.exact[number];
-        let base = self.now.min(self.bounds.of(number));
-        // Keys are the finer the nearer the base is. Moving it up takes a pass over the block, so
-        // that waits until it has fallen behind by more than this timer's length.
-        if base < block.base() || base - block.base() > deadline - base {
-            block.rebase(base, exact);
-        }
-        block.set(slot, deadline, exact);
     }
 
     #[inline]
     pub(crate) fn cancel(&mut self, slot: usize) {
-        if let Some(block) = self.blocks.get_mut(slot / WORD) {
-            block.cancel(slot);
+        if let Some(key) = self.keys.as_flattened_mut().get_mut(slot) {
+            *key = UNSET;
         }
     }
+}
 
-    /// Cancels every timer, all of which are on live or held slots, and sets the clock.
-    pub(crate) fn reset(&mut self, slots: &SlotTable, now: u64) {
-        self.now = now;
-        if !self.blocks.is_empty() {
-            slots
-                .live()
-                .runs()
-                .flatten()
-                .chain(slots.held().iter())
-                .for_each(|slot| self.cancel(slot));
-        }
+/// The clock.
+impl Timers {
+    /// Cancels every timer, and sets the clock.
+    pub(crate) fn reset(&mut self, now: u64) {
+        self.keys.fill([UNSET; WORD]);
         self.queue.clear();
         self.queue_start = 0;
+        self.scale.base = now;
+        self.set_clock(now);
+    }
+
+    fn set_clock(&mut self, now: u64) {
+        self.now = now;
+        self.reach = if self.scale.shift == 0 { self.scale.horizon() - now } else { 0 };
     }
 
     /// Moves the clock on, and queues what is then due. Returns the length of the queue.
-    #[inline]
     pub(crate) fn advance(&mut self, ticks: u64) -> usize {
-        self.now = self.now.saturating_add(ticks);
-        if !self.queue.is_empty() {
-            self.unqueue();
+        self.unqueue();
+        let now = self.now.saturating_add(ticks);
+        if self.scale.key_of(now) == FAR || self.too_early > self.keys.len() * WORD / 8 {
+            self.rescale(now - self.now);
         }
-        if self.bounds.earliest() <= bound_of(self.now) {
+        self.set_clock(now);
+        if self.earliest <= self.scale.key_of(now) {
             self.queue_due();
         }
         self.queue.len()
     }
 
-    fn queue_due(&mut self) {
-        let Self { now, blocks, exact, bounds, queue, queue_start: _ } = self;
-        let may_differ = bounds.earliest() < *now;
-        bounds.sweep(bound_of(*now), &mut |number| {
-            let block = &mut blocks[number];
-            let due = block.find_due(*now, &exact[number]);
-            for slot in (Word { base: number * WORD, bits: due.bits }) {
-                block.mark_queued(slot);
-                queue.push(slot as u32);
+    /// Moves the base up to the present, and changes the unit if it does not suit steps of `step`.
+    #[cold]
+    fn rescale(&mut self, step: u64) {
+        let old = self.scale;
+        let shift = step.checked_ilog2().unwrap_or(0).saturating_sub(STEP_BITS);
+        let keeps_unit = shift.abs_diff(old.shift) <= 2;
+        // The present keeps a key above 0, since a timer that is due now may have nothing else.
+        let moved = (old.key_of(self.now) - 1).max(0);
+        self.scale = match keeps_unit {
+            true => Scale { base: old.base + ((moved as u64) << old.shift), ..old },
+            false => Scale { base: self.now, shift },
+        };
+        let lower = |key: Key| if key < FAR { (key - moved).max(0) } else { key };
+        let blocks = self.keys.iter_mut().zip(&mut self.exact).zip(&mut self.far);
+        for (((keys, exact), far), bound) in blocks.zip(self.bounds.as_flattened_mut()) {
+            if *bound < FAR && keeps_unit {
+                keys.iter_mut().for_each(|key| *key = lower(*key));
+                *bound = lower(*bound);
+            } else if *bound < FAR {
+                // Each gets a key in the new unit when its block is next scanned.
+                for (key, exact) in keys.iter_mut().zip(exact).filter(|(key, _)| **key < FAR) {
+                    *exact = old.deadline_of(*key).unwrap_or(*exact);
+                    *far = (*far).min(*exact);
+                    *key = FAR;
+                }
+                *bound = FAR;
             }
-            due.bound
-        });
-        if may_differ {
+            *bound = (*bound).min(self.scale.key_of(*far));
+        }
+        self.earliest = 0;
+        self.too_early = 0;
+    }
+
+    fn queue_due(&mut self) {
+        let last = self.scale.key_of(self.now);
+        let has_one_deadline = self.scale.deadline_of(self.earliest) == Some(self.now);
+        let horizon = self.scale.horizon();
+        self.earliest = UNSET;
+        for group in 0..self.bounds.len() {
+            let (bits, mut earliest) = scan(&self.bounds[group], last);
+            for block in (Word { base: group * WORD, bits }) {
+                if self.far[block] <= horizon {
+                    self.bring_near(block);
+                }
+                let bound = self.queue_block(block, last);
+                self.bounds[group][block % WORD] = bound;
+                earliest = earliest.min(bound);
+            }
+            self.earliest = self.earliest.min(earliest);
+        }
+        if !has_one_deadline {
             self.sort_queue();
         }
     }
 
+    /// Queues the slots of a block that are due, and returns its new bound.
+    #[inline]
+    fn queue_block(&mut self, block: usize, last: Key) -> Key {
+        let keys = &mut self.keys[block];
+        let (bits, mut bound) = scan(keys, last);
+        for offset in (Word { base: 0, bits }) {
+            let key = &mut keys[offset % WORD];
+            if self.scale.shift > 0 && *key == last && self.exact[block][offset] > self.now {
+                self.too_early += 1;
+                bound = last;
+            } else {
+                *key |= QUEUED;
+                self.queue.push((block * WORD + offset) as u32);
+            }
+        }
+        bound
+    }
+
+    /// Gives keys to the far deadlines of a block that the scale has come to reach.
+    #[cold]
+    fn bring_near(&mut self, block: usize) {
+        let mut far = u64::MAX;
+        for (key, &deadline) in self.keys[block].iter_mut().zip(&self.exact[block]) {
+            *key = if *key == FAR { self.scale.key_of(deadline) } else { *key };
+            far = if *key == FAR { far.min(deadline) } else { far };
+        }
+        self.far[block] = far;
+    }
+}
+
+/// The queue.
+impl Timers {
     fn sort_queue(&mut self) {
         // With each deadline written out, a comparison is two loads.
         for slot in self.queue.iter().map(|&slot| slot as usize) {
-            let deadline = self.deadline(slot).unwrap_or_default();
-            self.exact[slot / WORD][slot % WORD] = deadline;
+            self.exact.as_flattened_mut()[slot] = self.deadline(slot).unwrap_or_default();
         }
         let exact = self.exact.as_flattened();
         self.queue.sort_unstable_by_key(|&slot| {
@@ -156,9 +255,8 @@ impl Timers {
 
     /// Cancels the timers of the first `count` of those.
     pub(crate) fn cancel_due(&mut self, count: usize) {
-        for &slot in &self.queue[..count] {
-            self.blocks[slot as usize / WORD].cancel(slot as usize);
-        }
+        let keys = self.keys.as_flattened_mut();
+        self.queue[..count].iter().for_each(|&slot| keys[slot as usize] = UNSET);
         self.queue_start = count;
     }
 
@@ -173,7 +271,7 @@ impl Timers {
 
     #[inline]
     pub(crate) fn is_queued(&self, slot: usize) -> bool {
-        self.blocks.get(slot / WORD).is_some_and(|block| block.is_queued(slot))
+        self.key(slot) < 0
     }
 
     /// The first slot in the queue. It stays there until its timer is set or cancelled.
@@ -190,29 +288,36 @@ impl Timers {
 
     /// A copy is not in the middle of an `advance`, so it has nothing queued.
     pub(super) fn copy_from(&mut self, source: &Self) {
-        let Self { now, blocks, exact, bounds, queue, queue_start } = self;
-        *now = source.now;
-        copy_table(blocks, &source.blocks);
-        copy_table(exact, &source.exact);
-        bounds.copy_from(&source.bounds);
-        queue.clear();
-        queue.reserve_exact(blocks.len() * WORD);
-        queue.extend_from_slice(&source.queue[source.queue_start..]);
-        *queue_start = 0;
+        copy_table(&mut self.keys, &source.keys);
+        copy_table(&mut self.exact, &source.exact);
+        copy_table(&mut self.far, &source.far);
+        copy_table(&mut self.bounds, &source.bounds);
+        self.scale = source.scale;
+        self.earliest = source.earliest;
+        self.set_clock(source.now);
+        self.queue.clear();
+        self.queue.reserve_exact(self.keys.len() * WORD);
+        self.queue.extend_from_slice(&source.queue[source.queue_start..]);
+        self.queue_start = 0;
         self.unqueue();
     }
 
     pub(super) fn check(&self) {
-        self.bounds.check(self.blocks.len());
-        assert!(self.queue.capacity() >= self.blocks.len() * WORD);
-        for (number, block) in self.blocks.iter().enumerate() {
-            block.check(self.bounds.of(number), &self.exact[number]);
+        assert!(self.queue.capacity() >= self.keys.len() * WORD);
+        let mut queued = Vec::new();
+        for slot in 0..self.keys.len() * WORD {
+            let Some(deadline) = self.deadline(slot) else { continue };
+            let (key, bound) =
+                (self.scale.key_of(deadline), self.bounds.as_flattened()[slot / WORD]);
+            let is_far = self.key(slot) == FAR && self.far[slot / WORD] <= deadline;
+            assert!(is_far || self.key(slot) & !QUEUED == key, "the key of slot {slot}");
+            assert!(self.is_queued(slot) || self.earliest.max(bound) <= key, "a bound is too late");
+            queued.extend(self.is_queued(slot).then_some((deadline, slot as u32)));
         }
-        let queue = self.queue[self.queue_start..].iter().map(|&slot| slot as usize);
-        let queue: Vec<_> = queue.filter(|&slot| self.is_queued(slot)).collect();
-        let queued = (0..self.blocks.len() * WORD).filter(|&slot| self.is_queued(slot));
-        assert_eq!(queue.len(), queued.count(), "a queued slot is not in the queue");
-        assert!(queue.iter().map(|&slot| (self.deadline(slot), slot)).is_sorted_by(|a, b| a < b));
+        queued.sort_unstable();
+        let queue =
+            self.queue[self.queue_start..].iter().filter(|&&slot| self.is_queued(slot as usize));
+        assert!(queue.eq(queued.iter().map(|(_, slot)| slot)), "the queue is out of order");
     }
 }
 
@@ -221,26 +326,30 @@ impl Table for Timers {
         let blocks = room.map(|slots| slots.div_ceil(WORD));
         blocks.reserve(&mut self.exact)?;
         blocks.map(|blocks| blocks.saturating_mul(WORD)).reserve(&mut self.queue)?;
-        blocks.reserve(&mut self.blocks)?;
-        self.bounds.try_reserve(blocks)
+        blocks.reserve(&mut self.keys)?;
+        blocks.reserve(&mut self.far)?;
+        blocks.map(|blocks| blocks.div_ceil(WORD)).reserve(&mut self.bounds)
     }
 
     fn resize(&mut self, slots: usize) {
         let blocks = slots.div_ceil(WORD);
-        if blocks != self.blocks.len() {
-            self.bounds.resize(self.blocks.len(), blocks);
-            self.blocks.resize(blocks, Block::EMPTY);
-            self.exact.resize(blocks, [NEVER; WORD]);
+        if blocks < self.keys.len() {
+            self.bounds.as_flattened_mut()[blocks..].fill(UNSET);
         }
+        self.keys.resize(blocks, [UNSET; WORD]);
+        self.exact.resize(blocks, [0; WORD]);
+        self.far.resize(blocks, u64::MAX);
+        self.bounds.resize(blocks.div_ceil(WORD), [UNSET; WORD]);
     }
 
     fn shrink_to_fit(&mut self) {
-        let Self { now: _, blocks, exact, bounds, queue, queue_start } = self;
-        shrink_to(blocks, 0);
-        shrink_to(exact, 0);
-        bounds.shrink_to_fit();
-        queue.drain(..core::mem::take(queue_start));
-        queue.retain(|&slot| (slot as usize) < blocks.len() * WORD);
-        shrink_to(queue, blocks.len() * WORD);
+        let slots = self.keys.len() * WORD;
+        shrink_to(&mut self.keys, 0);
+        shrink_to(&mut self.exact, 0);
+        shrink_to(&mut self.far, 0);
+        shrink_to(&mut self.bounds, 0);
+        self.queue.drain(..core::mem::take(&mut self.queue_start));
+        self.queue.retain(|&slot| (slot as usize) < slots);
+        shrink_to(&mut self.queue, slots);
     }
 }
