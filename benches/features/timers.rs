@@ -48,7 +48,10 @@ pub fn timers(results: &mut Results) {
     let rows = [
         ("10,000 timers, in frames", frames(10_000, 200, |_| 1)),
         ("in milliseconds", frames(10_000, 200 * 16, |rng| rng.u64(15..18))),
-        ("in nanoseconds", frames(10_000, 200 * FRAME_NANOS, |rng| rng.u64(16_000_000..17_500_000))),
+        (
+            "in nanoseconds",
+            frames(10_000, 200 * FRAME_NANOS, |rng| rng.u64(16_000_000..17_500_000)),
+        ),
         ("in steps of 1 ns to 1 s", frames(10_000, 400 * FRAME_NANOS, |rng| 1 << rng.u32(..31))),
         ("1,000,000 that are far off", frames(MILLION, u64::MAX / 2, |_| 1)),
         ("the same, in nanoseconds", frames(MILLION, u64::MAX / 2, |_| FRAME_NANOS)),

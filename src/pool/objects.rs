@@ -78,7 +78,7 @@ impl<T> Objects<T> {
         self.default = Some(default);
     }
 
-#[inline]
+    #[inline]
     pub(super) fn with_recipes(&mut self) -> (&[Arc<Recipe<T>>], &mut [T]) {
         (&self.recipes, &mut self.values)
     }

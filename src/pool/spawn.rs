@@ -315,7 +315,7 @@ impl<T> Pool<T> {
             is_in_init: bool,
         }
         let (recipes, objects) = self.objects.with_recipes();
-let recipe = &*recipes[prefab.get()];
+        let recipe = &*recipes[prefab.get()];
         let fill = |progress: &mut Progress<'_>| {
             let handles = progress.ledger.slots().next_handles(first..first + WORD);
             for (object, handle) in objects[first..first + WORD].iter_mut().zip(handles) {

@@ -37,9 +37,10 @@ impl<T> Pool<T> {
     /// `on_expire` sees each one just before its release: the earliest deadline first, and equal
     /// deadlines in slot order. If it panics, that object stays live and is due in the next call.
     ///
-    /// Cost: amortized O(1) for each object that expires, however many ticks pass, and no allocation.
-    /// A cancelled deadline may still cost a little when its tick comes. If the objects that expire in
-    /// one call have different deadlines, they are also sorted, in O(log n) each.
+    /// Cost: no allocation, and O(1) if no deadline has come, not even a cancelled one. Otherwise one
+    /// short scan for every 4,096 slots, and O(1) for each object that expires. If their deadlines
+    /// differ, they are also sorted. One call in some hundreds or thousands makes a quick pass over all
+    /// timers, as does a step that is far longer or shorter than the ones before.
     ///
     /// # Examples
     ///

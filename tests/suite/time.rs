@@ -163,6 +163,35 @@ fn deadlines_on_a_clock_of_any_scale_expire_as_a_sorted_list_says() {
     }
 }
 
+/// The clock changes its pace, and runs long enough at each for the keys' base to run out.
+#[test]
+fn deadlines_survive_every_change_of_pace() {
+    let mut rng = fastrand::Rng::with_seed(2);
+    let mut pool = Pool::<()>::with_capacity(5_000);
+    let mut expected = BTreeMap::new();
+    for pace in [100, 1 << 20, 3, 500, 1 << 40, 1, 1 << 12, 64] {
+        for frame in 0..1_500 {
+            for scale in [0, 1, 20, 2_000].map(|frames| frames * pace).into_iter().chain([1 << 44])
+            {
+                let (handle, life) = (pool.spawn(|()| {}).unwrap(), rng.u64(..=scale));
+                pool.expire_after(handle, life).unwrap();
+                expected.insert((pool.now() + life, handle.index()), handle);
+            }
+            let mut seen = Vec::new();
+            pool.advance(rng.u64(..=2 * pace), |handle, ()| seen.push(handle));
+            let later = expected.split_off(&(pool.now() + 1, 0));
+            assert!(std::mem::replace(&mut expected, later).into_values().eq(seen));
+            if frame % 500 == 0 {
+                pool.check_invariants();
+                let left = |(&(at, _), &handle): (&(u64, _), _)| {
+                    pool.ticks_left(handle) == Some(at - pool.now())
+                };
+                assert!(expected.iter().all(left));
+            }
+        }
+    }
+}
+
 #[test]
 fn a_panic_in_on_expire_leaves_the_earlier_objects_released_and_the_rest_due() {
     let mut pool = numbers("a").lifetime(1).build().unwrap();

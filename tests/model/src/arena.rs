@@ -274,6 +274,13 @@ impl Run {
                     Pass::ForEach | Pass::OnePrefab => {
                         arena.iter_mut().for_each(|(_, probe)| bump(probe))
                     }
+                    Pass::ForEachMut => {
+                        let mut handles = Vec::from_iter(arena.handles()).into_iter();
+                        arena.for_each_mut(|handle, probe| {
+                            assert_eq!(Some(handle), handles.next());
+                            bump(probe);
+                        });
+                    }
                     Pass::BothEnds { from_back } => {
                         assert!(arena.handles().eq(from_both_ends(arena.handles(), from_back)));
                         from_both_ends(arena.values_mut(), from_back).into_iter().for_each(bump)

@@ -272,6 +272,7 @@ pub enum Format {
 #[derive(Arbitrary, Clone, Copy, Debug, PartialEq)]
 pub enum Pass {
     ForEach,
+    ForEachMut,
     HandlesAndValues,
     OnePrefab,
     Slices,

@@ -63,7 +63,7 @@ const RESIZING: [Call<Pool<Bomb>>; 9] = [
 
 #[test]
 fn a_pool_survives_a_panic_at_every_point() {
-    let calls: [Call<Pool<Bomb>>; 14] = [
+    let calls: [Call<Pool<Bomb>>; 15] = [
         ("a reusing prefab", |pool| {
             let id = pool.register(Prefab::reusing("c", |_| Bomb::new()).prewarm(1)).unwrap();
             pool.spawn_batch_from(id, items(2), |_, _, ()| trip()).unwrap();
@@ -85,6 +85,7 @@ fn a_pool_survives_a_panic_at_every_point() {
         ("spawn_batch", |pool| _ = pool.spawn_batch(items(8), |_, _, ()| trip())),
         ("prewarm", |pool| pool.prewarm(3).unwrap()),
         ("register", |pool| _ = pool.register(hooked("c").prewarm(3).lifetime(1))),
+        ("for_each_mut", |pool| pool.for_each_mut(|_, _| trip())),
         ("retain", |pool| pool.retain(|handle, _| (trip(), handle.index() == 2).1)),
         ("advance", |pool| {
             pool.expire_after(pool.handles().next().unwrap(), 1).unwrap();

@@ -27,7 +27,7 @@ fn an_arena_survives_a_panic_at_every_point() {
         assert_eq!(arena.drain().count(), len + 12);
     };
     type Pair = (Arena<Bomb>, [Arena<Bomb>; 2]);
-    let calls: [Call<Pair>; 15] = [
+    let calls: [Call<Pair>; 16] = [
         ("detach, reattach and forget", |(arena, _)| {
             let reserved = arena.reserve_handle();
             let first = arena.handles().next().unwrap();
@@ -41,6 +41,7 @@ fn an_arena_survives_a_panic_at_every_point() {
         }),
         ("insert_with", |(arena, _)| _ = arena.insert_with(|_| Bomb::new())),
         ("extend", |(arena, _)| arena.extend(items(5).map(|()| Bomb::new()))),
+        ("for_each_mut", |(arena, _)| arena.for_each_mut(|_, _| trip())),
         ("retain", |(arena, _)| arena.retain(|handle, _| (trip(), handle.index() == 2).1)),
         ("clear after shrink", |(arena, _)| {
             arena.shrink();

@@ -75,7 +75,7 @@ impl Timers {
         (self.key(slot) == PAUSED).then(|| self.exact.as_flattened()[slot])
     }
 
-/// Sets a timer if its slot is there and a key is all that it needs, and says whether it did.
+    /// Sets a timer if its slot is there and a key is all that it needs, and says whether it did.
     #[inline]
     pub(crate) fn set_near(&mut self, slot: usize, ticks: u64) -> bool {
         let is_near = ticks.wrapping_sub(1) < self.reach && slot < self.keys.as_flattened().len();

@@ -247,6 +247,7 @@ impl Run<'_> {
         };
         match pass {
             Pass::ForEach => pool.iter_mut().for_each(bump),
+            Pass::ForEachMut => pool.for_each_mut(|handle, probe| bump((handle, probe))),
             Pass::HandlesAndValues => {
                 pool.handles().collect::<Vec<_>>().into_iter().zip(pool.values_mut()).for_each(bump)
             }
