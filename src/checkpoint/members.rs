@@ -28,6 +28,10 @@ impl Member {
         Self { archetype: TypeId::of::<T>(), name: type_name::<T>(), new_part: None, copier: None }
     }
 
+    pub(crate) fn is_skipped(self) -> bool {
+        self.new_part.is_none()
+    }
+
     pub(crate) fn of<T: Send + Sync + 'static>(copier: Option<Copier>) -> Self {
         Self {
             new_part: Some(|| Box::new(Checkpoint::<T>::empty())),
@@ -52,7 +56,7 @@ impl Members {
     pub(crate) fn new_parts(self) -> Parts {
         let mut parts = Vec::new();
         self.for_each(|member| parts.extend(member.new_part.map(|new| new())));
-        Parts::new(parts)
+        Parts::new(parts, self)
     }
 
     fn count(self, mut is_counted: impl FnMut(Member) -> bool) -> usize {
@@ -63,7 +67,7 @@ impl Members {
 
     /// Whether `archetype` is a member that is not skipped.
     pub(crate) fn includes(self, archetype: TypeId) -> bool {
-        self.count(|member| member.archetype == archetype && member.new_part.is_some()) > 0
+        self.count(|member| member.archetype == archetype && !member.is_skipped()) > 0
     }
 
     /// Checks that it names every pool, and no type twice.

@@ -14,7 +14,7 @@ pub use self::members::CloneArchetypes;
 pub use self::multi::MultiCheckpoint;
 use crate::error::LoadError;
 use crate::ledger::Ledger;
-use crate::ledger::record::Record;
+use crate::ledger::record::{Record, Way};
 use crate::report::Stats;
 
 /// The state of a [`Pool`](crate::Pool) as plain data: its live and suspended objects and its
@@ -52,6 +52,16 @@ enum Damage {
     InSave(alloc::string::String),
     /// A panic ended the call that was taking it.
     Interrupted,
+}
+
+/// A pool's save, but for its objects.
+#[cfg(feature = "serde")]
+pub(crate) struct Reading {
+    pub(crate) record: Record,
+    /// For each of the record's objects, its position among those that were read.
+    pub(crate) order: Vec<usize>,
+    /// What was found wrong on the way.
+    pub(crate) so_far: Result<(), alloc::string::String>,
 }
 
 /// The reason given for a checkpoint that was left half taken.
@@ -95,14 +105,18 @@ impl<T> Checkpoint<T> {
         Self { record: Record::default(), objects: Vec::new(), damage: None }
     }
 
-    /// What was read from a save, with what is wrong with it.
+    /// Adds an object that was read from a save.
     #[cfg(feature = "serde")]
-    pub(crate) fn of_save(
-        record: Record,
-        objects: Vec<T>,
-        damage: Option<alloc::string::String>,
-    ) -> Self {
-        Self { record, objects, damage: damage.map(Damage::InSave) }
+    pub(crate) fn push(&mut self, object: T) {
+        self.objects.push(object);
+    }
+
+    /// Takes in the rest of the save whose objects it has, and notes what is wrong with it.
+    #[cfg(feature = "serde")]
+    pub(crate) fn complete(&mut self, Reading { record, order, so_far }: Reading) {
+        self.damage = so_far.and_then(|()| record.audit(order.len())).err().map(Damage::InSave);
+        self.objects = in_order(core::mem::take(&mut self.objects), order).collect();
+        self.record = record;
     }
 
     /// Fails for one that would be written as an empty pool, which loads.
@@ -126,8 +140,8 @@ impl<T> Checkpoint<T> {
     }
 
     /// Checks that it is sound, and that `ledger` has its prefabs.
-    pub(crate) fn check_fit(&self, ledger: &Ledger) -> Result<(), LoadError> {
-        self.record.check_fit(ledger.prefabs())?;
+    pub(crate) fn check_fit(&self, ledger: &Ledger, way: Way) -> Result<(), LoadError> {
+        self.record.check_fit(ledger.prefabs(), way)?;
         let reason = match &self.damage {
             None => return Ok(()),
             #[cfg(feature = "serde")]
@@ -142,15 +156,21 @@ impl<T> Checkpoint<T> {
     }
 
     pub(crate) fn objects(&self) -> &[T] {
-        &self.objects[..self.record.object_count()]
+        // A damaged save may have fewer.
+        &self.objects[..self.record.object_count().min(self.objects.len())]
     }
 
     /// The record, and its objects in slot order.
     pub(crate) fn into_parts(self) -> (Record, impl Iterator<Item = T>) {
-        let mut objects: Vec<_> = self.record.object_slots().zip(self.objects).collect();
-        objects.sort_unstable_by_key(|&(slot, _)| slot);
-        (self.record, objects.into_iter().map(|(_, object)| object))
+        let order = self.record.objects_by_slot();
+        (self.record, in_order(self.objects, order))
     }
+}
+
+/// The objects at the positions in `order`.
+fn in_order<T>(objects: Vec<T>, order: Vec<usize>) -> impl Iterator<Item = T> {
+    let mut objects: Vec<_> = objects.into_iter().map(Some).collect();
+    order.into_iter().filter_map(move |position| objects[position].take())
 }
 
 /// Copies `source` over the front of `objects`, reusing their buffers.

@@ -8,7 +8,7 @@ use super::INTERRUPTED;
 use super::members::{CloneArchetypes, CloneList, Members};
 use super::parts::{Part, Parts};
 use crate::error::{ArchetypeError, LoadError};
-use crate::ledger::record::Record;
+use crate::ledger::record::{Record, Way};
 use crate::ledger::{Ledger, Store};
 use crate::multi::MultiPool;
 use crate::multi::tuples::Tuple;
@@ -38,7 +38,6 @@ use crate::report::Stats;
 /// ```
 pub struct MultiCheckpoint<A> {
     parts: Parts,
-    members: Members,
     /// A panic ended the call that was taking it, so its parts may be of different moments.
     is_interrupted: bool,
     archetypes: PhantomData<fn() -> A>,
@@ -82,8 +81,8 @@ impl<A> MultiCheckpoint<A> {
         self.records().map(|record| record.slots.count as usize).fold(0, usize::saturating_add)
     }
 
-    pub(crate) fn new(parts: Parts, members: Members) -> Self {
-        Self { parts, members, is_interrupted: false, archetypes: PhantomData }
+    pub(crate) fn new(parts: Parts) -> Self {
+        Self { parts, is_interrupted: false, archetypes: PhantomData }
     }
 
     /// Its parts, unless a panic left them of different moments.
@@ -98,7 +97,7 @@ impl<A> MultiCheckpoint<A> {
 
     /// Checks that it is whole, and that its tuple names every pool.
     fn check_cover(&self, pools: &MultiPool) -> Result<(), LoadError> {
-        self.members.check_cover(pools).map_err(LoadError::Archetype)?;
+        self.parts.members().check_cover(pools).map_err(LoadError::Archetype)?;
         if self.is_interrupted {
             return Err(LoadError::Damaged { reason: INTERRUPTED.into() });
         }
@@ -131,8 +130,7 @@ impl MultiPool {
     /// # Ok::<(), spawnpool::PrefabError>(())
     /// ```
     pub fn checkpoint<A: CloneArchetypes>(&self) -> Result<MultiCheckpoint<A>, ArchetypeError> {
-        let members = Members::of_copy::<A>();
-        let mut checkpoint = MultiCheckpoint::new(members.new_parts(), members);
+        let mut checkpoint = MultiCheckpoint::new(Members::of_copy::<A>().new_parts());
         self.checkpoint_into(&mut checkpoint).map(|()| checkpoint)
     }
 
@@ -159,11 +157,13 @@ impl MultiPool {
         members.check_cover(self)?;
         checkpoint.is_interrupted = true;
         members.for_each_copier(|copier| (copier.take_part)(&mut checkpoint.parts, self));
+        checkpoint.parts.seed = self.naming.seed();
+        checkpoint.parts.salt = self.naming.next_salt();
         checkpoint.is_interrupted = false;
         Ok(())
     }
 
-    /// Goes back to a checkpoint in place, all or nothing, and runs no hook.
+    /// Goes back to a checkpoint in place, all or nothing, and runs no hook. Skipped pools stay as they are.
     ///
     /// Compare the [ways to keep a state and go back to it](crate::manual::choosing#keeping-a-state-and-going-back).
     ///
@@ -189,17 +189,20 @@ impl MultiPool {
     ) -> Result<(), LoadError> {
         checkpoint.check_cover(self)?;
         let parts = &checkpoint.parts;
-        parts.check_fit(self)?;
+        parts.check_fit(self, Way::Rewind)?;
         // Each step is taken for all pools before the next for any, so that neither a refusal nor a
         // panic leaves some pools in the past and some in the present.
         self.for_each_record(parts, Ledger::stock_up)?;
         self.for_each_record(parts, Ledger::rewind)?;
+        self.take_seed(parts.seed, parts.salt);
         Members::of_copy::<A>().for_each_copier(|copier| (copier.copy_objects)(self, parts));
         Ok(())
     }
 
     /// Replaces the pools' state with a checkpoint, all or nothing. A pool that it lacks starts
     /// afresh, prewarmed.
+    ///
+    /// A skipped pool releases its objects and takes a new name, so every saved handle into it is refused.
     ///
     /// Compare the [ways to keep a state and go back to it](crate::manual::choosing#keeping-a-state-and-going-back).
     ///
@@ -220,6 +223,7 @@ impl MultiPool {
     /// assert_eq!(pools[handle], 5);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    #[track_caller]
     pub fn load<A>(&mut self, checkpoint: MultiCheckpoint<A>) -> Result<(), LoadError> {
         checkpoint.check_cover(self)?;
         checkpoint.parts.load(self)
@@ -246,7 +250,9 @@ type View<'a, A> = <<A as Tuple>::List as CloneList>::View<'a>;
 
 impl<A: CloneArchetypes> Clone for MultiCheckpoint<A> {
     fn clone(&self) -> Self {
-        let mut parts = self.members.new_parts();
+        let mut parts = self.parts.members().new_parts();
+        parts.seed = self.parts.seed;
+        parts.salt = self.parts.salt;
         Members::of_copy::<A>()
             .for_each_copier(|copier| (copier.copy_part)(&mut parts, &self.parts));
         Self { parts, ..*self }
@@ -258,7 +264,8 @@ where
     for<'a> View<'a, A>: PartialEq,
 {
     fn eq(&self, other: &Self) -> bool {
-        A::List::view(&self.parts) == A::List::view(&other.parts)
+        self.parts.seed == other.parts.seed
+            && A::List::view(&self.parts) == A::List::view(&other.parts)
     }
 }
 

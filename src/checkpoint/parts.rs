@@ -7,19 +7,25 @@ use core::mem;
 use core::panic::Location;
 
 use super::Checkpoint;
-use crate::error::LoadError;
-use crate::ledger::record::Record;
+use super::members::Members;
+use crate::error::{LoadError, PrefabError};
+use crate::ledger::Ledger;
+use crate::ledger::record::{Record, Way};
 use crate::multi::MultiPool;
 use crate::multi::directory::Entry;
+use crate::multi::naming::Salt;
 
 /// All that can be done with a checkpoint without `Clone` or serde. A type that had no pool has an
 /// empty one.
 pub(crate) trait Part: Any + Send + Sync {
     fn archetype(&self) -> TypeId;
     fn record(&self) -> &Record;
-    fn check_fit(&self, pools: &MultiPool) -> Result<(), LoadError>;
+    #[cfg(feature = "serde")]
+    fn complete(&mut self, reading: super::Reading);
+    fn check_fit(&self, pools: &MultiPool, way: Way) -> Result<(), LoadError>;
     /// A new pool in this state. `None` if the type has no pool.
-    fn into_pool(self: Box<Self>, pools: &MultiPool) -> Result<Option<Entry>, LoadError>;
+    fn into_pool(self: Box<Self>, pools: &MultiPool, seed: u32)
+    -> Result<Option<Entry>, LoadError>;
 }
 
 impl<T: Send + Sync + 'static> Part for Checkpoint<T> {
@@ -31,19 +37,35 @@ impl<T: Send + Sync + 'static> Part for Checkpoint<T> {
         self.record()
     }
 
-    fn check_fit(&self, pools: &MultiPool) -> Result<(), LoadError> {
-        let pool = pools.pool::<T>();
-        // The multi-pool's error is the better one: it knows the other types' names.
-        if let Some(first) = self.record().prefabs.first() {
-            if pool.and_then(|pool| pool.ledger().prefabs().position(&first.name)).is_none() {
-                pools.prefab::<T>(&first.name).map_err(LoadError::Prefab)?;
-            }
-        }
-        pool.map_or(Ok(()), |pool| self.check_fit(pool.ledger()))
+    #[cfg(feature = "serde")]
+    fn complete(&mut self, reading: super::Reading) {
+        self.complete(reading);
     }
 
-    fn into_pool(self: Box<Self>, pools: &MultiPool) -> Result<Option<Entry>, LoadError> {
-        pools.pool::<T>().map(|pool| pool.loaded(*self).map(Entry::new)).transpose()
+    fn check_fit(&self, pools: &MultiPool, way: Way) -> Result<(), LoadError> {
+        // The multi-pool's error is the better one: it knows the other types' names.
+        let pool = pools.pool::<T>();
+        let is_own =
+            |name: &str| pool.is_some_and(|pool| pool.ledger().prefabs().position(name).is_some());
+        if let Some(first) = self.record().prefabs.first().filter(|first| !is_own(&first.name)) {
+            match pools.prefab::<T>(&first.name) {
+                Err(PrefabError::Unknown { .. }) if way == Way::Load && first.taken() == 0 => {}
+                found => _ = found.map_err(LoadError::Prefab)?,
+            }
+        }
+        match pool {
+            Some(pool) => self.check_fit(pool.ledger(), way),
+            None if self.record().prefabs.is_empty() => Ok(()),
+            None => self.check_fit(&Ledger::new(), way),
+        }
+    }
+
+    fn into_pool(
+        self: Box<Self>,
+        pools: &MultiPool,
+        seed: u32,
+    ) -> Result<Option<Entry>, LoadError> {
+        pools.pool::<T>().map(|pool| pool.loaded(*self, seed).map(Entry::new)).transpose()
     }
 }
 
@@ -51,11 +73,32 @@ impl<T: Send + Sync + 'static> Part for Checkpoint<T> {
 #[expect(missing_debug_implementations, reason = "nothing outside the crate can name it")]
 pub struct Parts {
     parts: Vec<Box<dyn Part>>,
+    members: Members,
+    /// The multi-pool's.
+    pub(crate) seed: u32,
+    pub(crate) salt: Salt,
 }
 
 impl Parts {
-    pub(super) fn new(parts: Vec<Box<dyn Part>>) -> Self {
-        Self { parts }
+    pub(super) fn new(parts: Vec<Box<dyn Part>>, members: Members) -> Self {
+        Self { parts, members, seed: 0, salt: Salt::default() }
+    }
+
+    pub(crate) fn members(&self) -> Members {
+        self.members
+    }
+
+    /// An empty part for the archetype at `place`.
+    #[cfg(feature = "serde")]
+    pub(crate) fn new_part(&self, place: usize) -> Box<dyn Part> {
+        self.members.new_parts().parts.swap_remove(place)
+    }
+
+    /// Puts `part` in place of the one of its archetype.
+    #[cfg(feature = "serde")]
+    pub(crate) fn put(&mut self, part: Box<dyn Part>) {
+        let own = self.parts.iter_mut().find(|own| own.archetype() == part.archetype());
+        *own.expect("each member has a part") = part;
     }
 
     pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = &dyn Part> {
@@ -72,24 +115,36 @@ impl Parts {
         parts.find_map(<dyn Any>::downcast_mut).expect("each member has a part")
     }
 
-    pub(super) fn check_fit(&self, pools: &MultiPool) -> Result<(), LoadError> {
-        self.iter().try_for_each(|part| part.check_fit(pools))
+    pub(super) fn check_fit(&self, pools: &MultiPool, way: Way) -> Result<(), LoadError> {
+        self.iter().try_for_each(|part| part.check_fit(pools, way))
     }
 
     /// Replaces the pools, all or nothing, in the order of the parts.
+    #[track_caller]
     pub(crate) fn load(self, pools: &mut MultiPool) -> Result<(), LoadError> {
-        self.check_fit(pools)?;
-        let loaded = self.parts.into_iter().filter_map(|part| part.into_pool(pools).transpose());
+        self.check_fit(pools, Way::Load)?;
+        let Self { parts, members, seed, salt } = self;
+        let loaded = parts.into_iter().filter_map(|part| part.into_pool(pools, seed).transpose());
         let mut others: Vec<Entry> = loaded.collect::<Result<_, _>>()?;
+        let caller = Location::caller();
+        members.for_each(|member| {
+            if let Some(entry) =
+                pools.directory.get_mut(member.archetype).filter(|_| member.is_skipped())
+            {
+                let (ledger, store) = entry.pool.parts();
+                ledger.wind_up(store, caller);
+            }
+        });
         // All are in place before any hook of the old ones can panic.
         for other in &mut others {
             if let Some(entry) = pools.directory.get_mut(other.archetype()) {
                 mem::swap(&mut entry.pool, &mut other.pool);
             }
         }
+        pools.take_seed(seed, salt);
+        pools.rename_skipped(members, salt);
         for (ledger, store) in others.iter_mut().map(|old| old.pool.parts()) {
-            // These pools are dropped next, so nobody reads the line.
-            ledger.release_all(None, store, Location::caller());
+            ledger.release_all(None, store, caller);
         }
         Ok(())
     }

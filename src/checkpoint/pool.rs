@@ -4,6 +4,7 @@ use core::mem;
 
 use super::Checkpoint;
 use crate::error::LoadError;
+use crate::ledger::record::Way;
 use crate::pool::Pool;
 
 /// # Checkpoints
@@ -12,8 +13,10 @@ use crate::pool::Pool;
 /// [`load`](Self::load), the same calls give the same handles, passes, recycling and expiry as they
 /// did the first time.
 ///
-/// - A rewind and a load match prefabs by name. They keep the pool's present policies and hooks.
-/// - They record no event, and drop the events that you have not drained.
+/// - They match prefabs by name, and keep the pool's present factories and hooks.
+/// - They bring back a policy that [`set_policy`](Self::set_policy) had set, or else the registered one.
+/// - They keep the unread events, and record more, so that a reader ends with exactly the live and
+///   suspended objects: first `Released` for each that goes, and then `Spawned` for each that comes.
 ///
 /// The [page on saves](crate::manual::saves) has the rest.
 impl<T> Pool<T> {
@@ -66,9 +69,6 @@ impl<T> Pool<T> {
 
     /// Goes back to a checkpoint in place, for rollback. It runs no hook.
     ///
-    /// **A rewind does not undo [`set_policy`](Self::set_policy) or `replace_prefab`.** Set the old
-    /// policy again before you rewind, as in the example, or the replay will differ.
-    ///
     /// - The live and suspended objects are copied with `clone_from`. If that panics, the pool has the checkpoint's
     ///   handles, and some objects have other values.
     /// - An object that is no longer live is parked as it is, with no `on_release`.
@@ -86,9 +86,8 @@ impl<T> Pool<T> {
     ///
     /// # Errors
     ///
-    /// [`LoadError::Prefab`] if the checkpoint has a prefab that the pool lacks,
-    /// [`LoadError::OverLimit`], [`LoadError::Damaged`] or [`LoadError::NoRoom`]. The pool is as it
-    /// was.
+    /// [`LoadError::Prefab`] if the checkpoint has a prefab that the pool lacks, [`LoadError::Replaced`],
+    /// [`LoadError::OverLimit`], [`LoadError::Damaged`] or [`LoadError::NoRoom`]. The pool is as it was.
     ///
     /// # Examples
     ///
@@ -96,16 +95,8 @@ impl<T> Pool<T> {
     /// let mut pool = spawnpool::Pool::<u32>::with_capacity(8);
     /// let handle = pool.spawn(|score| *score = 7)?;
     /// let confirmed = pool.checkpoint();
-    /// let id = pool.prefab("default")?;
-    /// let confirmed_policy = pool.policy_of(id)?;
     ///
-    /// // A future that turns out to be wrong.
-    /// pool.release(handle)?;
-    /// let mut brief = confirmed_policy;
-    /// brief.lifetime = Some(1);
-    /// pool.set_policy(id, brief)?;
-    ///
-    /// pool.set_policy(id, confirmed_policy)?; // the rewind would leave `brief` in place
+    /// pool.release(handle)?; // a future that turns out to be wrong
     /// pool.rewind(&confirmed)?;
     /// assert_eq!(pool[handle], 7);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
@@ -114,7 +105,7 @@ impl<T> Pool<T> {
     where
         T: Clone,
     {
-        checkpoint.check_fit(self.ledger())?;
+        checkpoint.check_fit(self.ledger(), Way::Rewind)?;
         let (ledger, store) = self.parts();
         ledger.rewind(checkpoint.record(), store)?;
         self.copy_objects(checkpoint);
@@ -127,6 +118,8 @@ impl<T> Pool<T> {
     ///   ones anew.
     /// - The objects that were here run `on_release`, if live or suspended, and then `on_destroy`.
     /// - A prefab that the checkpoint lacks starts afresh, prewarmed.
+    /// - A prefab that the pool lacks is left out, if it has no live or suspended object.
+    /// - If a prefab recycles and its limit is now lower, its oldest objects are loaded and then recycled.
     ///
     /// Compare the [ways to keep a state and go back to it](crate::manual::choosing#keeping-a-state-and-going-back).
     ///
@@ -134,7 +127,7 @@ impl<T> Pool<T> {
     ///
     /// # Errors
     ///
-    /// [`LoadError::Prefab`] if the checkpoint has a prefab that the pool lacks,
+    /// [`LoadError::Prefab`] if the checkpoint has objects of a prefab that the pool lacks,
     /// [`LoadError::OverLimit`], [`LoadError::Damaged`] or [`LoadError::NoRoom`]. The pool is as it
     /// was.
     ///
@@ -149,8 +142,8 @@ impl<T> Pool<T> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn load(&mut self, checkpoint: Checkpoint<T>) -> Result<(), LoadError> {
-        checkpoint.check_fit(self.ledger())?;
-        let loaded = self.loaded(checkpoint)?;
+        checkpoint.check_fit(self.ledger(), Way::Load)?;
+        let loaded = self.loaded(checkpoint, self.ledger().seed())?;
         mem::replace(self, loaded).release_all();
         Ok(())
     }

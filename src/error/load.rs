@@ -14,8 +14,9 @@ use crate::support::text::Quoted;
 ///
 /// ```
 /// # use spawnpool::{LoadError, Pool, Prefab, PrefabError};
-/// let smoke = Prefab::new("smoke", || 0).build()?.checkpoint();
-/// let refused = Pool::default().load(smoke);
+/// let mut smoke = Prefab::new("smoke", || 0).build()?;
+/// smoke.spawn(|_| {}).unwrap();
+/// let refused = Pool::default().load(smoke.checkpoint());
 /// assert!(matches!(refused, Err(LoadError::Prefab(PrefabError::Unknown { .. }))));
 /// # Ok::<(), PrefabError>(())
 /// ```
@@ -42,6 +43,11 @@ pub enum LoadError {
     Archetype(ArchetypeError),
     /// There is no room for its objects.
     NoRoom(ReserveError),
+    /// A rewind cannot go back past [`replace_prefab`](crate::Pool::replace_prefab), though a load can.
+    Replaced {
+        /// The prefab's name.
+        prefab: Arc<str>,
+    },
 }
 
 impl fmt::Display for LoadError {
@@ -58,6 +64,11 @@ impl fmt::Display for LoadError {
             }
             Self::Archetype(error) => error.fmt(f),
             Self::NoRoom(error) => error.fmt(f),
+            Self::Replaced { prefab } => write!(
+                f,
+                "prefab {} was replaced after the checkpoint was taken: use `load`, not `rewind`",
+                Quoted(prefab)
+            ),
         }
     }
 }

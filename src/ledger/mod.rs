@@ -13,6 +13,7 @@ mod prefab;
 mod prefabs;
 pub(crate) mod record;
 mod register;
+mod restart;
 mod shrink;
 mod suspend;
 mod tables;
@@ -72,18 +73,27 @@ pub(crate) struct Ledger {
     prefabs: Prefabs,
     tables: Tables,
     loans: Loans,
+    /// What its multi-pool mixes into its name.
+    seed: u32,
 }
 
 impl Ledger {
     /// A ledger that waits for its first prefab, whose name it will take.
     pub(crate) fn new() -> Self {
         let slots = SlotTable::new(Origin::new(0));
-        Self { slots, prefabs: Prefabs::new(), tables: Tables::new(), loans: Loans::default() }
+        Self {
+            slots,
+            prefabs: Prefabs::new(),
+            tables: Tables::new(),
+            loans: Loans::default(),
+            seed: 0,
+        }
     }
 
     /// Objects that are left over past the last slot are not copied.
     pub(crate) fn copy_from(&mut self, source: &Self) {
-        let Self { slots, prefabs, tables, loans } = self;
+        let Self { slots, prefabs, tables, loans, seed } = self;
+        *seed = source.seed;
         slots.copy_from(&source.slots);
         prefabs.copy_from(&source.prefabs);
         tables.copy_from(&source.tables, slots.count());

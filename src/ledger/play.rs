@@ -337,7 +337,7 @@ impl Ledger {
     /// can](Self::can_expire_in_bulk). A table at a time, the loops keep their arrays in registers.
     #[inline(never)]
     pub(crate) fn expire_in_bulk(&mut self, count: usize, caller: Caller) {
-        let Self { slots, prefabs, tables, loans: _ } = self;
+        let Self { slots, prefabs, tables, .. } = self;
         let due = tables.timers.due()[..count].iter().map(|&slot| slot as usize);
         if tables.common.has(Options::EVENTS) {
             due.clone()

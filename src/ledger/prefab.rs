@@ -44,6 +44,8 @@ impl Peak {
 
 /// The statistics that only ever add up.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(deny_unknown_fields))]
 pub(crate) struct Counters {
     pub(crate) grown: u64,
     pub(crate) destroyed: u64,
@@ -75,6 +77,11 @@ pub(crate) struct PrefabState {
     /// When it was last registered, among the prefabs of a multi-pool.
     pub(super) registered_at: usize,
     policy: Policy,
+    registered_policy: Policy,
+    /// Whether `policy` was set in play, and so is state.
+    is_tuned: bool,
+    /// How often its recipe was replaced.
+    pub(super) replacements: u32,
     options: Options,
     peak: Peak,
     /// At most the lower of the peak and the limit, so that a spawn below it need test neither.
@@ -100,6 +107,9 @@ impl PrefabState {
             tag,
             registered_at: 0,
             policy,
+            registered_policy: policy,
+            is_tuned: false,
+            replacements: 0,
             options,
             peak: Peak::of(0),
             safe_count: 0,
@@ -113,7 +123,8 @@ impl PrefabState {
     /// The same settings, with no objects and no history.
     pub(super) fn emptied(&self) -> Self {
         let state = Self::without_objects(self.name.clone(), self.tag, self.policy, self.options);
-        Self { registered_at: self.registered_at, ..state }
+        let Self { registered_at, registered_policy, is_tuned, .. } = *self;
+        Self { registered_at, registered_policy, is_tuned, ..state }
     }
 
     pub(crate) fn name(&self) -> &Arc<str> {
@@ -128,6 +139,14 @@ impl PrefabState {
     #[inline]
     pub(crate) fn policy(&self) -> &Policy {
         &self.policy
+    }
+
+    pub(super) fn registered_policy(&self) -> &Policy {
+        &self.registered_policy
+    }
+
+    pub(super) fn policy_in_play(&self) -> Option<Policy> {
+        self.is_tuned.then_some(self.policy)
     }
 
     #[inline]
@@ -209,11 +228,14 @@ impl PrefabState {
     pub(super) fn set_settings(&mut self, settings: &Settings) {
         self.turn_off(Options::SPAWN_HOOK | Options::RELEASE_HOOK | Options::ALWAYS_AGE_ORDER);
         self.turn_on(Self::options_for(settings));
-        self.set_policy(settings.policy);
+        self.registered_policy = settings.policy;
+        self.set_policy(None);
     }
 
-    /// The tables that `policy` needs must be ready, and its limit must hold.
-    pub(super) fn set_policy(&mut self, policy: Policy) {
+    /// Takes a policy that was set in play, or else the registered one. Its tables must be ready.
+    pub(super) fn set_policy(&mut self, in_play: Option<Policy>) {
+        let policy = in_play.unwrap_or(self.registered_policy);
+        self.is_tuned = in_play.is_some();
         self.policy = policy;
         self.safe_count = 0;
         self.turn_off(Options::LIFETIME | Options::AGE_ORDER);
@@ -264,6 +286,9 @@ impl PrefabState {
             tag,
             registered_at,
             policy,
+            registered_policy,
+            is_tuned,
+            replacements,
             options,
             peak,
             safe_count,
@@ -276,6 +301,9 @@ impl PrefabState {
         *tag = source.tag;
         *registered_at = source.registered_at;
         *policy = source.policy;
+        *registered_policy = source.registered_policy;
+        *is_tuned = source.is_tuned;
+        *replacements = source.replacements;
         *options = source.options;
         *peak = source.peak;
         *safe_count = source.safe_count;

@@ -101,8 +101,10 @@ pub(crate) struct Prefabs {
     order: Vec<PrefabIndex>,
     /// The first of `order`, or of the last one that had any.
     first: PrefabIndex,
-    /// Whether `order` has ever been other than rising.
+    /// Whether `order` has ever been other than 0, 1, 2 and so on.
     was_reordered: bool,
+    /// By prefab, whether it has ever been the first.
+    has_led: Vec<bool>,
     /// Kept only while there are several states, so that a lone prefab counts each spawn once.
     totals: Totals,
     sequence: Option<Sequence>,
@@ -116,6 +118,7 @@ impl Prefabs {
             order: Vec::new(),
             first: PrefabIndex::ZERO,
             was_reordered: false,
+            has_led: Vec::new(),
             totals: Totals::new(0, 0),
             sequence: None,
         }
@@ -237,6 +240,7 @@ impl Prefabs {
         self.totals = self.totals();
         self.states.push(state);
         self.places.push(None);
+        self.has_led.push(false);
         self.order.reserve(self.states.len() - self.order.len());
         PrefabIndex::new(self.states.len() - 1)
     }
@@ -244,7 +248,8 @@ impl Prefabs {
     /// Puts a dormant prefab at the end of the order.
     pub(super) fn enroll(&mut self, prefab: PrefabIndex) -> Awake {
         self.renumber(prefab);
-        self.was_reordered |= self.order.last().is_some_and(|&last| last > prefab);
+        self.was_reordered |= prefab.get() != self.order.len();
+        self.has_led[prefab.get()] |= self.order.is_empty();
         self.places[prefab.get()] = Some(self.order.len() as u32);
         self.order.push(prefab);
         self.first = self.order[0];
@@ -274,6 +279,12 @@ impl Prefabs {
         self.note_places();
     }
 
+    /// Whether `order` may be that of one of this pool's own checkpoints, though a rewind has since
+    /// given it another.
+    pub(super) fn may_have_had(&self, order: &[PrefabIndex]) -> bool {
+        self.was_reordered && order.first().is_some_and(|first| self.has_led[first.get()])
+    }
+
     /// Puts first the prefabs that `earlier` had registered, in its order.
     pub(super) fn follow_order_of(&mut self, earlier: &Self) {
         self.order.sort_by_key(|&prefab| earlier.place(prefab).unwrap_or(usize::MAX));
@@ -289,7 +300,10 @@ impl Prefabs {
         for (place, prefab) in (0..).zip(&self.order) {
             self.places[prefab.get()] = Some(place);
         }
-        self.first = self.order.first().copied().unwrap_or(self.first);
+        if let Some(&first) = self.order.first() {
+            self.first = first;
+            self.has_led[first.get()] = true;
+        }
     }
 
     pub(super) fn set_totals(&mut self, totals: Totals) {
@@ -317,7 +331,8 @@ impl Prefabs {
     }
 
     fn copy_order_from(&mut self, source: &Self) {
-        let Self { states: _, places, order, first, was_reordered, totals: _, sequence } = self;
+        let Self { states: _, places, order, first, was_reordered, has_led, totals: _, sequence } =
+            self;
         sequence.clone_from(&source.sequence);
         places.clone_from(&source.places);
         order.clear();
@@ -325,6 +340,7 @@ impl Prefabs {
         order.extend_from_slice(&source.order);
         *first = source.first;
         *was_reordered = source.was_reordered;
+        has_led.clone_from(&source.has_led);
     }
 }
 

@@ -8,7 +8,6 @@ use super::{Awake, Caller, Ledger, Options, PrefabIndex, Sequence, Store};
 use crate::error::{PrefabError, ReserveError};
 use crate::prefab::{Cause, Policy, Settings};
 use crate::slots::SlotState;
-use crate::slots::generation::Origin;
 use crate::support::unwind::undo_on_panic;
 
 /// A prefab that has room for its prewarm, and waits for the pool to store its recipe.
@@ -58,6 +57,7 @@ impl Replacement {
         let Self { prefab, settings, kept } = self;
         let state = &mut ledger.prefabs[prefab];
         state.set_settings(&settings);
+        state.replacements = state.replacements.saturating_add(1);
         kept.iter().for_each(|_| count(&mut state.counters.destroyed));
         Registration { prefab, had_recipe: true }
     }
@@ -138,7 +138,7 @@ impl Ledger {
     pub(super) fn name_after(&mut self, prefab: PrefabIndex) -> bool {
         let is_new = self.prefabs.order().is_empty() && self.slots.generations().is_empty();
         if is_new {
-            self.slots.restart(Origin::of_name(self.prefabs[prefab].name()));
+            self.slots.restart(self.origin_for(self.prefabs[prefab].name()));
         }
         is_new
     }
@@ -181,6 +181,20 @@ impl Ledger {
         }
     }
 
+    /// Recycles a prefab's oldest objects until it has no more than `limit`, or none that is live.
+    pub(super) fn recycle_down_to(
+        &mut self,
+        prefab: PrefabIndex,
+        limit: usize,
+        store: &mut dyn Store,
+        caller: Caller,
+    ) {
+        for _ in limit..self.prefabs[prefab].free.taken() {
+            let Some(oldest) = self.prefabs[prefab].by_age.oldest() else { break };
+            self.release_slot(oldest, Cause::Recycled, store, caller);
+        }
+    }
+
     pub(crate) fn set_policy(
         &mut self,
         prefab: PrefabIndex,
@@ -197,6 +211,7 @@ impl Ledger {
             return Err(PrefabError::LimitBelowLive { prefab: name, live, limit });
         }
         self.use_tables(PrefabState::options_of(&policy))
+            .and_then(|()| self.wake(prefab, store))
             .map_err(|reason| PrefabError::NoRoom { prefab: name, reason })?;
 
         let state = &mut self.prefabs[prefab];
@@ -208,18 +223,14 @@ impl Ledger {
                 }
             }
         }
-        let recycle_surplus = |ledger: &mut Self| {
-            for _ in limit..live {
-                let Some(oldest) = ledger.prefabs[prefab].by_age.oldest() else { break };
-                ledger.release_slot(oldest, Cause::Recycled, store, caller);
-            }
-        };
+        let recycle_surplus =
+            |ledger: &mut Self| ledger.recycle_down_to(prefab, limit, store, caller);
         // If `on_release` panics the old policy stays, and so must the options that go with it.
-        let old_policy = *state.policy();
+        let old_policy = state.policy_in_play();
         undo_on_panic(self, recycle_surplus, |ledger| {
             ledger.prefabs[prefab].set_policy(old_policy)
         });
-        self.prefabs[prefab].set_policy(policy);
+        self.prefabs[prefab].set_policy(Some(policy));
         Ok(())
     }
 }

@@ -1,10 +1,9 @@
 //! Giving objects and slots back, and moving parked objects between slots.
 
 use super::prefab::count;
-use super::{Caller, Ledger, Options, PrefabIndex, Store, Tables};
+use super::{Ledger, Options, PrefabIndex, Store, Tables};
 use crate::error::{PrefabError, ReserveError};
 use crate::slots::SlotState;
-use crate::slots::generation::Origin;
 
 /// Fewer objects, and fewer slots.
 impl Ledger {
@@ -45,7 +44,7 @@ impl Ledger {
         self.tables.events.shrink();
     }
 
-    fn has_surplus(&self) -> bool {
+    pub(super) fn has_surplus(&self) -> bool {
         let mut states = self.prefabs.all().map(|prefab| &self.prefabs[prefab]);
         states.any(|state| state.free.free().len() > state.parked_to_keep())
     }
@@ -75,7 +74,7 @@ impl Ledger {
     }
 
     /// Adds the parked slots from `first` on, which are on no list, to those of their prefabs.
-    fn list_parked_from(&mut self, first: usize) {
+    pub(super) fn list_parked_from(&mut self, first: usize) {
         for slot in first..self.slots.count() {
             if self.slots.state(slot) == SlotState::Parked {
                 self.prefabs[self.tables.stock.owner(slot)].free.add(slot);
@@ -205,47 +204,6 @@ impl Ledger {
                     stock.swap(slot, home, store);
                 }
             }
-        }
-    }
-
-    /// Releases everything, and makes the slots as those of a new pool that starts at `origin`.
-    pub(crate) fn restart(
-        &mut self,
-        origin: Origin,
-        store: &mut dyn Store,
-        caller: Caller,
-    ) -> Result<(), PrefabError> {
-        // Handles that are issued again must not inherit the lines of their namesakes.
-        self.tables.callers.clear();
-        self.release_all(None, store, caller);
-        if origin.first() == self.slots.origin() {
-            self.tables.callers.clear();
-        }
-        self.loans.void();
-        self.slots.restart(origin);
-        self.prefabs.iter_mut().for_each(|state| state.free.reset(0, 0, []));
-        self.list_parked_from(0);
-
-        if self.has_surplus() || self.slots.unloaded().len() > 0 {
-            self.shrink(store);
-            // This forgets the slots that were cut off, which a new pool never had.
-            self.slots.restart(origin);
-        }
-        self.refill(store)?;
-        self.list_as_new();
-        self.sort_objects(store);
-        self.list_as_new();
-        Ok(())
-    }
-
-    /// Gives each prefab the slots that it has in a new pool.
-    fn list_as_new(&mut self) {
-        let mut start = 0;
-        for place in 0..self.prefabs.order().len() {
-            let prefab = self.prefabs.at(place);
-            let end = start + self.prefabs[prefab].policy().prewarm as u32;
-            self.prefabs[prefab].free.reset(0, 0, start..end);
-            start = end;
         }
     }
 }

@@ -7,6 +7,7 @@ mod access;
 pub(crate) mod borrow;
 mod time;
 mod size;
+pub(crate) mod naming;
 mod dynamic;
 
 pub(crate) mod directory;
@@ -18,6 +19,7 @@ use core::fmt;
 
 use self::directory::{Directory, Entry};
 pub use self::dynamic::AnyHandle;
+use self::naming::Naming;
 use self::time::Due;
 use crate::error::ArchetypeError;
 use crate::ledger::Sequence;
@@ -69,6 +71,7 @@ pub struct MultiPool {
     due: Vec<Due>,
     /// Whether a new pool is to record its callers.
     records_callers: bool,
+    pub(crate) naming: Naming,
 }
 
 impl MultiPool {
@@ -91,6 +94,8 @@ impl MultiPool {
     /// Copies what `source` has beside its pools, once those are copied.
     pub(crate) fn copy_settings(&mut self, source: &Self) {
         self.records_callers = source.records_callers;
+        self.naming.copy_from(&source.naming);
+        self.hand_out_seeds();
         let Some(theirs) = &source.sequence else { return };
         let sequence = self.sequence.get_or_insert_with(|| theirs.clone());
         sequence.catch_up(theirs);

@@ -6,6 +6,7 @@ use core::any::{TypeId, type_name};
 
 use super::MultiPool;
 use super::directory::{Directory, Entry};
+use super::naming::Naming;
 use crate::error::PrefabError;
 use crate::ledger::PrefabIndex;
 use crate::pool::Pool;
@@ -29,6 +30,7 @@ impl MultiPool {
             sequence: None,
             due: Vec::new(),
             records_callers: false,
+            naming: Naming::default(),
         }
     }
 
@@ -60,6 +62,7 @@ impl MultiPool {
         let pool: &mut Pool<T> =
             entry.and_then(Entry::downcast_mut).expect("one was made if there was none");
         pool.ledger_mut().join(self.sequence.get_or_insert_default().clone());
+        pool.ledger_mut().set_seed(self.naming.seed_for(archetype));
         let id = pool.register(prefab)?;
         // Only now, so that a refusal or a panic leaves no pool without a prefab.
         if let Some(mut entry) = new_pool {

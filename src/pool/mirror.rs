@@ -98,10 +98,9 @@ impl<T> Pool<T> {
     /// ```
     #[track_caller]
     pub fn restart(&mut self, name: &str) {
-        let caller = Location::caller();
-        if let Err(error) = self.ledger.restart(Origin::of_name(name), &mut self.objects, caller) {
-            panic!("cannot restart the pool: {error}");
-        }
+        self.ledger.wind_up(&mut self.objects, Location::caller());
+        self.ledger.rename(Origin::of_name(name));
+        self.ledger.resize_as_new(&mut self.objects);
     }
 
     /// Sets how many slots [`spawn_at`](Self::spawn_at) may add before the one that it is asked for,

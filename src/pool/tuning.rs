@@ -18,7 +18,7 @@ impl<T> Pool<T> {
     ///    shares them.
     ///
     /// The id stays valid, the counts go on, and an open queue spawns the new objects. Checkpoints
-    /// hold no prefabs, so a rewind does not bring the old one back.
+    /// hold no closures, so [`rewind`](Self::rewind) refuses one from before this call: `load` it instead.
     ///
     /// If an old hook or the new factory panics, the pool has one prefab or the other, with fewer
     /// objects and none of the other's.
@@ -125,9 +125,8 @@ impl<T> Pool<T> {
 
     /// Gives a prefab another policy.
     ///
-    /// **A policy is not part of a checkpoint or a save, so a [`rewind`](Self::rewind) does not undo
-    /// this call.** In a game that rolls back, keep the policy with each checkpoint, and set it again
-    /// before you rewind. A copy of the pool does have its policies.
+    /// What you set here is state: a checkpoint or a save carries it, and a rewind or a load brings it
+    /// back. If none had been set, those bring back the policy that the prefab is registered with.
     ///
     /// - If `policy` recycles and its limit is below the live count, the oldest objects go at once.
     /// - If the prefab did not know the ages of its objects until now, it takes lower slots to be older.
@@ -153,17 +152,14 @@ impl<T> Pool<T> {
     ///
     /// let decal = decals.prefab("decal")?;
     /// let before = decals.checkpoint();
-    /// let high_detail = decals.policy_of(decal)?;
-    /// let mut low_detail = high_detail;
+    /// let mut low_detail = decals.policy_of(decal)?;
     /// low_detail.limit = Some(2);
     /// decals.set_policy(decal, low_detail)?;
     /// assert!(decals.values().eq(&[6, 7]));
     ///
-    /// // The limit of 2 is still in force, so the pool cannot go back to 8 objects.
-    /// assert!(decals.rewind(&before).is_err());
-    /// decals.set_policy(decal, high_detail)?;
-    /// assert!(decals.rewind(&before).is_ok());
-    /// # Ok::<(), spawnpool::PrefabError>(())
+    /// decals.rewind(&before)?;
+    /// assert_eq!((decals.len(), decals.policy_of(decal)?.limit), (8, Some(8)));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     #[track_caller]
     pub fn set_policy(&mut self, prefab: PrefabId<T>, policy: Policy) -> Result<(), PrefabError> {

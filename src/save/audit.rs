@@ -99,7 +99,7 @@ impl SlotRecord {
     }
 }
 
-/// The slots of one arena or one prefab, for [`SlotRecord::audit`].
+/// The slots of an arena, for [`SlotRecord::audit`].
 pub(crate) fn listed<'a, T>(
     live: &'a [(u32, T)],
     free: &'a [u32],

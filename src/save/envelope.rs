@@ -14,12 +14,14 @@ pub(crate) enum Format {
     Second = 2,
     /// A pool then has a field `suspended`, and an arena a field `detached`.
     Third = 3,
+    /// A pool is its ledger and then its objects, and a multi-pool is a tuple. An arena is as before.
+    Fourth = 4,
 }
 
 impl Format {
-    /// The fields that later formats have added to the state of a pool or an arena: one each.
+    /// The fields that formats 2 and 3 have added to the state of a pool or an arena: one each.
     pub(crate) fn missing_fields(self) -> usize {
-        Self::Third as usize - self as usize
+        (Self::Third as usize).saturating_sub(self as usize)
     }
 }
 
@@ -33,7 +35,7 @@ pub(crate) struct Save<S> {
 
 impl<S> Save<S> {
     pub(crate) fn new(state: S) -> Self {
-        Self { format_version: Format::Third as u32, state }
+        Self { format_version: Format::Fourth as u32, state }
     }
 }
 
@@ -49,7 +51,7 @@ pub(crate) trait ReadState<'de> {
     ) -> Result<Self::Value, D::Error>;
 }
 
-/// The state of a pool or an arena: a struct whose last fields are not in the earlier formats.
+/// The state of an arena: a struct whose last fields are not in the earlier formats.
 pub(crate) struct Versioned<X>(PhantomData<X>);
 
 impl<X> Versioned<X> {
@@ -134,9 +136,10 @@ fn check_version<E: de::Error>(version: Option<u32>) -> Result<Format, E> {
         Some(1) => Ok(Format::First),
         Some(2) => Ok(Format::Second),
         Some(3) => Ok(Format::Third),
+        Some(4) => Ok(Format::Fourth),
         Some(other) => Err(E::custom(format_args!(
             "the save has format version {other}, and this release of spawnpool reads versions 1 \
-             to 3: load it with the release that wrote it, or a later one"
+             to 4: load it with the release that wrote it, or a later one"
         ))),
         None => Err(E::missing_field("format_version")),
     }

@@ -4,8 +4,12 @@
 
 mod arena;
 mod audit;
+mod digest;
 mod envelope;
+pub(crate) mod ledger;
 mod multi;
+mod objects;
+mod old_pool;
 mod pool;
 mod read;
 mod scalars;
@@ -17,4 +21,12 @@ pub use self::multi::SaveArchetypes;
 /// What is wrong with a save, as the deserializer's own error.
 pub(crate) fn refuse<E: serde::de::Error>(damage: impl core::fmt::Display) -> E {
     E::custom(format_args!("cannot load the save: {damage}"))
+}
+
+/// The item of a tuple that was read, which must be there.
+fn required<X, E: serde::de::Error>(
+    item: Result<Option<X>, E>,
+    name: &'static str,
+) -> Result<X, E> {
+    item?.ok_or_else(|| E::missing_field(name))
 }

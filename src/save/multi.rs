@@ -3,7 +3,8 @@
 use serde::ser::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::read::{ReadList, read};
+use super::objects::ReadList;
+use super::read::read;
 use super::refuse;
 use super::write::{Source, WriteList, Writer};
 use crate::checkpoint::MultiCheckpoint;
@@ -56,7 +57,8 @@ impl MultiPool {
     }
 
     /// [`Pool::restore`](crate::Pool::restore) on every pool that is not [skipped](Skip), all or
-    /// nothing across them. A pool that the save lacks starts afresh, prewarmed.
+    /// nothing across them. A pool that the save lacks starts afresh, prewarmed. A skipped pool
+    /// releases its objects, as in [`load`](Self::load).
     ///
     /// Compare the [ways to keep a state and go back to it](crate::manual::choosing#keeping-a-state-and-going-back).
     ///
@@ -81,6 +83,7 @@ impl MultiPool {
     /// assert_eq!(pools[handle], 5);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    #[track_caller]
     pub fn restore<'de, A: SaveArchetypes, D: Deserializer<'de>>(
         &mut self,
         deserializer: D,
@@ -121,7 +124,6 @@ impl<A: Tuple<List: WriteList>> Serialize for MultiCheckpoint<A> {
 #[cfg_attr(docsrs, doc(cfg(feature = "serde")))]
 impl<'de, A: Tuple<List: ReadList<'de>>> Deserialize<'de> for MultiCheckpoint<A> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let parts = read::<A::List, D>(deserializer, None)?;
-        Ok(Self::new(parts, Members { each: A::List::each }))
+        read::<A::List, D>(deserializer, None).map(Self::new)
     }
 }

@@ -1,201 +1,58 @@
-//! Saving a pool or its checkpoint, and the check that a save's fields agree with each other.
+//! Saving a pool or its checkpoint: its ledger, and then its objects.
 
-use alloc::collections::BTreeSet;
-use alloc::format;
-use alloc::string::{String, ToString};
+use alloc::borrow::Cow;
 use alloc::vec::Vec;
+use core::fmt;
 
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{MapAccess, SeqAccess, Visitor};
 use serde::ser::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::audit::{Damage, Spare, State, listed};
-use super::envelope::{self, Save, Versioned};
-use super::refuse;
-use super::scalars::Tick;
-use crate::checkpoint::Checkpoint;
-use crate::ledger::record::{Counters, PrefabRecord, Record};
+use super::envelope::{self, Format, ReadState, Save};
+use super::objects::ObjectsOf;
+use super::old_pool::OldPool;
+use super::{refuse, required};
+use crate::checkpoint::{Checkpoint, Reading};
+use crate::ledger::record::Record;
 use crate::pool::Pool;
-use crate::slots::SlotRecord;
-use crate::support::text::Quoted;
 
-#[derive(Serialize, Deserialize)]
-#[serde(rename = "Pool", deny_unknown_fields)]
-pub(crate) struct SavedPool<T> {
-    slots: SlotRecord,
-    prefabs: Vec<SavedPrefab<T>>,
-    now: Tick,
-    timers: Vec<(u32, Tick)>,
-    peak: u32,
-    /// `None` in format 1, which has no such field.
-    #[serde(default)]
-    spare: Option<Spare>,
-    /// Only format 3 has this field.
-    #[serde(default = "Vec::new")]
-    suspended: Vec<SavedSuspended<T>>,
-}
+/// A ledger, and the objects of its `object_slots`.
+pub(super) type SavedPool<'a, T> = (Cow<'a, Record>, Vec<&'a T>);
 
-#[derive(Serialize, Deserialize)]
-#[serde(rename = "Suspended", deny_unknown_fields)]
-struct SavedSuspended<T> {
-    /// Its place in `prefabs`.
-    prefab: u32,
-    slot: u32,
-    ticks_left: Option<Tick>,
-    object: T,
-}
+/// Reads the state of a pool, in any format, and puts its objects in the checkpoint.
+struct Reader<'a, T>(&'a mut Checkpoint<T>);
 
-#[derive(Serialize, Deserialize)]
-#[serde(rename = "Prefab", deny_unknown_fields)]
-struct SavedPrefab<T> {
-    name: String,
-    live: Vec<(u32, T)>,
-    free: Vec<u32>,
-    retired: Vec<u32>,
-    peak: u32,
-    grown: u64,
-    destroyed: u64,
-    recycled: u64,
-    rejected: u64,
-}
+impl<'de, T: Deserialize<'de>> ReadState<'de> for Reader<'_, T> {
+    type Value = Reading;
 
-impl<T> SavedPrefab<T> {
-    fn new(record: &PrefabRecord, objects: impl Iterator<Item = T>) -> Self {
-        let PrefabRecord { name, live, suspended: _, free, retired, peak, counters } = record;
-        let Counters { grown, destroyed, recycled, rejected } = *counters;
-        Self {
-            name: name.to_string(),
-            live: live.iter().copied().zip(objects).collect(),
-            free: free.clone(),
-            retired: retired.clone(),
-            peak: *peak,
-            grown,
-            destroyed,
-            recycled,
-            rejected,
-        }
-    }
-
-    /// Moves its live objects to the end of `objects`.
-    fn into_record(self, objects: &mut Vec<T>) -> PrefabRecord {
-        let Self { name, live, free, mut retired, peak, grown, destroyed, recycled, rejected } =
-            self;
-        retired.sort_unstable();
-        let live_slots = live.iter().map(|&(slot, _)| slot).collect();
-        objects.extend(live.into_iter().map(|(_, object)| object));
-        let counters = Counters { grown, destroyed, recycled, rejected };
-        PrefabRecord {
-            name: name.into(),
-            live: live_slots,
-            suspended: Vec::new(),
-            free,
-            retired,
-            peak,
-            counters,
+    fn read<D: Deserializer<'de>>(
+        self,
+        format: Option<Format>,
+        state: D,
+    ) -> Result<Reading, D::Error> {
+        match format {
+            Some(Format::Fourth) => state.deserialize_tuple(2, self),
+            Some(_) => OldPool::read(format, self.0, state),
+            None => state.deserialize_any(self),
         }
     }
 }
 
-impl<T> SavedPool<T> {
-    /// `objects` are those of `record.object_slots()`.
-    pub(crate) fn new(record: &Record, mut objects: impl Iterator<Item = T>) -> Self {
-        let Record { slots, prefabs, unloaded, now, timers, paused, peak } = record;
-        let saved_prefabs =
-            prefabs.iter().map(|prefab| SavedPrefab::new(prefab, &mut objects)).collect();
-        let held = (0..)
-            .zip(prefabs)
-            .flat_map(|(place, own)| own.suspended.iter().map(move |&slot| (place, slot)));
-        let suspended = held.zip(objects).map(|((prefab, slot), object)| {
-            let timer = paused.binary_search_by_key(&slot, |&(slot, _)| slot).ok();
-            SavedSuspended { prefab, slot, ticks_left: timer.map(|at| Tick(paused[at].1)), object }
-        });
-        Self {
-            slots: slots.clone(),
-            prefabs: saved_prefabs,
-            now: Tick(*now),
-            timers: timers.iter().map(|&(slot, deadline)| (slot, Tick(deadline))).collect(),
-            peak: *peak,
-            spare: Some(Spare { ceiling: None, unloaded: unloaded.clone() }),
-            suspended: suspended.collect(),
-        }
+impl<'de, T: Deserialize<'de>> Visitor<'de> for Reader<'_, T> {
+    type Value = Reading;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a pool's ledger and objects")
     }
 
-    pub(super) fn name(&self) -> Option<&str> {
-        self.prefabs.first().map(|first| &*first.name)
+    fn visit_seq<S: SeqAccess<'de>>(self, mut halves: S) -> Result<Reading, S::Error> {
+        let record = required(halves.next_element(), "ledger")?;
+        required(halves.next_element_seed(ObjectsOf { record, sink: self.0 }), "objects")
     }
 
-    pub(crate) fn into_checkpoint(self) -> Checkpoint<T> {
-        let damage = self.audit().err();
-        let Self { slots, prefabs, now: Tick(now), timers, peak, spare, mut suspended } = self;
-        let mut unloaded = spare.unwrap_or_default().unloaded;
-        let mut objects = Vec::new();
-        let mut prefabs: Vec<_> =
-            prefabs.into_iter().map(|own| own.into_record(&mut objects)).collect();
-        let mut paused = Vec::new();
-        suspended.sort_unstable_by_key(|own| (own.prefab, own.slot));
-        for SavedSuspended { prefab, slot, ticks_left, object } in suspended {
-            if let Some(owner) = prefabs.get_mut(prefab as usize) {
-                owner.suspended.push(slot);
-                paused.extend(ticks_left.map(|Tick(left)| (slot, left)));
-                objects.push(object);
-            }
-        }
-        let mut timers: Vec<_> = timers.into_iter().map(|(slot, Tick(at))| (slot, at)).collect();
-        timers.sort_unstable();
-        paused.sort_unstable();
-        unloaded.sort_unstable();
-        Checkpoint::of_save(
-            Record { slots, prefabs, unloaded, now, timers, paused, peak },
-            objects,
-            damage,
-        )
-    }
-
-    fn audit(&self) -> Result<(), Damage> {
-        // Limits and peaks count the suspended objects as live.
-        let mut taken: Vec<usize> = self.prefabs.iter().map(|own| own.live.len()).collect();
-        for SavedSuspended { prefab, slot, .. } in &self.suspended {
-            let no_prefab =
-                || format!("slot {slot} is suspended for prefab {prefab}, which is not listed");
-            *taken.get_mut(*prefab as usize).ok_or_else(no_prefab)? += 1;
-        }
-        let mut names = BTreeSet::new();
-        for (SavedPrefab { name, peak, .. }, &live) in self.prefabs.iter().zip(&taken) {
-            let is_new = names.insert(name);
-            let name = Quoted(name);
-            if !is_new {
-                return Err(format!("prefab {name} is listed twice"));
-            }
-            if live > *peak as usize || *peak > self.peak {
-                return Err(format!(
-                    "counts disagree: prefab {name} has {live} live objects and a peak of {peak}, \
-                     and its pool has a peak of {}",
-                    self.peak
-                ));
-            }
-        }
-
-        let listed = self.prefabs.iter().flat_map(|own| listed(&own.live, &own.free, &own.retired));
-        let unloaded = self.spare.iter().flat_map(|spare| &spare.unloaded);
-        let held = self.suspended.iter().map(|own| (own.slot, State::Held));
-        self.slots.audit(listed.chain(held).chain(unloaded.map(|&slot| (slot, State::Free))))?;
-
-        let live: usize = taken.iter().sum();
-        if live > self.peak as usize {
-            return Err(format!(
-                "counts disagree: {live} live objects, but a peak of {}",
-                self.peak
-            ));
-        }
-        let mut timed = BTreeSet::new();
-        for &(slot, _) in &self.timers {
-            if self.slots.state(slot)? != State::Live {
-                return Err(format!("slot {slot} has a timer, but is not live"));
-            }
-            if !timed.insert(slot) {
-                return Err(format!("slot {slot} has two timers"));
-            }
-        }
-        Ok(())
+    fn visit_map<M: MapAccess<'de>>(self, fields: M) -> Result<Reading, M::Error> {
+        OldPool::read(None, self.0, MapAccessDeserializer::new(fields))
     }
 }
 
@@ -254,10 +111,11 @@ impl<T> Pool<T> {
         self.load(Checkpoint::deserialize(deserializer)?).map_err(refuse)
     }
 
-    pub(crate) fn saved(&self) -> SavedPool<&T> {
+    pub(super) fn saved(&self) -> SavedPool<'_, T> {
         let mut record = Record::default();
         record.take(self.ledger());
-        SavedPool::new(&record, record.object_slots().map(|slot| &self.stored()[slot as usize]))
+        let objects = record.object_slots().map(|slot| &self.stored()[slot as usize]).collect();
+        (Cow::Owned(record), objects)
     }
 }
 
@@ -271,8 +129,8 @@ impl<T: Serialize> Serialize for Pool<T> {
 }
 
 impl<T> Checkpoint<T> {
-    pub(super) fn saved(&self) -> SavedPool<&T> {
-        SavedPool::new(self.record(), self.objects().iter())
+    pub(super) fn saved(&self) -> SavedPool<'_, T> {
+        (Cow::Borrowed(self.record()), self.objects().iter().collect())
     }
 }
 
@@ -287,6 +145,9 @@ impl<T: Serialize> Serialize for Checkpoint<T> {
 #[cfg_attr(docsrs, doc(cfg(feature = "serde")))]
 impl<'de, T: Deserialize<'de>> Deserialize<'de> for Checkpoint<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        envelope::open(deserializer, Versioned::new()).map(SavedPool::into_checkpoint)
+        let mut checkpoint = Self::empty();
+        let reading = envelope::open(deserializer, Reader(&mut checkpoint))?;
+        checkpoint.complete(reading);
+        Ok(checkpoint)
     }
 }

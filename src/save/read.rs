@@ -1,101 +1,45 @@
 //! Reading the save of a multi-pool into [`Parts`]. `write` describes its shape.
 
+use alloc::boxed::Box;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::any::TypeId;
 use core::fmt;
 use core::marker::PhantomData;
 
-use serde::de::{DeserializeSeed, Error, MapAccess, SeqAccess, Visitor};
-use serde::{Deserialize, Deserializer};
+use serde::Deserializer;
+use serde::de::{DeserializeSeed, Error, MapAccess, SeqAccess, Unexpected, Visitor};
 
-use super::envelope::{self, Format, ReadState, Versioned};
-use super::pool::SavedPool;
-use super::refuse;
-use crate::checkpoint::members::{Member, Members};
-use crate::checkpoint::parts::Parts;
+use super::envelope::{self, Format, ReadState};
+use super::objects::{InList, ObjectsOf, ReadList};
+use super::old_pool::OldPool;
+use super::{refuse, required};
+use crate::checkpoint::members::Members;
+use crate::checkpoint::parts::{Part, Parts};
+use crate::ledger::record::Record;
 use crate::multi::MultiPool;
-use crate::multi::tuples::{End, Nested, Pair, Skip, Tuple};
+use crate::multi::naming::Salt;
 use crate::support::text::Quoted;
 
-/// One pool of a save, whose state comes next.
-#[expect(missing_debug_implementations, reason = "nothing outside the crate can name it")]
-pub struct Input<'a> {
-    parts: &'a mut Parts,
-    archetype: TypeId,
-    format: Option<Format>,
+/// What is left of a pool.
+enum Rest {
+    ObjectsOf(Record),
+    OldPool(Option<Format>),
 }
 
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot be saved: make it `Serialize` and `Deserialize`, or name it as `Skip<{Self}>`"
-)]
-pub trait ReadList<'de> {
-    fn each(visit: &mut dyn FnMut(Member));
-
-    /// Reads the state of the input's archetype, which the list includes.
-    fn read<D: Deserializer<'de>>(_: Input<'_>, _: D) -> Result<(), D::Error> {
-        Ok(())
-    }
-}
-
-impl<'de, T: Deserialize<'de> + Send + Sync + 'static> ReadList<'de> for T {
-    fn each(visit: &mut dyn FnMut(Member)) {
-        visit(Member::of::<T>(None));
-    }
-
-    fn read<D: Deserializer<'de>>(input: Input<'_>, state: D) -> Result<(), D::Error> {
-        let saved: SavedPool<T> = Versioned::new().read(input.format, state)?;
-        *input.parts.get_mut() = saved.into_checkpoint();
-        Ok(())
-    }
-}
-
-impl<T: 'static> ReadList<'_> for Skip<T> {
-    fn each(visit: &mut dyn FnMut(Member)) {
-        visit(Member::skipped::<T>());
-    }
-}
-
-impl ReadList<'_> for End {
-    fn each(_: &mut dyn FnMut(Member)) {}
-}
-
-impl<'de, A: Tuple<List: ReadList<'de>>> ReadList<'de> for Nested<A> {
-    fn each(visit: &mut dyn FnMut(Member)) {
-        A::List::each(visit);
-    }
-
-    fn read<D: Deserializer<'de>>(input: Input<'_>, state: D) -> Result<(), D::Error> {
-        A::List::read(input, state)
-    }
-}
-
-impl<'de, Head: ReadList<'de>, Tail: ReadList<'de>> ReadList<'de> for Pair<Head, Tail> {
-    fn each(visit: &mut dyn FnMut(Member)) {
-        Head::each(visit);
-        Tail::each(visit);
-    }
-
-    fn read<D: Deserializer<'de>>(input: Input<'_>, state: D) -> Result<(), D::Error> {
-        let is_in_head = Members { each: Head::each }.includes(input.archetype);
-        if is_in_head { Head::read(input, state) } else { Tail::read(input, state) }
-    }
-}
-
-/// Reads a save of the list `L`. Each pool's type is that of its name in `pools`, if they are given,
+/// Reads a save of the list `L`. Each pool's type is that of its prefabs in `pools`, if they are given,
 /// and otherwise that of its place in the list.
 pub(super) fn read<'de, L: ReadList<'de>, D: Deserializer<'de>>(
     deserializer: D,
     pools: Option<&MultiPool>,
 ) -> Result<Parts, D::Error> {
     let parts = Members { each: L::each }.new_parts();
-    let mut reader =
-        Reader::<L> { pools, parts, read: Vec::new(), place: 0, format: None, list: PhantomData };
-    envelope::open(deserializer, &mut reader)?;
+    let mut reader = Reader { pools, parts, read: Vec::new(), place: 0, format: None };
+    envelope::open(deserializer, At::<L>::new(&mut reader, Piece::State))?;
     Ok(reader.parts)
 }
 
-struct Reader<'a, L> {
+struct Reader<'a> {
     pools: Option<&'a MultiPool>,
     parts: Parts,
     /// The archetypes that the save has had so far.
@@ -103,24 +47,70 @@ struct Reader<'a, L> {
     /// The entries that the save has had so far, with a pool or without.
     place: usize,
     format: Option<Format>,
-    list: PhantomData<L>,
 }
 
-impl<'de, L: ReadList<'de>> Reader<'_, L> {
-    fn read_pool<D: Deserializer<'de>>(&mut self, name: &str, state: D) -> Result<(), D::Error> {
-        let archetype = match self.pools {
-            Some(pools) => {
-                let (pool, _) = pools.locate(name).map_err(refuse)?;
-                pools.directory.entries()[pool].archetype()
-            }
-            None => {
-                self.parts.iter().nth(self.place).map(|part| part.archetype()).ok_or_else(|| {
-                    refuse(format_args!(
-                        "the tuple has no place for the pool of prefab {}",
-                        Quoted(name)
-                    ))
-                })?
-            }
+impl Reader<'_> {
+    fn archetype_at(&self, place: usize) -> Option<TypeId> {
+        self.parts.iter().nth(place).map(Part::archetype)
+    }
+
+    /// The type of a pool that has the prefabs called `names`.
+    fn archetype_of<'n>(&self, mut names: impl Iterator<Item = &'n str>) -> Option<TypeId> {
+        let Some(pools) = self.pools else { return self.archetype_at(self.place) };
+        let (pool, _) = names.find_map(|name| pools.locate(name).ok())?;
+        Some(pools.directory.entries()[pool].archetype())
+    }
+
+    /// Why the pool of prefab `name` has no type.
+    fn homeless<E: Error>(&self, name: &str) -> E {
+        match self.pools.and_then(|pools| pools.locate(name).err()) {
+            Some(unknown) => refuse(unknown),
+            None => refuse(format_args!(
+                "the tuple has no place for the pool of prefab {}",
+                Quoted(name)
+            )),
+        }
+    }
+
+    fn read_pool<'de, L: ReadList<'de>, D: Deserializer<'de>>(
+        &mut self,
+        name: &str,
+        rest: Rest,
+        input: D,
+    ) -> Result<(), D::Error> {
+        let known = match &rest {
+            Rest::ObjectsOf(record) => self.archetype_of(record.names()),
+            Rest::OldPool(_) => self.archetype_of([name].into_iter()),
+        };
+        let place_of = |archetype| {
+            let place = self.parts.iter().position(|part| part.archetype() == archetype);
+            place.ok_or_else(|| {
+                refuse(format_args!("it has prefab {}, whose type is skipped", Quoted(name)))
+            })
+        };
+        // A pool that is gone must have no objects, and then any type reads it. But an old save tells
+        // only a pool's first prefab here, so the type in its place is the best guess.
+        let guess = L::PLACES.checked_sub(1).map(|last| last.min(self.place));
+        let place = known.map_or_else(|| guess.ok_or_else(|| self.homeless(name)), place_of)?;
+
+        let mut part = self.parts.new_part(place);
+        let sink = &mut InList::<L> { place, part: &mut *part, list: PhantomData };
+        let reading = match rest {
+            Rest::ObjectsOf(record) => ObjectsOf { record, sink }.deserialize(input),
+            Rest::OldPool(format) => OldPool::read(format, sink, input),
+        };
+        part.complete(
+            reading.map_err(|error| if known.is_some() { error } else { self.homeless(name) })?,
+        );
+        self.keep(name, part)
+    }
+
+    /// Takes in a pool that was read, unless it is empty and its type is gone.
+    fn keep<E: Error>(&mut self, name: &str, part: Box<dyn Part>) -> Result<(), E> {
+        let archetype = match self.archetype_of(part.record().names()) {
+            None if part.record().object_count() == 0 => return Ok(()),
+            Some(archetype) if archetype == part.archetype() => archetype,
+            _ => return Err(self.homeless(name)),
         };
         if self.read.contains(&archetype) {
             return Err(refuse(format_args!(
@@ -128,104 +118,179 @@ impl<'de, L: ReadList<'de>> Reader<'_, L> {
                 Quoted(name)
             )));
         }
-        if !self.parts.iter().any(|part| part.archetype() == archetype) {
-            return Err(refuse(format_args!(
-                "it has prefab {}, whose type is skipped",
-                Quoted(name)
-            )));
-        }
         self.read.push(archetype);
-        L::read(Input { parts: &mut self.parts, archetype, format: self.format }, state)
+        self.parts.put(part);
+        Ok(())
     }
 }
 
-impl<'de, L: ReadList<'de>> ReadState<'de> for &mut Reader<'_, L> {
-    type Value = ();
+/// What comes next in the save.
+#[derive(Clone, Copy)]
+enum Piece {
+    State,
+    /// The tuple of that many pools.
+    Pools(usize),
+    /// A ledger and its objects.
+    Pool,
+    /// In formats 2 and 3: a name and a pool, or none. If the version is not yet known, it may be
+    /// the count with which format 4 begins.
+    OldPlace,
+}
 
-    fn read<D: Deserializer<'de>>(self, format: Option<Format>, state: D) -> Result<(), D::Error> {
-        self.format = format;
-        match format {
-            Some(Format::First) => state.deserialize_map(self),
-            Some(_) => state.deserialize_seq(self),
-            None => state.deserialize_any(self),
+/// Reads one piece of a save of the list `L`. Its value is the count of pools, if it was that.
+struct At<'r, 'a, L> {
+    reader: &'r mut Reader<'a>,
+    piece: Piece,
+    list: PhantomData<L>,
+}
+
+impl<'r, 'a, L> At<'r, 'a, L> {
+    fn new(reader: &'r mut Reader<'a>, piece: Piece) -> Self {
+        Self { reader, piece, list: PhantomData }
+    }
+
+    fn then(&mut self, piece: Piece) -> At<'_, 'a, L> {
+        At::new(self.reader, piece)
+    }
+
+    fn rest_of(&mut self, name: String, rest: Rest) -> RestOf<'_, 'a, L> {
+        RestOf { reader: self.reader, name, rest, list: PhantomData }
+    }
+}
+
+impl<'de, L: ReadList<'de>> At<'_, '_, L> {
+    fn read_state<S: SeqAccess<'de>>(mut self, mut state: S) -> Result<(), S::Error> {
+        let count = if self.reader.format == Some(Format::Fourth) {
+            required(state.next_element(), "count")?
+        } else {
+            loop {
+                match state.next_element_seed(self.then(Piece::OldPlace))? {
+                    Some(Some(count)) => break count,
+                    Some(None) => self.reader.place += 1,
+                    None => return Ok(()),
+                }
+            }
+        };
+        self.reader.parts.seed = required(state.next_element(), "seed")?;
+        self.reader.parts.salt = Salt::of_save(required(state.next_element(), "digest")?);
+        required(state.next_element_seed(self.then(Piece::Pools(count.into()))), "pools").map(drop)
+    }
+}
+
+impl<'de, L: ReadList<'de>> ReadState<'de> for At<'_, '_, L> {
+    type Value = Option<u16>;
+
+    fn read<D: Deserializer<'de>>(
+        self,
+        format: Option<Format>,
+        state: D,
+    ) -> Result<Option<u16>, D::Error> {
+        self.reader.format = format;
+        self.reader.parts.salt = Salt::of_save(0);
+        self.deserialize(state)
+    }
+}
+
+impl<'de, L: ReadList<'de>> DeserializeSeed<'de> for At<'_, '_, L> {
+    type Value = Option<u16>;
+
+    fn deserialize<D: Deserializer<'de>>(self, input: D) -> Result<Option<u16>, D::Error> {
+        match (self.piece, self.reader.format) {
+            (Piece::State | Piece::OldPlace, None) => input.deserialize_any(self),
+            (Piece::State, Some(Format::First)) => input.deserialize_map(self),
+            (Piece::State, Some(Format::Second | Format::Third)) => input.deserialize_seq(self),
+            (Piece::State, Some(Format::Fourth)) => input.deserialize_tuple(4, self),
+            (Piece::Pools(count), _) => input.deserialize_tuple(count, self),
+            (Piece::Pool, _) => input.deserialize_tuple(2, self),
+            (Piece::OldPlace, Some(_)) => input.deserialize_option(self),
         }
     }
 }
 
-impl<'de, L: ReadList<'de>> Visitor<'de> for &mut Reader<'_, L> {
-    type Value = ();
+impl<'de, L: ReadList<'de>> Visitor<'de> for At<'_, '_, L> {
+    type Value = Option<u16>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a map of pools by name, or from format 2 on a list of them")
+        f.write_str(match self.piece {
+            Piece::State => "the state of a multi-pool",
+            Piece::Pools(_) => "a list of pools",
+            Piece::Pool => "a pool's ledger and objects",
+            Piece::OldPlace => "a pool's name and state, or none",
+        })
     }
 
-    fn visit_map<M: MapAccess<'de>>(self, mut pools: M) -> Result<(), M::Error> {
-        self.format = Some(Format::First);
-        while let Some(name) = pools.next_key::<String>()? {
-            pools.next_value_seed(State { reader: self, name: &name })?;
-            self.place += 1;
+    fn visit_seq<S: SeqAccess<'de>>(mut self, mut items: S) -> Result<Option<u16>, S::Error> {
+        match self.piece {
+            Piece::State => self.read_state(items)?,
+            Piece::Pools(count) => {
+                for place in 0..count {
+                    self.reader.place = place;
+                    required(items.next_element_seed(self.then(Piece::Pool)), "pool")?;
+                }
+            }
+            Piece::Pool => {
+                let record: Record = required(items.next_element(), "ledger")?;
+                let name = record.names().next().unwrap_or_default().into();
+                let objects = self.rest_of(name, Rest::ObjectsOf(record));
+                required(items.next_element_seed(objects), "objects")?;
+            }
+            Piece::OldPlace => {
+                let name = required(items.next_element(), "name")?;
+                let state = self.rest_of(name, Rest::OldPool(self.reader.format));
+                required(items.next_element_seed(state), "state")?;
+            }
         }
-        Ok(())
+        Ok(None)
     }
 
-    fn visit_seq<S: SeqAccess<'de>>(self, mut pools: S) -> Result<(), S::Error> {
-        while pools.next_element_seed(Place { reader: self })?.is_some() {
-            self.place += 1;
+    fn visit_map<M: MapAccess<'de>>(mut self, mut pools: M) -> Result<Option<u16>, M::Error> {
+        if !matches!(self.piece, Piece::State) {
+            return Err(Error::invalid_type(Unexpected::Map, &self));
         }
-        Ok(())
-    }
-}
-
-/// One place of the list.
-struct Place<'r, 'a, L> {
-    reader: &'r mut Reader<'a, L>,
-}
-
-impl<'de, L: ReadList<'de>> DeserializeSeed<'de> for Place<'_, '_, L> {
-    type Value = ();
-
-    fn deserialize<D: Deserializer<'de>>(self, place: D) -> Result<(), D::Error> {
-        place.deserialize_option(self)
-    }
-}
-
-impl<'de, L: ReadList<'de>> Visitor<'de> for Place<'_, '_, L> {
-    type Value = ();
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a pool's name and state, or none")
+        while let Some(name) = pools.next_key()? {
+            pools.next_value_seed(self.rest_of(name, Rest::OldPool(Some(Format::First))))?;
+            self.reader.place += 1;
+        }
+        Ok(None)
     }
 
-    fn visit_none<E: Error>(self) -> Result<(), E> {
-        Ok(())
-    }
-
-    /// What serde's buffer makes of none.
-    fn visit_unit<E: Error>(self) -> Result<(), E> {
-        Ok(())
-    }
-
-    fn visit_some<D: Deserializer<'de>>(self, pool: D) -> Result<(), D::Error> {
+    fn visit_some<D: Deserializer<'de>>(self, pool: D) -> Result<Option<u16>, D::Error> {
         pool.deserialize_tuple(2, self)
     }
 
-    fn visit_seq<S: SeqAccess<'de>>(self, mut pool: S) -> Result<(), S::Error> {
-        let name: String = pool.next_element()?.ok_or_else(|| Error::missing_field("name"))?;
-        let state = State { reader: self.reader, name: &name };
-        pool.next_element_seed(state)?.ok_or_else(|| Error::missing_field("state"))
+    fn visit_none<E: Error>(self) -> Result<Option<u16>, E> {
+        self.visit_unit()
+    }
+
+    /// What serde's buffer makes of none.
+    fn visit_unit<E: Error>(self) -> Result<Option<u16>, E> {
+        let is_allowed = matches!(self.piece, Piece::OldPlace);
+        is_allowed.then_some(None).ok_or_else(|| Error::invalid_type(Unexpected::Unit, &self))
+    }
+
+    fn visit_u64<E: Error>(self, number: u64) -> Result<Option<u16>, E> {
+        let count = u16::try_from(number).ok().filter(|_| matches!(self.piece, Piece::OldPlace));
+        count.map(Some).ok_or_else(|| Error::invalid_type(Unexpected::Unsigned(number), &self))
+    }
+
+    /// Some formats, such as TOML, have only signed integers.
+    fn visit_i64<E: Error>(self, number: i64) -> Result<Option<u16>, E> {
+        self.visit_u64(number as u64)
     }
 }
 
-/// The state of the pool called `name`.
-struct State<'r, 'a, L> {
-    reader: &'r mut Reader<'a, L>,
-    name: &'r str,
+/// Reads what is left of the pool whose first prefab is called `name`.
+struct RestOf<'r, 'a, L> {
+    reader: &'r mut Reader<'a>,
+    name: String,
+    rest: Rest,
+    list: PhantomData<L>,
 }
 
-impl<'de, L: ReadList<'de>> DeserializeSeed<'de> for State<'_, '_, L> {
+impl<'de, L: ReadList<'de>> DeserializeSeed<'de> for RestOf<'_, '_, L> {
     type Value = ();
 
-    fn deserialize<D: Deserializer<'de>>(self, state: D) -> Result<(), D::Error> {
-        self.reader.read_pool(self.name, state)
+    fn deserialize<D: Deserializer<'de>>(self, input: D) -> Result<(), D::Error> {
+        self.reader.read_pool::<L, D>(&self.name, self.rest, input)
     }
 }

@@ -66,7 +66,7 @@ impl<'de, T> Deserialize<'de> for Handle<T> {
 
 /// A time on a pool's clock. Deadlines saturate, so `u64::MAX` is an ordinary one.
 #[derive(Clone, Copy)]
-pub(super) struct Tick(pub(super) u64);
+pub(crate) struct Tick(pub(crate) u64);
 
 impl Serialize for Tick {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

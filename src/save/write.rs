@@ -1,16 +1,19 @@
 //! Writing a multi-pool or its checkpoint.
 //!
-//! It is a list with a place for each archetype that is not skipped. A pool's name comes before the
-//! objects whose type it tells.
+//! It is a count, a seed, a digest, and a tuple with a pool for each archetype that is not skipped. A
+//! list would not do, since some formats need its items to have one shape.
 
+use alloc::borrow::Cow;
+use alloc::vec::Vec;
 use core::marker::PhantomData;
 
-use serde::ser::SerializeSeq;
+use serde::ser::{Error, SerializeTuple};
 use serde::{Serialize, Serializer};
 
+use super::digest::Digest;
 use super::envelope::Save;
-use super::pool::SavedPool;
 use crate::checkpoint::parts::Parts;
+use crate::ledger::record::Record;
 use crate::multi::MultiPool;
 use crate::multi::tuples::{End, Nested, Pair, Skip, Tuple};
 
@@ -27,7 +30,7 @@ pub enum Source<'a> {
 pub trait WriteList {
     const PLACES: usize = 0;
 
-    fn write<S: SerializeSeq>(_: Source<'_>, _: &mut S) -> Result<(), S::Error> {
+    fn write<S: SerializeTuple>(_: Source<'_>, _: &mut S) -> Result<(), S::Error> {
         Ok(())
     }
 }
@@ -35,12 +38,12 @@ pub trait WriteList {
 impl<T: Serialize + 'static> WriteList for T {
     const PLACES: usize = 1;
 
-    fn write<S: SerializeSeq>(source: Source<'_>, list: &mut S) -> Result<(), S::Error> {
-        let state: Option<SavedPool<&T>> = match source {
-            Source::Pools(pools) => pools.pool().map(|pool| pool.saved()),
-            Source::Checkpoint(parts) => Some(parts.get().saved()),
-        };
-        list.serialize_element(&state.as_ref().and_then(|state| Some((state.name()?, state))))
+    fn write<S: SerializeTuple>(source: Source<'_>, list: &mut S) -> Result<(), S::Error> {
+        let absent = || (Cow::Owned(Record::default()), Vec::new());
+        list.serialize_element(&match source {
+            Source::Pools(pools) => pools.pool::<T>().map_or_else(absent, |pool| pool.saved()),
+            Source::Checkpoint(parts) => parts.get().saved(),
+        })
     }
 }
 
@@ -51,7 +54,7 @@ impl WriteList for End {}
 impl<A: Tuple<List: WriteList>> WriteList for Nested<A> {
     const PLACES: usize = A::List::PLACES;
 
-    fn write<S: SerializeSeq>(source: Source<'_>, list: &mut S) -> Result<(), S::Error> {
+    fn write<S: SerializeTuple>(source: Source<'_>, list: &mut S) -> Result<(), S::Error> {
         A::List::write(source, list)
     }
 }
@@ -59,7 +62,7 @@ impl<A: Tuple<List: WriteList>> WriteList for Nested<A> {
 impl<Head: WriteList, Tail: WriteList> WriteList for Pair<Head, Tail> {
     const PLACES: usize = Head::PLACES + Tail::PLACES;
 
-    fn write<S: SerializeSeq>(source: Source<'_>, list: &mut S) -> Result<(), S::Error> {
+    fn write<S: SerializeTuple>(source: Source<'_>, list: &mut S) -> Result<(), S::Error> {
         Head::write(source, list)?;
         Tail::write(source, list)
     }
@@ -79,8 +82,26 @@ impl<'a, L> Writer<'a, L> {
 
 impl<L: WriteList> Serialize for Writer<'_, L> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut list = serializer.serialize_seq(Some(L::PLACES))?;
-        L::write(self.source, &mut list)?;
-        list.end()
+        let count = u16::try_from(L::PLACES).map_err(|_| Error::custom("too many archetypes"))?;
+        let seed = match self.source {
+            Source::Pools(pools) => pools.naming.seed(),
+            Source::Checkpoint(parts) => parts.seed,
+        };
+        let pools = Pools(self);
+        let mut digest = Digest::default();
+        // An object that cannot be written fails again below, with its own error.
+        let _ = (seed, &pools).serialize(&mut digest);
+        (count, seed, digest.finish(), pools).serialize(serializer)
+    }
+}
+
+struct Pools<'w, 'a, L>(&'w Writer<'a, L>);
+
+impl<L: WriteList> Serialize for Pools<'_, '_, L> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self(writer) = self;
+        let mut pools = serializer.serialize_tuple(L::PLACES)?;
+        L::write(writer.source, &mut pools)?;
+        pools.end()
     }
 }

@@ -121,8 +121,9 @@ fn a_multi_pool_records_in_every_pool_and_reports_the_leak_first() {
     );
     assert!(pools.report().to_string().ends_with(&table), "{}", pools.report());
 
-    let ways: [fn(&mut MultiPool, Handle<u32>) -> u32; 5] = [
+    let ways: [fn(&mut MultiPool, Handle<u32>) -> u32; 6] = [
         |pools, handle| line_of!(pools.release(handle)),
+        |pools, _| line_of!(pools.restart("level 2")),
         |pools, handle| line_of!(pools.release_any(handle.into())),
         |pools, _| line_of!(pools.release_all()),
         |pools, _| line_of!(pools.advance(1, |_, _| {})),

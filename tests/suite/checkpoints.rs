@@ -44,7 +44,7 @@ fn checkpoints_and_rewinds_allocate_nothing_within_the_sizes_reached() {
     let path = |name| Prefab::new(name, || vec![0_u8; 16]).grow_by(7).lifetime(9);
     let mut pool = path("a").limit(40, WhenFull::RecycleOldest).build().unwrap();
     let other = pool.register(path("b")).unwrap();
-    pool.record_events(1_000).unwrap();
+    pool.record_events(2_000).unwrap();
     let play = |pool: &mut Pool<Vec<u8>>, count| {
         pool.spawn_batch(0..count, |_, path, n| path[0] = n);
         pool.spawn_batch_from(other, 0..count, |_, _, _| {}).unwrap();
@@ -200,7 +200,7 @@ fn rewinding_to_before_record_events_leaves_recording_on() {
     spawn(&mut pool, 1);
     pool.rewind(&before).unwrap();
     spawn(&mut pool, 2);
-    assert_eq!(pool.drain_events().count(), 1);
+    assert_eq!(pool.drain_events().count(), 3);
 }
 
 #[test]
@@ -274,6 +274,7 @@ mod saved {
     use serde_json::json;
 
     use super::*;
+    use crate::damaged_saves::in_format_3;
 
     #[test]
     fn a_pool_its_snapshot_and_its_checkpoint_write_the_same_bytes_whatever_led_there() {
@@ -300,13 +301,6 @@ mod saved {
         let saved: MultiCheckpoint<(char, u32)> = postcard::from_bytes(&bytes).unwrap();
 
         let mut pools = MultiPool::new();
-        assert!(
-            pools
-                .load(saved.clone())
-                .unwrap_err()
-                .to_string()
-                .contains(r#"no prefab is named "smoke""#)
-        );
         for (name, stats) in saved.prefabs() {
             assert_eq!((stats.live, stats.parked, saved.slot_count()), (0, 10_000, 10_000));
             pools.get_or_register(name, numbers).unwrap();
@@ -318,7 +312,7 @@ mod saved {
     #[test]
     fn the_reason_for_a_refusal_survives_postcard() {
         let mut save = json!(Pool::<u32>::with_capacity(2));
-        save["state"]["prefabs"][0]["free"] = json!([0, 0]);
+        save["state"][0]["prefabs"][0]["free"] = json!([0, 0]);
         let bytes = postcard::to_stdvec(&Checkpoint::<u32>::deserialize(save).unwrap()).unwrap();
         let damaged: Checkpoint<u32> = postcard::from_bytes(&bytes).unwrap();
         let (mut pool, refused) =
@@ -331,6 +325,7 @@ mod saved {
         let mut pools = MultiPool::new();
         pools.register(Prefab::new("wide", || 0_u32)).unwrap();
         pools.register(Prefab::new("narrow", || 0_u8)).unwrap();
+        pools.spawn_named("narrow", |_| {}).unwrap();
         let save = json!(pools.checkpoint::<(u32, u8)>().unwrap());
         let swapped = MultiCheckpoint::<(u8, u32)>::deserialize(&save).unwrap();
         assert!(matches!(
@@ -352,7 +347,7 @@ mod saved {
     #[test]
     fn a_ceiling_with_no_slot_above_it_is_none() {
         let pool = Pool::<u32>::with_capacity(2);
-        let mut save = json!(pool);
+        let mut save = in_format_3(&pool);
         save["format_version"] = json!(2);
         save["state"]["spare"] = json!({"ceiling": 2, "unloaded": []});
         assert_eq!(Checkpoint::deserialize(save).unwrap(), pool.checkpoint());

@@ -20,27 +20,78 @@ fn goblins(log: &Log) -> Pool<u32> {
     pool
 }
 
-fn damages(state: &Value) -> Vec<(&'static str, Value, &'static str)> {
-    let goblin = &state["prefabs"][0];
-    let orc = json!({"name": "orc", "live": [], "free": [], "retired": [], "peak": 0, "grown": 0, "destroyed": 0, "recycled": 0, "rejected": 0});
+/// The save that release 0.3 wrote of a pool with one prefab, no unloaded slot and no policy in play.
+pub fn in_format_3(pool: &Pool<u32>) -> Value {
+    let save = json!(pool);
+    let (ledger, mut objects) = (&save["state"][0], save["state"][1].as_array().unwrap().iter());
+    let own = &ledger["prefabs"][0];
+    let mut prefab = own["counters"].clone();
+    ["name", "free", "retired", "peak"].into_iter().for_each(|key| prefab[key] = own[key].clone());
+    prefab["live"] =
+        own["live"].as_array().unwrap().iter().map(|slot| json!([slot, objects.next()])).collect();
+    let suspended = own["suspended"].as_array().unwrap().iter().zip(objects).map(|(slot, object)| {
+        json!({"prefab": 0, "slot": slot, "ticks_left": ledger["paused"][0][1], "object": object})
+    });
+    let mut state = json!({"prefabs": [prefab], "suspended": Vec::from_iter(suspended)});
+    ["slots", "now", "timers", "peak"].into_iter().for_each(|key| state[key] = ledger[key].clone());
+    json!({"format_version": 3, "state": state})
+}
+
+/// A JSON pointer into a pool's state, what to put there, and part of the error.
+type Damage = (String, Value, &'static str);
+
+fn damages(state: &Value) -> Vec<Damage> {
+    let goblin = &state[0]["prefabs"][0];
+    let policy = |grow_by, limit| json!({"prewarm": 0, "grow_by": grow_by, "limit": limit, "when_full": "reject"});
+    let of_ledger = [
+        ("/prefabs/0/live/1", json!(0), "slot 0 is listed twice"),
+        ("/prefabs/0/live/0", json!(1), "slot 1 is free, but on a live list"),
+        ("/prefabs/0/name", json!("orc"), r#"no prefab is named "orc""#),
+        ("/prefabs/0/policy", policy(0, 4), "grow_by"),
+        ("/prefabs/0/policy", policy(1, 1), "2 live objects, above its limit of 1"),
+        ("/prefabs/0/suspended", json!([3]), "slot 3 is free, but on a held list"),
+        ("/paused", json!([[0, "1"]]), "slot 0 has a paused timer, but is not suspended"),
+        ("/unloaded", json!([1]), "slot 1 is listed twice"),
+    ];
+    let of_ledger = common_damages(goblin).into_iter().chain(of_ledger);
+    let of_objects = [
+        ("/1".into(), json!([10]), "2 slots in use, but 1 objects"),
+        ("/1".into(), json!([10, 11, 12]), "more objects than slots in use"),
+    ];
+    of_ledger
+        .map(|(at, value, error)| (format!("/0{at}"), value, error))
+        .chain(of_objects)
+        .collect()
+}
+
+fn old_damages(state: &Value) -> Vec<Damage> {
+    let five = json!([[0, 0], [1, 0], [2, 0], [3, 0], [4, 0]]);
+    let own = [
+        ("/prefabs/0/live/1/0", json!(0), "slot 0 is listed twice"),
+        ("/prefabs/0/live/0/0", json!(u32::MAX), "slot 4294967295 is out of range"),
+        ("/prefabs/0/live/0/0", json!(1), "slot 1 is free, but on a live list"),
+        ("/prefabs/0/live/0", json!([0]), "missing field `object`"),
+        ("/prefabs/0/live", five, "5 live objects, above its limit of 4"),
+        ("/prefabs/0/name", json!("orc"), r#"no prefab is named "orc""#),
+        ("/prefabs/0", json!({"name": "goblin"}), "missing field `live`"),
+        ("/prefabs/0", json!({"nmae": "goblin"}), "unknown field `nmae`"),
+        ("/prefabs", json!({}), "expected a list"),
+    ];
+    let all = common_damages(&state["prefabs"][0]).into_iter().chain(own);
+    all.map(|(at, value, error)| (at.into(), value, error)).collect()
+}
+
+/// Those that every format can have.
+fn common_damages(goblin: &Value) -> Vec<(&'static str, Value, &'static str)> {
     vec![
         ("/prefabs/0/free", json!([1, 3, 1]), "slot 1 is listed twice"),
-        ("/prefabs/0/live/1/0", json!(0), "slot 0 is listed twice"),
         ("/prefabs/0/free/1", json!(4), "slot 4 is out of range"),
-        ("/prefabs/0/live/0/0", json!(u32::MAX), "slot 4294967295 is out of range"),
         ("/prefabs/0/free/0", json!(2), "slot 2 is live, but on a free list"),
-        ("/prefabs/0/live/0/0", json!(1), "slot 1 is free, but on a live list"),
         ("/prefabs/0/retired", json!([3]), "slot 3 is free, but on a retired list"),
         ("/prefabs/0/free", json!([1]), "slot 3 is in no list"),
-        (
-            "/prefabs/0/live",
-            json!([[0, 0], [1, 0], [2, 0], [3, 0], [4, 0]]),
-            "5 live objects, above its limit of 4",
-        ),
         ("/prefabs/0/peak", json!(1), "2 live objects and a peak of 1"),
         ("/peak", json!(2), "its pool has a peak of 2"),
         ("/prefabs", json!([goblin, goblin]), r#"prefab "goblin" is listed twice"#),
-        ("/prefabs", json!([goblin, orc]), r#"no prefab is named "orc""#),
         ("/timers/0/0", json!(1), "slot 1 has a timer, but is not live"),
         ("/timers/0/0", json!(2), "slot 2 has two timers"),
         ("/timers/0/0", json!(9), "slot 9 is out of range"),
@@ -58,12 +109,15 @@ fn each_damage_is_named_and_leaves_the_pool_as_it_was() {
     let log = Log::default();
     let mut pool = goblins(&log);
     let good = json!(pool.snapshot());
-    for (pointer, value, expected) in damages(&good["state"]) {
-        let mut save = good.clone();
-        *save["state"].pointer_mut(pointer).unwrap() = value;
-        let error = pool.restore(save).unwrap_err().to_string();
-        assert!(error.contains(expected), "{error}");
-        assert_eq!((&json!(pool.snapshot()), log.take().len()), (&good, 0));
+    let old = in_format_3(&pool);
+    for (sound, damages) in [(&good, damages(&good["state"])), (&old, old_damages(&old["state"]))] {
+        for (pointer, value, expected) in damages {
+            let mut save = sound.clone();
+            *save["state"].pointer_mut(&pointer).unwrap() = value;
+            let error = pool.restore(save).unwrap_err().to_string();
+            assert!(error.contains(expected), "{error}");
+            assert_eq!((&json!(pool.snapshot()), log.take().len()), (&good, 0));
+        }
     }
 }
 
@@ -92,15 +146,18 @@ fn damage_in_the_last_pool_leaves_every_pool_as_it_was() {
         assert!(error.contains(expected), "{error}");
         assert_eq!((&json!(pools.snapshot::<Game>().unwrap()), log.take().len()), (&before, 0));
     };
-    for (pointer, value, expected) in damages(&good["state"][1][1]) {
+    for (pointer, value, expected) in damages(&good["state"][3][1]) {
         let mut save = good.clone();
-        *save["state"][1][1].pointer_mut(pointer).unwrap() = value;
+        *save["state"][3][1].pointer_mut(&pointer).unwrap() = value;
         refuse(&save.to_string(), expected);
     }
     let text = good.to_string();
-    refuse(&text.replace(r#"["goblin","#, r#"["troll","#), r#"no prefab is named "troll""#);
-    refuse(&text.replace(r#"["goblin","#, r#"["letter","#), r#""letter" is listed twice"#);
-    refuse(r#"{"format_version": 1, "state": 5}"#, "a map of pools");
+    let mut twice = good.clone();
+    twice["state"][3][1] = good["state"][3][0].clone();
+    refuse(&twice.to_string(), r#""letter" is listed twice"#);
+    refuse(&text.replacen(":[2,", ":[3,", 1), "missing field `pool`");
+    refuse(&text.replacen(":[2,", ":[1,", 1), "trailing");
+    refuse(r#"{"format_version": 1, "state": 5}"#, "the state of a multi-pool");
     (0..text.len()).for_each(|length| refuse(&text[..length], "EOF"));
 }
 
@@ -111,7 +168,7 @@ fn the_live_objects_of_all_prefabs_must_fit_the_pools_peak() {
     spawn(&mut pool, 0);
     pool.spawn_from(orc, |_| {}).unwrap();
     let mut save = json!(pool.snapshot());
-    save["state"]["peak"] = json!(1);
+    save["state"][0]["peak"] = json!(1);
     assert!(
         pool.restore(save).unwrap_err().to_string().contains("2 live objects, but a peak of 1")
     );
@@ -121,8 +178,8 @@ fn the_live_objects_of_all_prefabs_must_fit_the_pools_peak() {
 fn the_envelope_is_checked_before_the_state() {
     let state = json!(Arena::from_iter([1]))["state"].to_string();
     for (json, expected) in [
-        (r#"{"format_version":4, "state": "unheard of"}"#.to_owned(), "has format version 4"),
-        (r#"[4, "unheard of"]"#.to_owned(), "has format version 4"),
+        (r#"{"format_version":5, "state": "unheard of"}"#.to_owned(), "has format version 5"),
+        (r#"[5, "unheard of"]"#.to_owned(), "has format version 5"),
         (format!(r#"{{"state": {state}, "format_version": 0}}"#), "has format version 0"),
         (format!(r#"{{"state": {state}}}"#), "missing field `format_version`"),
         (format!(r#"{{"state": {state}, "state": {state}}}"#), "duplicate field `state`"),
@@ -159,7 +216,7 @@ fn no_number_in_a_save_costs_memory() {
 fn each_damage_to_what_is_held_is_named() {
     let mut pool = goblins(&Log::default());
     pool.suspend(pool.handle_at(2).unwrap()).unwrap();
-    let good = json!(pool.snapshot());
+    let good = in_format_3(&pool);
     let held = &good["state"]["suspended"][0];
     for (pointer, value, expected) in [
         ("/suspended", json!([]), "slot 2 is in no list"),
@@ -177,7 +234,7 @@ fn each_damage_to_what_is_held_is_named() {
         *save["state"].pointer_mut(pointer).unwrap() = value;
         let error = pool.restore(save).unwrap_err().to_string();
         assert!(error.contains(expected), "{error}");
-        assert_eq!(json!(pool.snapshot()), good);
+        assert_eq!(in_format_3(&pool), good);
     }
 
     let mut arena = Arena::from_iter([1, 2]);

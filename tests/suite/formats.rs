@@ -11,8 +11,6 @@ use spawnpool::{
     SideTable,
 };
 
-use crate::support::panic_message;
-
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Format {
     Json,
@@ -242,21 +240,22 @@ impl<'de> Deserialize<'de> for LoadedShapes {
     }
 }
 
-/// One save of each format.
+/// Saves whose optional parts differ.
 fn mixed_saves() -> Vec<Checkpoint<String>> {
     let mut pool = new_pool();
     let first = pool.checkpoint();
     pool.unload(pool.prefab("bullet").unwrap()).unwrap();
     let second = pool.checkpoint();
+    pool.set_policy(pool.prefab("bullet").unwrap(), Policy::default()).unwrap();
     pool.spawn(|_| {}).map(|handle| pool.suspend(handle)).unwrap().unwrap();
     vec![first, second, pool.checkpoint()]
 }
 
 #[test]
-fn two_shapes_and_mixed_formats_load_in_every_format_but_bitcode() {
+fn two_shapes_and_mixed_saves_load_in_every_format() {
     let pools = two_shapes();
     let checkpoint = pools.checkpoint::<TwoShapes>().unwrap();
-    for format in ALL.into_iter().filter(|&format| format != Bitcode) {
+    for format in ALL {
         assert_eq!(format.round_trip::<MultiCheckpoint<TwoShapes>>(&checkpoint), checkpoint);
         let LoadedShapes(loaded) = format.round_trip(&pools.snapshot::<TwoShapes>().unwrap());
         assert_eq!(loaded.checkpoint(), Ok(checkpoint.clone()));
@@ -264,28 +263,50 @@ fn two_shapes_and_mixed_formats_load_in_every_format_but_bitcode() {
     }
 }
 
-/// What `docs/saves.md` says that bitcode cannot do, and what to do instead.
 #[test]
-fn bitcode_needs_a_field_for_each_shape() {
-    let pools = two_shapes();
-    let whole = pools.checkpoint::<TwoShapes>().unwrap();
-    assert!(panic_message(|| _ = bitcode::serialize(&whole)).contains("type changed"));
-
-    let pairs = pools.pool::<(u8, Option<f32>)>().unwrap();
-    assert_loads((pools.pool::<String>().unwrap().checkpoint(), pairs.checkpoint()));
-    let encoded = mixed_saves().into_iter().map(|save| bitcode::serialize(&save).unwrap());
-    let decoded = encoded.map(|bytes| bitcode::deserialize::<Checkpoint<String>>(&bytes).unwrap());
-    assert!(decoded.eq(mixed_saves()));
+fn a_pool_that_is_gone_or_skipped_is_passed_over_in_every_format() {
+    let mut pools = two_shapes();
+    pools.pool_mut::<(u8, Option<f32>)>().unwrap().release_all();
+    let save = pools.snapshot::<((u8, Option<f32>), char, String)>().unwrap();
+    every_way::<LoadedPools<String>>(&save).iter().for_each(|loaded| assert_eq!(loaded.0.len(), 1));
+    assert_loads(new_pools::<u8>().checkpoint::<(spawnpool::Skip<u8>,)>().unwrap());
 }
 
 #[test]
-fn toml_has_no_way_to_write_a_hole_in_a_list() {
+fn the_version_may_come_after_the_state() {
+    fn reread<X: DeserializeOwned>(save: serde_json::Value) -> X {
+        let text = format!(
+            r#"{{"state": {}, "format_version": {}}}"#,
+            save["state"], save["format_version"]
+        );
+        serde_json::from_str(&text).unwrap()
+    }
+    let all = two_shapes().checkpoint::<TwoShapes>().unwrap();
+    assert_eq!(reread::<MultiCheckpoint<TwoShapes>>(json!(all)), all);
+    let mut pool = Pool::<u32>::with_capacity(2);
+    pool.spawn(|number| *number = 7).unwrap();
+    for save in [json!(pool), crate::damaged_saves::in_format_3(&pool)] {
+        assert_eq!(reread::<Checkpoint<u32>>(save), pool.checkpoint());
+    }
+}
+
+#[test]
+fn toml_keeps_a_vacant_slot_and_an_absent_pool() {
+    fn assert_keeps<X: Debug + PartialEq + Serialize + DeserializeOwned>(field: X) {
+        let value = BTreeMap::from([("field".to_owned(), field)]);
+        assert_eq!(toml::from_str(&toml::to_string(&value).unwrap()).as_ref(), Ok(&value));
+        assert_eq!(toml::Value::try_from(&value).unwrap().try_into(), Ok(value));
+    }
     let second = Arena::from_iter([(); 2]).handles().next_back().unwrap();
-    let table = BTreeMap::from([("table", SideTable::from_iter([(second, 1)]))]);
-    assert!(toml::to_string(&table).is_err());
-    let lacks_a_pool = new_pools::<u8>().checkpoint::<(u8, char)>().unwrap();
-    assert!(toml::to_string(&lacks_a_pool).is_err());
-    assert!(toml::Value::try_from(&lacks_a_pool).unwrap().get("state").is_none());
+    assert_keeps(SideTable::from_iter([(second, 1)]));
+    assert_keeps(containers(|_| 7_u8).1.checkpoint::<(u8, char)>().unwrap());
+}
+
+#[test]
+fn a_side_table_reads_the_text_of_earlier_releases() {
+    let json: SideTable<(), char> = serde_json::from_str(r#"[null, [17, "a"]]"#).unwrap();
+    assert_eq!(ron::from_str("[None, Some((17, 'a'))]").as_ref(), Ok(&json));
+    assert_eq!(json!(json), json!([[], [17, "a"]]));
 }
 
 #[test]

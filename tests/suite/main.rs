@@ -30,6 +30,8 @@ mod damaged_saves;
 #[cfg(feature = "serde")]
 mod formats;
 #[cfg(feature = "serde")]
+mod going_back;
+#[cfg(feature = "serde")]
 mod panics;
 #[cfg(feature = "serde")]
 mod rollback;

@@ -1,11 +1,13 @@
 //! A rewind takes back registrations, so that a wrong future leaves no trace.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use fastrand::Rng;
 use serde::{Deserialize, Serialize};
 use spawnpool::{
-    Handle, MultiCheckpoint, MultiPool, Pool, Prefab, PrefabError, Queue, SpawnError, WhenFull,
+    Event, Handle, MultiCheckpoint, MultiPool, Pool, Prefab, PrefabError, Queue, SpawnError,
+    WhenFull,
 };
 
 use crate::support::{Log, numbers, spawn};
@@ -30,7 +32,7 @@ fn random_prefab<T: Default + 'static>(name: &str, rng: &mut Rng) -> Prefab<T> {
 /// One call on a pool, chosen by what a game can see of it. Returns the handles that are then live.
 fn play<T: Default + Clone + 'static>(pool: &mut Pool<T>, rng: &mut Rng) -> Vec<u64> {
     let id = rng.choice(pool.prefabs()).unwrap().0;
-    match rng.u8(..16) {
+    match rng.u8(..18) {
         0..3 => _ = pool.spawn(|_| {}),
         3..6 => _ = pool.spawn_batch_from(id, 0..rng.u8(..30), |_, _, _| {}),
         6..8 => pool.retain(|_, _| rng.bool()),
@@ -55,6 +57,13 @@ fn play<T: Default + Clone + 'static>(pool: &mut Pool<T>, rng: &mut Rng) -> Vec<
             let near = Handle::from_bits(first.wrapping_add(rng.u64(..60))).unwrap_or_default();
             _ = pool.spawn_at(near, id, |_| {});
         }
+        15 | 16 => {
+            let other = random_prefab::<T>("other", rng).limit(rng.usize(40..50), WhenFull::Reject);
+            let other = other.build().unwrap();
+            let mut policy = other.policy_of(other.prefab("other").unwrap()).unwrap();
+            policy.when_full = pool.policy_of(id).unwrap().when_full;
+            _ = pool.set_policy(id, policy);
+        }
         _ if rng.bool() => pool.restart(NAMES[rng.usize(..6)]),
         _ => pool.load(pool.checkpoint()).unwrap(),
     }
@@ -62,14 +71,29 @@ fn play<T: Default + Clone + 'static>(pool: &mut Pool<T>, rng: &mut Rng) -> Vec<
     pool.handles().map(Handle::to_bits).collect()
 }
 
+/// Reads every event, and checks that they tell exactly which objects there are.
+fn listen(pool: &mut Pool<u32>, heard: &mut BTreeSet<Handle<u32>>) {
+    for event in pool.drain_events() {
+        match event {
+            Event::Spawned { handle } => assert!(heard.insert(handle)),
+            Event::Released { handle, .. } => assert!(heard.remove(&handle)),
+        }
+    }
+    assert_eq!(*heard, pool.handles().collect());
+}
+
 #[test]
 fn a_pool_that_plays_any_wrong_future_and_rewinds_equals_a_twin_that_never_did() {
-    let step = |pool: &mut Pool<u32>, seed| {
+    let step_in = |game: u64, pool: &mut Pool<u32>, seed| {
         let rng = &mut Rng::with_seed(seed);
         let name = NAMES[rng.usize(..6)];
+        // What a prefab is registered with is configuration, so each name has one recipe in a game.
+        let recipe = |name: &str| {
+            random_prefab(name, &mut Rng::with_seed(game + u64::from(name.as_bytes()[0])))
+        };
         let registered = match rng.u8(..8) {
-            0 => Some(pool.register(random_prefab(name, rng))),
-            1 => Some(pool.get_or_register(name, |name| random_prefab(name, rng))),
+            0 => Some(pool.register(recipe(name))),
+            1 => Some(pool.get_or_register(name, recipe)),
             _ => None,
         };
         (
@@ -81,8 +105,11 @@ fn a_pool_that_plays_any_wrong_future_and_rewinds_equals_a_twin_that_never_did()
     };
     for seed in 0..150 {
         let rng = &mut Rng::with_seed(seed);
+        let step = |pool: &mut _, step| step_in(seed, pool, step);
         let [mut pool, mut twin] = [(); 2].map(|()| numbers("a").build().unwrap());
         let start = pool.checkpoint();
+        pool.record_events(0).unwrap();
+        let mut heard = BTreeSet::new();
         for _ in 0..12 {
             let confirmed = pool.checkpoint();
             for _ in 0..rng.u8(..12) {
@@ -90,19 +117,15 @@ fn a_pool_that_plays_any_wrong_future_and_rewinds_equals_a_twin_that_never_did()
                 if rng.u8(..16) == 0 {
                     pool.rewind(&start).unwrap();
                 }
-                // Another recipe under a name of the checkpoint's would be a change of policy.
-                let before = pool.clone();
                 step(&mut pool, rng.u64(..));
-                let is_same = |(id, name)| {
-                    twin.prefab(name).map_or(true, |own| twin.policy_of(own) == pool.policy_of(id))
-                };
-                if !pool.prefabs().all(is_same) {
-                    pool.clone_from(&before);
+                if rng.bool() {
+                    listen(&mut pool, &mut heard);
                 }
             }
             pool.rewind(&confirmed).unwrap();
             for seed in [rng.u64(..), rng.u64(..)] {
                 assert_eq!(step(&mut pool, seed), step(&mut twin, seed));
+                listen(&mut pool, &mut heard);
             }
         }
     }
@@ -125,11 +148,12 @@ fn so_does_a_multi_pool_that_starts_empty() {
     let step = |pools: &mut MultiPool, seed| {
         let rng = &mut Rng::with_seed(seed);
         let mut live = Vec::new();
-        match rng.u8(..8) {
+        match rng.u8(..9) {
             0..3 => live = step_on::<u32>(pools, rng),
             3..5 => live = step_on::<char>(pools, rng),
             5 => pools.advance(1, |_, _| {}),
             6 => pools.refill().unwrap(),
+            7 => pools.restart(NAMES[rng.usize(..6)]),
             _ => pools.load(pools.checkpoint::<All>().unwrap()).unwrap(),
         }
         let saves =

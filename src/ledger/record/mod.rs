@@ -1,31 +1,55 @@
 //! The ledger as plain data, and the way back. Equal states have equal records.
 
+mod fit;
 mod restore;
 
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
+pub(crate) use self::fit::Way;
 pub(crate) use super::prefab::Counters;
 use super::{Ledger, Options};
+use crate::handle::RawHandle;
+use crate::prefab::Policy;
 use crate::report::Stats;
 use crate::slots::{SlotRecord, SlotState};
 
-/// A pool with no prefab has the default.
+/// A pool with no prefab has the default. Its fields, in this order, are those of save format 4.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename = "Ledger", deny_unknown_fields))]
 pub(crate) struct Record {
     pub(crate) slots: SlotRecord,
     /// The registered ones, in their order.
     pub(crate) prefabs: Vec<PrefabRecord>,
     pub(crate) unloaded: Vec<u32>,
+    #[cfg_attr(feature = "serde", serde(with = "crate::save::ledger::tick"))]
     pub(crate) now: u64,
     /// Live slots and their deadlines, by slot.
+    #[cfg_attr(feature = "serde", serde(with = "crate::save::ledger::timers"))]
     pub(crate) timers: Vec<(u32, u64)>,
     /// Suspended slots and the ticks that their timers have left, by slot.
+    #[cfg_attr(feature = "serde", serde(with = "crate::save::ledger::timers"))]
     pub(crate) paused: Vec<(u32, u64)>,
     pub(crate) peak: u32,
+    /// It was read from formats 1 to 3, which leave a pool's policies as they are.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(crate) lacks_policies: Uncompared,
+}
+
+/// A fact about where a record came from, which is no part of its state.
+#[derive(Clone, Copy, Debug, Default, Eq)]
+pub(crate) struct Uncompared(pub(crate) bool);
+
+impl PartialEq for Uncompared {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename = "Prefab", deny_unknown_fields))]
 pub(crate) struct PrefabRecord {
     pub(crate) name: Arc<str>,
     /// The oldest first if the prefab keeps age order, and in slot order if not.
@@ -37,6 +61,10 @@ pub(crate) struct PrefabRecord {
     pub(crate) retired: Vec<u32>,
     pub(crate) peak: u32,
     pub(crate) counters: Counters,
+    /// The one that was set in play, if any was.
+    #[cfg_attr(feature = "serde", serde(default, with = "crate::save::ledger::policy"))]
+    pub(crate) policy: Option<Policy>,
+    pub(crate) replacements: u32,
 }
 
 impl PrefabRecord {
@@ -76,13 +104,41 @@ impl Record {
         self.prefabs.iter().flat_map(|prefab| &prefab.live).copied()
     }
 
-    fn suspended(&self) -> impl Iterator<Item = u32> {
+    pub(crate) fn suspended(&self) -> impl Iterator<Item = u32> {
         self.prefabs.iter().flat_map(|prefab| &prefab.suspended).copied()
+    }
+
+    #[cfg(feature = "serde")]
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        self.prefabs.iter().map(|prefab| &*prefab.name)
+    }
+
+    /// The handle of a slot that is live or suspended.
+    fn holder(&self, slot: u32) -> RawHandle {
+        let generation = self.slots.origin.wrapping_add(self.slots.steps[slot as usize]);
+        // A suspended slot is one past its handle.
+        RawHandle::new(slot as usize, generation.wrapping_sub(1 - generation % 2))
+    }
+
+    /// Whether `handle` is that of a live or a suspended object.
+    fn holds(&self, handle: RawHandle) -> bool {
+        let slot = handle.index() as u32;
+        let is_suspended = |own: &PrefabRecord| own.suspended.binary_search(&slot).is_ok();
+        slot < self.slots.count
+            && self.holder(slot) == handle
+            && (self.slots.steps[slot as usize] % 2 == 1 || self.prefabs.iter().any(is_suspended))
     }
 
     /// The slots whose objects a checkpoint holds, in its order: the live, and then the suspended.
     pub(crate) fn object_slots(&self) -> impl Iterator<Item = u32> {
         self.live().chain(self.suspended())
+    }
+
+    /// The positions among those slots, that of the lowest slot first.
+    pub(crate) fn objects_by_slot(&self) -> Vec<usize> {
+        let mut order: Vec<_> = self.object_slots().zip(0..).collect();
+        order.sort_unstable();
+        order.into_iter().map(|(_, position)| position).collect()
     }
 
     pub(crate) fn object_count(&self) -> usize {
@@ -96,10 +152,11 @@ impl Record {
 
     /// Becomes the record of `ledger`, as it would be if its open queues were dropped.
     pub(crate) fn take(&mut self, ledger: &Ledger) {
-        let Ledger { slots, prefabs, tables, loans } = ledger;
+        let Ledger { slots, prefabs, tables, loans, seed: _ } = ledger;
         if prefabs.order().is_empty() {
             return *self = Self::default();
         }
+        self.lacks_policies = Uncompared(false);
         slots.record_into(&mut self.slots);
         refill(&mut self.unloaded, 0, slots.unloaded().iter().map(|slot| slot as u32));
         self.now = tables.timers.now();
@@ -109,7 +166,17 @@ impl Record {
         // First what each prefab has in lists of its own.
         self.prefabs.resize_with(prefabs.order().len(), PrefabRecord::default);
         for (&prefab, record) in prefabs.order().iter().zip(&mut self.prefabs) {
-            let PrefabRecord { name, live, suspended, free, retired, peak, counters } = record;
+            let PrefabRecord {
+                name,
+                live,
+                suspended,
+                free,
+                retired,
+                peak,
+                counters,
+                policy,
+                replacements,
+            } = record;
             let state = &prefabs[prefab];
             name.clone_from(state.name());
             let by_age = ledger.oldest_first(prefab).into_iter().flatten().map(|slot| slot as u32);
@@ -120,6 +187,8 @@ impl Record {
             retired.clear();
             *peak = state.peak() as u32;
             *counters = state.counters;
+            *policy = state.policy_in_play();
+            *replacements = state.replacements;
         }
 
         // Then what takes a pass over the slots.

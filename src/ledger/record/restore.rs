@@ -1,47 +1,39 @@
 //! The one way from a record back into the ledger, for rewinds and loads. The record must be sound.
 
 use alloc::vec;
+use core::panic::Location;
 
 use super::{PrefabRecord, Record};
 use crate::error::{LoadError, ReserveError};
+use crate::handle::RawHandle;
 use crate::ledger::loans::Loans;
+use crate::ledger::prefab::PrefabState;
 use crate::ledger::prefabs::Totals;
-use crate::ledger::tables::AgeOrder;
+use crate::ledger::tables::{AgeOrder, Events};
 use crate::ledger::{Ledger, Options, PrefabIndex, Prefabs, Store};
+use crate::prefab::Cause;
+use crate::slots::SlotTable;
 use crate::support::memory::Room;
 
 impl Record {
-    /// Checks that `prefabs` has each of the record's, with a limit that its objects fit.
-    pub(crate) fn check_fit(&self, prefabs: &Prefabs) -> Result<(), LoadError> {
-        for (place, own) in self.prefabs.iter().enumerate() {
-            let prefab = prefabs.find_near(&own.name, place).map_err(LoadError::Prefab)?;
-            let limit = prefabs[prefab].policy().most_live();
-            if own.taken() > limit {
-                return Err(LoadError::OverLimit {
-                    prefab: own.name.clone(),
-                    live: own.taken(),
-                    limit,
-                });
-            }
-        }
-        Ok(())
-    }
-
-    /// Which of `prefabs` is at `place` in a record that fits them.
-    fn prefab_at(&self, place: usize, prefabs: &Prefabs) -> PrefabIndex {
-        prefabs.find_near(&self.prefabs[place].name, place).expect("the record fits")
-    }
-
     /// The prefab whose objects hold unloaded slots if no default is to be had: the one that has the
     /// most slots, and so is the likeliest to grow into them.
     fn stand_in(&self, prefabs: &Prefabs) -> PrefabIndex {
         let largest = (0..self.prefabs.len()).max_by_key(|&place| self.prefabs[place].slot_count());
         largest.map_or(prefabs.first(), |place| self.prefab_at(place, prefabs))
     }
+
+    /// Records that the objects in `slots` go and that its own come, but for each that `stays`.
+    fn announce(&self, slots: &SlotTable, events: &mut Events, stays: impl Fn(RawHandle) -> bool) {
+        let before = (0..slots.count()).filter_map(|slot| slots.holder(slot));
+        before.filter(|&own| !stays(own)).for_each(|own| events.push(own, Some(Cause::Released)));
+        let after = self.object_slots().map(|slot| self.holder(slot));
+        after.filter(|&own| !stays(own)).for_each(|own| events.push(own, None));
+    }
 }
 
 impl Ledger {
-    /// Takes on a record, and moves stored objects so that each slot has one of its prefab. The
+    /// Takes on a record that fits, and moves stored objects so that each slot has one of its prefab. The
     /// prefabs that the record lacks become dormant. A refusal changes nothing that can be seen.
     pub(crate) fn rewind(
         &mut self,
@@ -49,6 +41,12 @@ impl Ledger {
         store: &mut dyn Store,
     ) -> Result<(), LoadError> {
         self.stock_up(record, store)?;
+        if self.tables.common.has(Options::EVENTS) {
+            let held = |handle: RawHandle| self.slots.holder(handle.index()) == Some(handle);
+            record.announce(&self.slots, &mut self.tables.events, |own| {
+                held(own) && record.holds(own)
+            });
+        }
         self.restore(record, store);
         Ok(())
     }
@@ -60,7 +58,6 @@ impl Ledger {
         record: &Record,
         store: &mut dyn Store,
     ) -> Result<(), LoadError> {
-        record.check_fit(&self.prefabs)?;
         self.reserve_for(record, store)?;
         for place in 0..record.prefabs.len() {
             let prefab = record.prefab_at(place, &self.prefabs);
@@ -82,6 +79,7 @@ impl Ledger {
     pub(crate) fn loaded<S: Store>(
         &self,
         record: &Record,
+        seed: u32,
         store: &mut S,
         mut push_saved: impl FnMut(&mut S),
     ) -> Result<Self, LoadError> {
@@ -90,6 +88,7 @@ impl Ledger {
             prefabs: self.prefabs.emptied(),
             tables: self.tables.emptied(),
             loans: Loans::default(),
+            seed,
         };
         ledger.reserve_for(record, store)?;
         let stand_in = (!store.has_default()).then(|| record.stand_in(&self.prefabs));
@@ -108,12 +107,40 @@ impl Ledger {
                 ledger.push_object(owner, store);
             }
         }
-        ledger.restore(record, store);
-        for &prefab in self.prefabs.order() {
-            ledger.wake(prefab, store).map_err(LoadError::NoRoom)?;
-        }
-        ledger.prefabs.follow_order_of(&self.prefabs);
+        ledger.finish_load(record, self, store)?;
         Ok(ledger)
+    }
+
+    /// Takes on a record whose objects are stored, as the successor of `earlier`.
+    fn finish_load(
+        &mut self,
+        record: &Record,
+        earlier: &Self,
+        store: &mut dyn Store,
+    ) -> Result<(), LoadError> {
+        if self.tables.common.has(Options::EVENTS) {
+            record.announce(&earlier.slots, &mut self.tables.events, |_| false);
+        }
+        self.restore(record, store);
+        let is_own_order = earlier.prefabs.may_have_had(self.prefabs.order());
+        for &prefab in earlier.prefabs.order() {
+            self.wake(prefab, store).map_err(LoadError::NoRoom)?;
+        }
+        if !is_own_order {
+            self.prefabs.follow_order_of(&earlier.prefabs);
+        }
+        for place in 0..self.prefabs.order().len() {
+            let prefab = self.prefabs.at(place).index();
+            self.recycle_down_to(
+                prefab,
+                self.prefabs[prefab].policy().most_live(),
+                store,
+                Location::caller(),
+            );
+        }
+        // That was no line of the caller's.
+        self.tables.callers.clear();
+        Ok(())
     }
 
     /// The objects of the prefab at `place` in the record that the pool has yet to store.
@@ -129,7 +156,9 @@ impl Ledger {
         let stored = Room::exactly(slot_count.max(self.tables.stock.len() + missing));
         let has_holes = !record.unloaded.is_empty();
         let has_timers = !record.timers.is_empty() || !record.paused.is_empty();
+        let policies = record.prefabs.iter().filter_map(|own| own.policy.as_ref());
         let options = Options::DEADLINES.when(has_timers) | Options::UNLOADED.when(has_holes);
+        let options = policies.map(PrefabState::options_of).fold(options, Options::with);
         let has_room = store.try_reserve(stored)
             && (!has_holes || self.slots.start_unloading().is_ok())
             && self.slots.try_reserve_for(&record.slots).is_ok()
@@ -155,7 +184,8 @@ impl Ledger {
 
     /// The part of a rewind that cannot fail.
     fn restore(&mut self, record: &Record, store: &mut dyn Store) {
-        let Record { slots, prefabs, unloaded, now, timers, paused, peak } = record;
+        let Record { slots, prefabs, unloaded, now, timers, paused, peak, lacks_policies: _ } =
+            record;
         self.loans.void();
         self.tables.clear(*now);
         self.slots.restore(slots, record.live(), record.suspended(), unloaded);
@@ -171,11 +201,11 @@ impl Ledger {
             self.sort_objects(store);
         }
         for (place, own) in prefabs.iter().enumerate() {
-            self.restore_prefab(record.prefab_at(place, &self.prefabs), own);
+            self.restore_prefab(record.prefab_at(place, &self.prefabs), record, own);
         }
         for prefab in self.prefabs.all() {
             if self.prefabs.is_dormant(prefab) {
-                self.restore_prefab(prefab, &PrefabRecord::default());
+                self.restore_prefab(prefab, record, &PrefabRecord::default());
             }
         }
         self.prefabs.set_totals(Totals::new(record.object_count(), *peak as usize));
@@ -183,13 +213,25 @@ impl Ledger {
         paused.iter().for_each(|&(slot, ticks)| self.tables.timers.pause(slot as usize, ticks));
     }
 
-    fn restore_prefab(&mut self, prefab: PrefabIndex, record: &PrefabRecord) {
-        let PrefabRecord { name: _, live, suspended, free, retired, peak, counters } = record;
+    fn restore_prefab(&mut self, prefab: PrefabIndex, record: &Record, own: &PrefabRecord) {
+        let PrefabRecord {
+            name: _,
+            live,
+            suspended,
+            free,
+            retired,
+            peak,
+            counters,
+            policy: _,
+            replacements,
+        } = own;
         let state = &mut self.prefabs[prefab];
+        state.set_policy(record.policy_in_play(own, state));
+        state.replacements = *replacements;
         state.set_peak(*peak as usize);
         state.counters = *counters;
         state.suspended = suspended.len();
-        state.free.reset(record.taken(), retired.len(), free.iter().copied());
+        state.free.reset(own.taken(), retired.len(), free.iter().copied());
         state.by_age = AgeOrder::EMPTY;
         if state.options().has(Options::AGE_ORDER) {
             live.iter()

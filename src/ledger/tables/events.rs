@@ -53,23 +53,14 @@ impl Events {
         self.queue.pop_front()
     }
 
-    pub(super) fn clear(&mut self) {
-        self.queue.clear();
-    }
-
     pub(crate) fn forget_last(&mut self) {
         self.queue.pop_back();
     }
 
-    /// Has no events, and the room that `source` has.
-    pub(super) fn reset_as(&mut self, source: &Self) {
+    pub(super) fn copy_from(&mut self, source: &Self) {
         self.capacity = source.capacity;
         self.queue.clear();
         self.queue.reserve_exact(source.queue.capacity());
-    }
-
-    pub(super) fn copy_from(&mut self, source: &Self) {
-        self.reset_as(source);
         self.queue.extend(&source.queue);
     }
 }

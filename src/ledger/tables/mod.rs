@@ -158,7 +158,7 @@ impl Tables {
         events.copy_from(&source.events);
     }
 
-    /// The same tables in use, with no slots.
+    /// The same tables in use, with no slots, and the same unread events.
     pub(super) fn emptied(&self) -> Self {
         let mut tables = Self {
             in_use: self.in_use,
@@ -166,12 +166,12 @@ impl Tables {
             stock: self.stock.emptied(),
             ..Self::new()
         };
-        tables.events.reset_as(&self.events);
+        tables.events.copy_from(&self.events);
         tables
     }
 
-    /// Forgets the objects, and sets the clock. It ends any visit and `advance`,
-    /// and drops the events. What is known of the stored objects stays.
+    /// Forgets the objects, and sets the clock. It ends any visit and `advance`.
+    /// The events stay, and so does what is known of the stored objects.
     pub(super) fn clear(&mut self, now: u64) {
         let Self {
             in_use: _,
@@ -183,12 +183,11 @@ impl Tables {
             visits,
             positions: _,
             callers,
-            events,
+            events: _,
         } = self;
         timers.reset(now);
         visits.end_all(*span);
         callers.clear();
-        events.clear();
     }
 
     pub(super) fn check(&self) {

@@ -343,7 +343,7 @@ pub enum Action {
         recipe: Option<Recipe>,
     },
     UseForeignId,
-    Restart(u8),
+    Restart(u8, Scope),
     Shrink(Scope),
     Unload(Scope),
     /// One in eight has another name, and one in eight a bad policy.

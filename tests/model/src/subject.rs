@@ -168,21 +168,21 @@ impl Subject<'_> {
         serde_json::from_slice(&bytes).unwrap()
     }
 
-    /// The part of a JSON save that belongs to the pool that has `prefabs`.
+    /// The ledger and the objects, in a JSON save, of the pool that has `prefabs`.
     pub fn state_in<'v>(&self, save: &'v mut Value, prefabs: &[usize]) -> Option<&'v mut Value> {
         let is_own = |name: &str| prefabs.iter().any(|&prefab| NAMES[prefab] == name);
         match (self, &mut save["state"]) {
             (Self::Single(_), state) => Some(state),
-            (_, pools) => {
-                let mut pools = pools.as_array_mut()?.iter_mut();
-                pools.find(|pool| pool[0].as_str().is_some_and(is_own)).map(|pool| &mut pool[1])
+            (_, state) => {
+                let mut pools = state[3].as_array_mut()?.iter_mut();
+                pools.find(|pool| pool[0]["prefabs"][0]["name"].as_str().is_some_and(is_own))
             }
         }
     }
 
-    /// The JSON save of the pool that `expected` models, unless it has no prefab.
+    /// The saved ledger of the pool that `expected` models, unless it has no prefab.
     pub fn state_of(&self, expected: &Expected) -> Option<Value> {
-        self.state_in(&mut self.to_json(), &expected.known).map(Value::take)
+        self.state_in(&mut self.to_json(), &expected.known).map(|state| state[0].take())
     }
 
     /// Returns whether the save was accepted.

@@ -22,7 +22,7 @@ fn a_multi_pool_survives_a_panic_at_every_point() {
         assert_eq!(pools.try_clone::<All>().unwrap().report(), pools.report());
         check_pool(pools.pool_mut().unwrap(), 4);
     };
-    let calls: [Call<MultiPool>; 11] = [
+    let calls: [Call<MultiPool>; 12] = [
         ("spawn_named", |pools| (0..8).for_each(|_| _ = pools.spawn_named("a", |_| trip()))),
         ("get_or_register", |pools| {
             _ = pools.get_or_register("c", |name| (trip(), hooked(name).prewarm(2)).1)
@@ -48,6 +48,10 @@ fn a_multi_pool_survives_a_panic_at_every_point() {
             pools.load(checkpoint).unwrap();
         }),
         ("trim", |pools| pools.trim(0)),
+        ("restart", |pools| {
+            pools.pool_mut::<[Bomb; 1]>().unwrap().prewarm(2).unwrap();
+            pools.restart("level 2");
+        }),
         ("copy", |pools| pools.try_clone_from::<All>(&pools.try_clone::<All>().unwrap()).unwrap()),
         ("restore", |pools| {
             let json = serde_json::to_string(&pools.snapshot::<All>().unwrap()).unwrap();

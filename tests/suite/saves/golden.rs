@@ -163,14 +163,62 @@ fn pools_of_format_3_load_and_play_on() {
 }
 
 #[test]
-fn an_arena_of_format_3_loads_and_plays_on() {
-    both_formats!("v3-arena", |save| {
-        let mut arena = Arena::<u32>::deserialize(save).unwrap();
+fn arenas_of_formats_3_and_4_load_and_play_on() {
+    let assert_reattaches = |mut arena: Arena<u32>| {
         assert_eq!([0; 2].map(|value| arena.insert(value)), [handle(3, 3), handle(4, 1)]);
         assert_eq!(
             [arena.reattach(worn_handle(), 1), arena.reattach(handle(2, 1), 2)],
             [Ok(()); 2]
         );
         assert!(arena.values().eq(&[1, 11, 2, 0, 0]));
+    };
+    both_formats!("v3-arena", |save| assert_reattaches(Arena::deserialize(save).unwrap()));
+    both_formats!("v4-arena", |save| assert_reattaches(Arena::deserialize(save).unwrap()));
+}
+
+/// It is the pool of format 3, with a policy that was set in play and a prefab that was replaced.
+fn assert_has_policy(pool: &mut Pool<u32>) {
+    let Policy { limit, when_full, lifetime, .. } =
+        pool.policy_of(pool.prefab("goblin").unwrap()).unwrap();
+    assert_eq!((limit, when_full, lifetime), (Some(9), WhenFull::RecycleOldest, Some(30)));
+    assert_eq!(pool.policy_of(pool.prefab("orc").unwrap()), Ok(Policy::default()));
+    assert_resumes(pool);
+}
+
+#[test]
+fn pools_of_format_4_load_and_play_on() {
+    type All = (char, u32);
+    let new_game = || {
+        let mut pools = MultiPool::new();
+        pools.register(numbers("goblin")).and(pools.register(numbers("orc"))).unwrap();
+        pools
+    };
+    let assert_is_in_the_cave = |mut pools: MultiPool| {
+        assert_has_policy(pools.pool_mut().unwrap());
+        let rune = pools.register(Prefab::new("rune", || 'a')).unwrap();
+        assert_eq!(pools.spawn(rune, |_| {}).unwrap().to_string(), "0v4118994315");
+    };
+    both_formats!("v4-pool", |save| {
+        let mut pools = new_game();
+        pools.pool_mut::<u32>().unwrap().restore(save).unwrap();
+        assert_has_policy(pools.pool_mut().unwrap());
+    });
+    both_formats!("v4-multi-pool", |save| {
+        let mut pools = new_game();
+        pools.restore::<All, _>(save).unwrap();
+        assert_is_in_the_cave(pools);
+    });
+    both_formats!("v4-multi-pool", |save| {
+        let mut pools = new_game();
+        pools.load(MultiCheckpoint::<All>::deserialize(save).unwrap()).unwrap();
+        assert_is_in_the_cave(pools);
+    });
+}
+
+#[test]
+fn a_side_table_of_format_4_loads() {
+    both_formats!("v4-side-table", |save| {
+        let table = SideTable::<u32, char>::deserialize(save).unwrap();
+        assert!(table.iter().eq([(handle(1, 3), &'a')]));
     });
 }

@@ -238,10 +238,10 @@ fn a_loaded_pool_is_warm_and_only_the_replaced_objects_run_hooks() {
     assert_eq!(log.take(), ["Released 2", "Released 1", "destroy 1", "destroy 2"]);
 
     let mut pool = Prefab::new("a", || 9).lifetime(1).build().unwrap();
-    pool.record_events(1).unwrap();
+    pool.record_events(2).unwrap();
     pool.restore(&save).unwrap();
     assert_eq!(allocations(|| _ = pool.spawn(|_| {})), 0);
-    assert_eq!((values(&pool), pool.drain_events().count()), (vec![1, 9], 1));
+    assert_eq!((values(&pool), pool.drain_events().count()), (vec![1, 9], 2));
 }
 
 #[test]
@@ -260,8 +260,8 @@ fn a_limit_that_was_lowered_since_the_save_holds() {
 /// Every slot of `pool`, none of them live, gets one more use.
 fn wear_out(pool: &mut Pool<u32>, origin: u32) {
     let mut save = json!(pool.snapshot());
-    save["state"]["slots"]["origin"] = origin.into();
-    save["state"]["slots"]["steps"].as_array_mut().unwrap().fill(json!((1_u32 << 31) - 2));
+    save["state"][0]["slots"]["origin"] = origin.into();
+    save["state"][0]["slots"]["steps"].as_array_mut().unwrap().fill(json!((1_u32 << 31) - 2));
     pool.restore(save).unwrap();
 }
 
@@ -305,7 +305,7 @@ fn an_arenas_slot_retires_after_its_last_use() {
 fn growth_steps_over_retired_slots_that_were_trimmed() {
     let mut pool = Pool::<u32>::default();
     let mut save = json!(pool.snapshot());
-    save["state"]["slots"]["steps"] = json!([1_u32 << 31, 2, 1_u32 << 31, 1_u32 << 31, 0]);
+    save["state"][0]["slots"]["steps"] = json!([1_u32 << 31, 2, 1_u32 << 31, 1_u32 << 31, 0]);
     pool.restore(save).unwrap();
     for (count, parked, retired) in [(0, 0, 0), (1, 1, 1), (2, 3, 3)] {
         pool.prewarm(count).unwrap();
@@ -361,7 +361,7 @@ fn a_save_must_name_every_archetype_and_may_skip_some() {
 
     let marker = pools.pool_mut().unwrap().spawn(|()| {}).unwrap();
     pools.restore::<Partial, _>(&mut postcard::Deserializer::from_bytes(&partial)).unwrap();
-    assert!(pools.contains(marker));
+    assert!(!pools.contains(marker));
 }
 
 #[test]

@@ -11,9 +11,10 @@ mod suspend;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use spawnpool::{Cause, HandleError, Policy, Prefab, Stats, WhenFull};
+use serde_json::json;
+use spawnpool::{Cause, HandleError, MultiPool, Policy, Prefab, Stats, WhenFull};
 
-pub use self::saves::slots_in;
+pub use self::saves::{Way, slots_in};
 use crate::ops::{NAMES, Recipe};
 use crate::probe::{self, Call, Hook};
 
@@ -55,7 +56,9 @@ impl Object {
 #[derive(Clone, Debug)]
 struct PrefabModel {
     recipe: Recipe,
-    policy: Policy,
+    /// The policy that was set in play.
+    tuned: Option<Policy>,
+    replacements: u64,
     registered_at: usize,
     /// The next to be used is at the front.
     parked: VecDeque<usize>,
@@ -65,13 +68,25 @@ struct PrefabModel {
 }
 
 impl PrefabModel {
-    fn new(recipe: Recipe, policy: Policy) -> Self {
+    fn new(recipe: Recipe) -> Self {
         let (parked, oldest_first, counts) = Default::default();
-        Self { recipe, policy, registered_at: 0, parked, oldest_first, counts }
+        Self {
+            recipe,
+            tuned: None,
+            replacements: 0,
+            registered_at: 0,
+            parked,
+            oldest_first,
+            counts,
+        }
     }
 
     fn emptied(&self) -> Self {
-        Self { registered_at: self.registered_at, ..Self::new(self.recipe, self.policy) }
+        Self { registered_at: self.registered_at, ..Self::new(self.recipe) }
+    }
+
+    fn policy(&self) -> Policy {
+        self.tuned.unwrap_or(self.recipe.policy())
     }
 }
 
@@ -90,6 +105,8 @@ pub struct Expected {
     /// In the order in which they were first registered.
     pub known: Vec<usize>,
     states: BTreeMap<usize, PrefabModel>,
+    /// What its multi-pool mixes into its name.
+    pub seed: u32,
     pub origin: u32,
     /// The spawns and releases of each slot that ever existed.
     pub steps: Vec<u32>,
@@ -122,8 +139,14 @@ pub fn first_handle_of(name: &str) -> u64 {
     Prefab::new(name, || ()).build().unwrap().spawn(|()| {}).unwrap().to_bits()
 }
 
-fn origin_of(name: &str) -> u32 {
-    (first_handle_of(name) >> 32) as u32 - 1
+/// Where a pool called `name` starts its generations, in a multi-pool whose save has `seed`.
+pub fn origin_of(seed: u32, name: &str) -> u32 {
+    let mut pools = MultiPool::new();
+    if seed != 0 {
+        pools.restore::<((),), _>(json!({"format_version": 4, "state": [0, seed, 0, []]})).unwrap();
+    }
+    let prefab = pools.register(Prefab::new(name, || ())).unwrap();
+    (pools.spawn(prefab, |()| {}).unwrap().to_bits() >> 32) as u32 - 1
 }
 
 impl Expected {
@@ -132,7 +155,7 @@ impl Expected {
     }
 
     pub fn policy(&self, prefab: usize) -> Policy {
-        self.states[&prefab].policy
+        self.states[&prefab].policy()
     }
 
     /// A prefab's live slots, if it keeps age order.
@@ -172,14 +195,19 @@ impl Expected {
         if self.taken(prefab) - recyclable > limit {
             return false;
         }
+        self.wake(prefab);
         if self.oldest_first(prefab).is_none() {
             self.state(prefab).oldest_first.sort_unstable();
         }
-        while self.taken(prefab) > limit {
+        self.state(prefab).tuned = Some(policy);
+        self.recycle_surplus(prefab);
+        true
+    }
+
+    fn recycle_surplus(&mut self, prefab: usize) {
+        while self.policy(prefab).limit.is_some_and(|limit| self.taken(prefab) > limit) {
             self.recycle(self.states[&prefab].oldest_first[0]);
         }
-        self.state(prefab).policy = policy;
-        true
     }
 
     fn state(&mut self, prefab: usize) -> &mut PrefabModel {
@@ -195,6 +223,10 @@ impl Expected {
 
     pub fn registered_at(&self, prefab: usize) -> usize {
         self.states[&prefab].registered_at
+    }
+
+    pub fn renumber(&mut self, prefab: usize) {
+        self.state(prefab).registered_at = probe::next_turn();
     }
 
     pub fn handle(&self, slot: usize) -> u64 {
@@ -254,7 +286,7 @@ impl Expected {
         if !self.known.contains(&prefab) {
             self.known.push(prefab);
         }
-        self.states.insert(prefab, PrefabModel::new(recipe, recipe.policy()));
+        self.states.insert(prefab, PrefabModel::new(recipe));
         self.wake(prefab);
     }
 
@@ -264,10 +296,10 @@ impl Expected {
         }
         if self.prefabs.is_empty() && self.steps.is_empty() {
             self.now = 0;
-            self.origin = origin_of(NAMES[prefab]);
+            self.origin = origin_of(self.seed, NAMES[prefab]);
         }
         self.prefabs.push(prefab);
-        self.state(prefab).registered_at = probe::next_turn();
+        self.renumber(prefab);
         self.build(prefab, self.policy(prefab).prewarm);
     }
 
@@ -347,14 +379,22 @@ impl Expected {
         self.call(Hook::Release(cause), prefab, self.objects[slot].value);
     }
 
-    pub fn restart(&mut self, name: &str) {
+    pub fn restart_under_seed(&mut self, seed: u32) {
+        self.seed = seed;
+        if let Some(&first) = self.prefabs.first() {
+            self.restart(origin_of(seed, NAMES[first]));
+        }
+        self.loans.clear();
+    }
+
+    pub fn restart(&mut self, origin: u32) {
         self.lines = Lines::default();
         self.release_all(None);
-        if self.origin == origin_of(name) {
+        if self.origin == origin {
             self.lines = Lines::default();
         }
         self.loans.clear();
-        self.origin = origin_of(name);
+        self.origin = origin;
         self.issued.clear();
         self.ever_issued.clear();
 

@@ -219,7 +219,9 @@ impl Expected {
             }
         }
         self.state(prefab).recipe = recipe;
-        self.state(prefab).policy = recipe.policy();
+        self.state(prefab).tuned = None;
+        let replacements = &mut self.state(prefab).replacements;
+        *replacements = (*replacements + 1).min(u32::MAX.into());
         self.build(prefab, recipe.policy().prewarm);
         self.adopt(state);
         self.has_leftovers |= self.has_unloaded();

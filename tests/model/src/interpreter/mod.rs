@@ -33,6 +33,8 @@ struct World {
     prefabs: Vec<usize>,
     /// Whether a multi-pool has its new pools record their callers.
     records_callers: bool,
+    /// What a multi-pool mixes into the names of its pools.
+    seed: u32,
 }
 
 impl World {
@@ -187,11 +189,8 @@ impl<'a> Run<'a> {
                 lazily,
                 recipe.unwrap_or(self.setup.recipe(prefab)),
             ),
-            Action::Restart(name) => {
-                let name = NAMES[usize::from(name) % NAMES.len()];
-                subject.pool::<A>().restart(name);
-                self.expected(A).restart(name);
-                self.restarts[A] += 1;
+            Action::Restart(name, scope) => {
+                self.restart::<A>(subject, NAMES[usize::from(name) % NAMES.len()], scope)
             }
             Action::Shrink(scope) => self.shrink::<A>(subject, scope),
             Action::Unload(scope) => self.unload::<A>(subject, prefab, scope),
@@ -296,6 +295,7 @@ impl<'a> Run<'a> {
         let is_new = !self.world.pools.contains_key(&archetype);
         let pool = self.world.pools.entry(archetype).or_default();
         pool.records_callers |= is_new && self.world.records_callers;
+        pool.seed = self.world.seed;
         pool.register(prefab, recipe);
         if !self.world.prefabs.contains(&prefab) {
             self.world.prefabs.push(prefab);

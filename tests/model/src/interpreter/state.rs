@@ -1,8 +1,8 @@
 //! The operations that replace a container's whole state.
 
 use super::{Run, World};
-use crate::expected::{Expected, RETIRED};
-use crate::ops::{Format, NAMES};
+use crate::expected::{Expected, RETIRED, Way, origin_of};
+use crate::ops::{Format, NAMES, Scope};
 use crate::probe;
 use crate::subject::{Save, Subject};
 
@@ -18,6 +18,12 @@ impl World {
             .for_each(|o| o.is_queued = false);
         copy
     }
+}
+
+/// Where the container lists each prefab.
+fn places_in(subject: &Subject<'_>) -> impl Fn(&usize) -> Option<usize> + use<> {
+    let rows = subject.report().rows;
+    move |&prefab| rows.iter().position(|row| *row.prefab == *NAMES[prefab])
 }
 
 impl Run<'_> {
@@ -49,26 +55,38 @@ impl Run<'_> {
 
     fn restore(&mut self, subject: &mut Subject<'_>, save: &Save, saved: &World) {
         let was_accepted = subject.load(save);
-        self.replace_state(subject, was_accepted, saved, Expected::restored);
+        self.replace_state(subject, was_accepted, saved, Way::Load);
     }
 
-    /// Checks whether a state was accepted, and has each pool of the model `take` it on if so.
+    /// Checks whether a state was accepted, and has each pool of the model take it on if so.
     fn replace_state(
         &mut self,
         subject: &Subject<'_>,
         was_accepted: bool,
         saved: &World,
-        take: fn(&Expected, Option<&Expected>) -> Expected,
+        way: Way,
     ) {
         let fits = |(archetype, saved): (&usize, &Expected)| {
             saved.prefabs.is_empty()
-                || self.world.pools.get(archetype).is_some_and(|pool| pool.can_load(saved))
+                || self
+                    .world
+                    .pools
+                    .get(archetype)
+                    .unwrap_or(&Expected::default())
+                    .can_take(saved, way)
         };
         assert_eq!(was_accepted, saved.pools.iter().all(fits));
+        let place = places_in(subject);
         if was_accepted {
             for (archetype, pool) in &mut self.world.pools {
-                *pool = take(pool, saved.pools.get(archetype));
+                let saved_pool = saved.pools.get(archetype);
+                pool.seed = saved.seed;
+                *pool = match way {
+                    Way::Rewind => pool.rewound(saved_pool),
+                    Way::Load => pool.restored(saved_pool, &place),
+                };
             }
+            self.world.seed = saved.seed;
             self.adopt_order(subject);
             self.visits.clear();
         }
@@ -76,9 +94,16 @@ impl Run<'_> {
 
     /// A checkpoint may be of a pool with another past, whose prefabs only have to match by name.
     fn adopt_order(&mut self, subject: &Subject<'_>) {
-        let rows = subject.report().rows;
-        let place = |&prefab: &usize| rows.iter().position(|row| *row.prefab == *NAMES[prefab]);
-        self.world.pools.values_mut().for_each(|pool| pool.prefabs.sort_by_key(place));
+        let place = places_in(subject);
+        self.world.pools.values_mut().for_each(|pool| pool.prefabs.sort_by_key(&place));
+        for prefab in subject
+            .report()
+            .rows
+            .iter()
+            .filter_map(|row| NAMES.iter().position(|name| **name == *row.prefab))
+        {
+            self.expected(self.archetype_of(prefab)).renumber(prefab);
+        }
     }
 
     pub(super) fn take_checkpoint(&mut self, subject: &Subject<'_>, reuse: bool) {
@@ -96,7 +121,7 @@ impl Run<'_> {
     pub(super) fn rewind(&mut self, subject: &mut Subject<'_>) {
         let Some((taken, saved)) = self.checkpoint.clone() else { return };
         let was_accepted = subject.rewind(&taken);
-        self.replace_state(subject, was_accepted, &saved, Expected::rewound);
+        self.replace_state(subject, was_accepted, &saved, Way::Rewind);
 
         // A checkpoint lists objects by age or by slot as their policy has it, and prefabs in order.
         let layout = |world: &World| {
@@ -114,7 +139,25 @@ impl Run<'_> {
         let Some((taken, saved)) = self.checkpoint.clone() else { return };
         let taken = format.map_or_else(|| taken.clone(), |format| taken.through(format));
         let was_accepted = subject.load_checkpoint(taken);
-        self.replace_state(subject, was_accepted, &saved, Expected::restored);
+        self.replace_state(subject, was_accepted, &saved, Way::Load);
+    }
+
+    pub(super) fn restart<const A: usize>(
+        &mut self,
+        subject: &mut Subject<'_>,
+        name: &str,
+        scope: Scope,
+    ) {
+        if let (Subject::Multi(pools), Scope::AllPools) = (&mut *subject, scope) {
+            pools.restart(name);
+            self.world.seed = subject.to_json()["state"][1].as_u64().unwrap() as u32;
+            self.world.pools.values_mut().for_each(|pool| pool.restart_under_seed(self.world.seed));
+            self.restarts = self.restarts.map(|restarts| restarts + 1);
+        } else {
+            subject.pool::<A>().restart(name);
+            self.expected(A).restart(origin_of(0, name));
+            self.restarts[A] += 1;
+        }
     }
 
     pub(super) fn age(
@@ -144,7 +187,7 @@ impl Run<'_> {
             }
         }
         let mut save = subject.to_json();
-        subject.state_in(&mut save, &pool.known).unwrap()["slots"]["steps"] =
+        subject.state_in(&mut save, &pool.known).unwrap()[0]["slots"]["steps"] =
             pool.steps.clone().into();
         self.restore(subject, &Save::json(&save), &aged);
     }
@@ -155,9 +198,18 @@ impl Run<'_> {
         let accepted = subject.load(save);
         if accepted {
             let mut claimed = subject.to_json();
+            if let Subject::Multi(_) = subject {
+                self.world.seed = claimed["state"][1].as_u64().unwrap() as u32;
+            }
             for pool in self.world.pools.values_mut() {
+                pool.seed = self.world.seed;
                 *pool = pool.read(subject.state_in(&mut claimed, &pool.known).as_deref());
             }
+            subject.pool::<0>().drain_events().for_each(drop);
+            if self.world.pools.contains_key(&1) {
+                subject.pool::<1>().drain_events().for_each(drop);
+            }
+            self.adopt_order(subject);
             probe::take_calls();
         }
         self.check(subject, usize::MAX);

@@ -1,0 +1,161 @@
+//! A pool's bookkeeping in a save, and the check that it agrees with itself. None of it depends on
+//! the type of the objects, so it is compiled once.
+
+use alloc::collections::BTreeSet;
+use alloc::format;
+use alloc::string::ToString;
+
+use super::audit::{Damage, State};
+use crate::ledger::record::{PrefabRecord, Record};
+use crate::support::text::Quoted;
+
+/// The form of a list of slots and ticks.
+pub(crate) mod timers {
+    use alloc::vec::Vec;
+
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    use crate::save::scalars::Tick;
+
+    pub(crate) fn serialize<S: Serializer>(
+        timers: &[(u32, u64)],
+        to: S,
+    ) -> Result<S::Ok, S::Error> {
+        to.collect_seq(timers.iter().map(|&(slot, tick)| (slot, Tick(tick))))
+    }
+
+    pub(crate) fn deserialize<'de, D: Deserializer<'de>>(
+        from: D,
+    ) -> Result<Vec<(u32, u64)>, D::Error> {
+        let timers = Vec::<(u32, Tick)>::deserialize(from)?;
+        Ok(timers.into_iter().map(|(slot, Tick(tick))| (slot, tick)).collect())
+    }
+}
+
+/// The form of the clock.
+pub(crate) mod tick {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use crate::save::scalars::Tick;
+
+    pub(crate) fn serialize<S: Serializer>(tick: &u64, to: S) -> Result<S::Ok, S::Error> {
+        Tick(*tick).serialize(to)
+    }
+
+    pub(crate) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<u64, D::Error> {
+        Tick::deserialize(from).map(|Tick(tick)| tick)
+    }
+}
+
+/// The form of a policy that was set in play. Unlike a policy's own, it has no defaults, and its
+/// lifetime survives a reader that holds numbers as doubles.
+pub(crate) mod policy {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    use crate::prefab::{Policy, WhenFull};
+    use crate::save::scalars::Tick;
+
+    #[derive(Serialize, Deserialize)]
+    #[serde(rename = "Policy", deny_unknown_fields)]
+    struct Saved {
+        prewarm: usize,
+        grow_by: usize,
+        limit: Option<usize>,
+        when_full: WhenFull,
+        lifetime: Option<Tick>,
+    }
+
+    pub(crate) fn serialize<S: Serializer>(
+        policy: &Option<Policy>,
+        to: S,
+    ) -> Result<S::Ok, S::Error> {
+        let saved = policy.map(|Policy { prewarm, grow_by, limit, when_full, lifetime }| Saved {
+            prewarm,
+            grow_by,
+            limit,
+            when_full,
+            lifetime: lifetime.map(Tick),
+        });
+        saved.serialize(to)
+    }
+
+    pub(crate) fn deserialize<'de, D: Deserializer<'de>>(
+        from: D,
+    ) -> Result<Option<Policy>, D::Error> {
+        Ok(Option::deserialize(from)?.map(
+            |Saved { prewarm, grow_by, limit, when_full, lifetime }| Policy {
+                prewarm,
+                grow_by,
+                limit,
+                when_full,
+                lifetime: lifetime.map(|Tick(tick)| tick),
+            },
+        ))
+    }
+}
+
+impl PrefabRecord {
+    fn audit(&self, pool_peak: u32) -> Result<(), Damage> {
+        // Limits and peaks count the suspended objects as live.
+        let (name, live, peak) = (Quoted(&self.name), self.taken(), self.peak);
+        if live > peak as usize || peak > pool_peak {
+            return Err(format!(
+                "counts disagree: prefab {name} has {live} live objects and a peak of {peak}, \
+                 and its pool has a peak of {pool_peak}"
+            ));
+        }
+        if !self.suspended.is_sorted() {
+            return Err(format!("the suspended slots of prefab {name} are out of order"));
+        }
+        self.policy.map_or(Ok(()), |policy| policy.check(&self.name)).map_err(|why| why.to_string())
+    }
+
+    fn listed(&self) -> impl Iterator<Item = (u32, State)> {
+        let lists = [
+            (&self.live, State::Live),
+            (&self.free, State::Free),
+            (&self.retired, State::Retired),
+            (&self.suspended, State::Held),
+        ];
+        lists.into_iter().flat_map(|(slots, state)| slots.iter().map(move |&slot| (slot, state)))
+    }
+}
+
+impl Record {
+    /// Checks a record that was saved with that many `objects`.
+    pub(crate) fn audit(&self, objects: usize) -> Result<(), Damage> {
+        let mut names = BTreeSet::new();
+        for prefab in &self.prefabs {
+            if !names.insert(&prefab.name) {
+                return Err(format!("prefab {} is listed twice", Quoted(&prefab.name)));
+            }
+            prefab.audit(self.peak)?;
+        }
+        let listed = self.prefabs.iter().flat_map(PrefabRecord::listed);
+        self.slots.audit(listed.chain(self.unloaded.iter().map(|&slot| (slot, State::Free))))?;
+
+        let (live, peak) = (self.object_count(), self.peak);
+        if live > peak as usize {
+            return Err(format!("counts disagree: {live} live objects, but a peak of {peak}"));
+        }
+        if live != objects {
+            return Err(format!("counts disagree: {live} slots in use, but {objects} objects"));
+        }
+        self.audit_timers()
+    }
+
+    fn audit_timers(&self) -> Result<(), Damage> {
+        for &(slot, _) in &self.timers {
+            if self.slots.state(slot)? != State::Live {
+                return Err(format!("slot {slot} has a timer, but is not live"));
+            }
+        }
+        let suspended = BTreeSet::from_iter(self.suspended());
+        if let Some((slot, _)) = self.paused.iter().find(|(slot, _)| !suspended.contains(slot)) {
+            return Err(format!("slot {slot} has a paused timer, but is not suspended"));
+        }
+        let mut timed = BTreeSet::new();
+        let repeated = self.timers.iter().chain(&self.paused).find(|(slot, _)| !timed.insert(slot));
+        repeated.map_or(Ok(()), |(slot, _)| Err(format!("slot {slot} has two timers")))
+    }
+}
