@@ -6,6 +6,8 @@ use std::io::Read;
 use std::path::Path;
 use std::process::ExitCode;
 
+use serde::de::DeserializeOwned;
+
 pub type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const LARGEST_FILE_MIB: u64 = 16;
@@ -18,9 +20,21 @@ pub fn read<T>(path: &Path, parse: impl FnOnce(&str) -> Result<T>) -> Result<T> 
             return Err(format!("the file is larger than {LARGEST_FILE_MIB} MiB").into());
         }
         // This honours a byte-order mark, and so reads UTF-16 too.
-        parse(&encoding_rs::UTF_8.decode(&bytes).0)
+        let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+        if is_malformed {
+            return Err(format!("the file is not {}: save it as UTF-8", encoding.name()).into());
+        }
+        parse(&text)
     };
     read_and_parse().map_err(|error| format!("{}: {error}", path.display()).into())
+}
+
+/// Parses JSON. An error names the key whose value is wrong.
+pub fn from_json<T: DeserializeOwned>(json: &str) -> Result<T> {
+    let mut input = serde_json::Deserializer::from_str(json);
+    let value = serde_path_to_error::deserialize(&mut input)?;
+    input.end()?;
+    Ok(value)
 }
 
 /// One line of text from a file, with nothing in it that could steer a terminal.

@@ -49,7 +49,7 @@ pub struct Chart {
 
 impl Chart {
     pub fn parse(json: &str, sample_rate: u32) -> Result<Self> {
-        let file: ChartFile = serde_json::from_str(json)?;
+        let file: ChartFile = common::from_json(json)?;
         if file.beats_per_minute <= 0.0 {
             return Err(format!("BPM is {}, and must be above 0", file.beats_per_minute).into());
         }

@@ -147,10 +147,30 @@ mod tests {
     }
 
     #[test]
+    fn a_chart_in_a_legacy_encoding_is_refused() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        for (title, encoding) in
+            [("Café", encoding_rs::WINDOWS_1252), ("桜", encoding_rs::SHIFT_JIS)]
+        {
+            let chart = DEFAULT_CHART.replace("First Steps", title);
+            let read = |bytes: &[u8]| {
+                std::fs::write(&file, bytes).unwrap();
+                common::read(file.path(), |json| Chart::parse(json, 1000)).map(|chart| chart.name)
+            };
+            assert_eq!(read(chart.as_bytes()).unwrap(), title);
+            assert!(
+                read(&encoding.encode(&chart).0).unwrap_err().to_string().contains("is not UTF-8")
+            );
+        }
+    }
+
+    #[test]
     fn bad_charts_are_named() {
         for (header, note, expected) in [
             (r#""maxBlock": 2, "BPM": 0, "offset": 0"#, "", "BPM is 0"),
             (r#""maxBlock": 201, "BPM": 1, "offset": 0"#, "", "maxBlock is 201"),
+            (r#""maxBlock": 4.0, "BPM": 1, "offset": 0"#, "", "maxBlock: invalid type"),
+            (HEADER, r#"{"LPB": 1, "num": "8", "block": 0}"#, "notes[0].num: invalid type"),
             (HEADER, r#"{"LPB": 0, "num": 1, "block": 0}"#, "note 1: LPB is 0"),
             (HEADER, r#"{"LPB": 1, "num": 1, "block": 200}"#, "lane (block) 200 is out of range"),
             (HEADER, r#"{"LPB": 1, "num": 1, "block": -1}"#, "lane (block) -1 is out of range"),

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use serde::Deserialize;
-use spawnpool::{Policy, Pool, Prefab, PrefabId};
+use spawnpool::{Policy, Pool, Prefab, PrefabId, WhenFull};
 
 use common::Result;
 
@@ -15,40 +15,47 @@ const LARGEST_POOL: usize = 100_000;
 pub struct Policies {
     monster: Policy,
     corpse: Policy,
-    /// What takes over half-way through the game.
-    later: Option<Box<Policies>>,
+    #[serde(default)]
+    later: Later,
+}
+
+/// What takes over half-way through the game.
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Later {
+    monster: Option<Policy>,
+    corpse: Option<Policy>,
 }
 
 impl Policies {
     pub fn parse(toml: &str) -> Result<Self> {
         let policies: Self = toml::from_str(toml)?;
-        policies.check_sizes("")?;
-        if let Some(later) = &policies.later {
-            later.check_sizes("later.")?;
-            if later.later.is_some() {
-                return Err("later.later: the policies change only once".into());
-            }
+        let Self { monster, corpse, later } = &policies;
+        for (table, policy) in [
+            ("monster", Some(*monster)),
+            ("corpse", Some(*corpse)),
+            ("later.monster", later.monster),
+            ("later.corpse", later.corpse),
+        ] {
+            policy.map_or(Ok(()), |policy| check(table, policy))?;
         }
         Ok(policies)
     }
+}
 
-    fn check_sizes(&self, table: &str) -> Result<()> {
-        for (name, policy) in [("monster", self.monster), ("corpse", self.corpse)] {
-            for (key, size) in [
-                ("prewarm", policy.prewarm),
-                ("grow_by", policy.grow_by),
-                ("limit", policy.limit.unwrap_or(0)),
-            ] {
-                if size > LARGEST_POOL {
-                    return Err(format!(
-                        "{table}{name}.{key}: {size} is above this game's most of {LARGEST_POOL}"
-                    )
-                    .into());
-                }
-            }
+fn check(table: &str, policy: Policy) -> Result<()> {
+    let Policy { prewarm, grow_by, limit, .. } = policy;
+    for (key, size) in [("prewarm", prewarm), ("grow_by", grow_by), ("limit", limit.unwrap_or(0))] {
+        if size > LARGEST_POOL {
+            return Err(format!(
+                "{table}.{key}: {size} is above this game's most of {LARGEST_POOL}"
+            )
+            .into());
         }
-        Ok(())
     }
+    // A pool of nothing tries the policy out, so that a bad one is found before the game starts.
+    Prefab::new(table, || ()).policy(policy).build()?;
+    Ok(())
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -74,14 +81,16 @@ pub struct Actor {
 pub struct Dungeon {
     pub actors: Pool<Actor>,
     corpse: PrefabId<Actor>,
-    later: Option<Box<Policies>>,
+    later: Later,
     rng: Rng,
 }
 
 impl Dungeon {
     pub fn new(policies: Policies, seed: u64) -> Result<Self> {
         let prefab = |name, policy| {
-            Prefab::reusing(name, |_| Actor { scale: 1.0, ..Actor::default() }).policy(policy)
+            let new = |_: &mut Actor| Actor { scale: 1.0, ..Actor::default() };
+            // A later policy may recycle, and must then know the oldest.
+            Prefab::reusing(name, new).policy(policy).keep_age_order()
         };
         let mut actors = prefab("monster", policies.monster).build()?;
         let corpse = actors.register(prefab("corpse", policies.corpse))?;
@@ -91,9 +100,16 @@ impl Dungeon {
 
     /// Takes on the later policies, as a game does when a designer's file is reloaded.
     pub fn descend(&mut self) -> Result<()> {
-        let Some(later) = self.later.take() else { return Ok(()) };
-        self.actors.set_policy(self.actors.prefab("monster")?, later.monster)?;
-        self.actors.set_policy(self.corpse, later.corpse)?;
+        for (name, later) in [("monster", self.later.monster), ("corpse", self.later.corpse)] {
+            let (id, Some(policy)) = (self.actors.prefab(name)?, later) else { continue };
+            // A limit that rejects cannot be set below the live count, so recycle down to it first.
+            if policy.limit.is_some() {
+                let mut culling = policy;
+                culling.when_full = WhenFull::RecycleOldest;
+                self.actors.set_policy(id, culling)?;
+            }
+            self.actors.set_policy(id, policy)?;
+        }
         self.actors.shrink();
         Ok(self.actors.refill()?)
     }

@@ -36,9 +36,7 @@ fn run(options: &Options) -> common::Result<()> {
     let mut renderer = Renderer::default();
     for turn in 0..options.turns {
         if turn == options.turns / 2 {
-            dungeon
-                .descend()
-                .map_err(|error| format!("turn {turn}, the later policies: {error}"))?;
+            dungeon.descend()?;
         }
         dungeon.take_turn();
         renderer.follow(&mut dungeon.actors);
@@ -92,11 +90,27 @@ mod tests {
     }
 
     #[test]
+    fn one_later_table_may_bring_any_limit() {
+        for when_full in ["reject", "recycle_oldest"] {
+            let toml = format!(
+                "[monster]\n[corpse]\nlimit = 7\n[later.monster]\nlimit = 2\nwhen_full = '{when_full}'"
+            );
+            let mut dungeon = Dungeon::new(Policies::parse(&toml).unwrap(), 1).unwrap();
+            (0..50).for_each(|_| dungeon.take_turn());
+            dungeon.descend().unwrap();
+            let rows = dungeon.actors.report().rows;
+            assert_eq!((rows[0].stats.live, rows[1].policy.limit), (2, Some(7)));
+        }
+    }
+
+    #[test]
     fn bad_policies_are_named() {
         for (monster, expected) in [
             ("prewram = 1", "unknown field `prewram`"),
             ("prewarm = 4000000000", "4000000000 is above"),
-            ("[later.corpse]\n[later.monster]\nlimit = 100001", "later.monster.limit: 100001"),
+            ("[later.monster]\nlimit = 100001", "later.monster.limit: 100001"),
+            ("[later.corpse]\ngrow_by = 0", r#""later.corpse": grow_by is 0"#),
+            ("[later.later.corpse]", "unknown field `later`"),
             ("prewarm = 9\nlimit = 8", "above its limit of 8"),
         ] {
             let toml = format!("[corpse]\n[monster]\n{monster}");
