@@ -1,13 +1,11 @@
 //! Counts instructions and allocations, which unlike times are the same in every run. It needs valgrind.
-//!
-//! It runs itself under callgrind once for each row, and counts only what happens inside `counted`.
 
 use std::hint::black_box;
-use std::process::Command;
 
 use slotmap::{DefaultKey, SlotMap};
 use spawnpool::{Arena, Pool, Prefab, Reuse};
 use support::battle::{Armies, Battle, OnNanos, Side};
+use support::callgrind::{asked_row, counted, instructions_for_each_object};
 use support::objects::{Birth, Plain};
 use support::pools::ThreePrefabs;
 use support::rounds::median;
@@ -17,14 +15,6 @@ use support::{game, wave};
 
 const SIZE: usize = 10_000;
 const FRAMES: usize = 100;
-const ROW_VARIABLE: &str = "SPAWNPOOL_COUNTED_ROW";
-
-#[inline(never)]
-fn counted(work: &mut dyn FnMut()) {
-    black_box(work)();
-    // Keeps the call from being a jump, after which callgrind would not see it return.
-    black_box(());
-}
 
 /// Runs `work`, and counts it only if asked.
 fn count_if(is_counted: bool, work: &mut dyn FnMut()) {
@@ -150,25 +140,8 @@ const ROWS: &[Row] = &[
     ("battle: a step of `for_each_mut`", || battle::<1>(steady(), Part::ForEach)),
 ];
 
-fn instructions_for_each_object(row: usize) -> f64 {
-    let profile = format!("{}/counts-{row}.callgrind", env!("CARGO_TARGET_TMPDIR"));
-    let output = Command::new("valgrind")
-        .args(["--tool=callgrind", "--toggle-collect=counts::counted"])
-        .arg(format!("--callgrind-out-file={profile}"))
-        .arg(std::env::current_exe().unwrap())
-        .env(ROW_VARIABLE, row.to_string())
-        .output()
-        .expect("this benchmark needs valgrind");
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    let objects: f64 = String::from_utf8_lossy(&output.stdout).trim().parse().unwrap();
-    let profile = std::fs::read_to_string(profile).unwrap();
-    let total = profile.lines().find_map(|line| line.strip_prefix("totals: ")).unwrap();
-    total.parse::<f64>().unwrap() / objects
-}
-
 fn main() {
-    if let Ok(row) = std::env::var(ROW_VARIABLE) {
-        let row: usize = row.parse().unwrap();
+    if let Some(row) = asked_row() {
         let objects =
             ROWS.get(row).map_or_else(|| game_frames(row - ROWS.len()), |(_, work)| work());
         return println!("{objects}");
@@ -177,7 +150,10 @@ fn main() {
     let games = game::CONTENDERS.map(|(name, _)| format!("game: {name}"));
     let names = ROWS.iter().map(|(name, _)| name.to_string()).chain(games);
     for (row, name) in names.enumerate().filter(|(_, name)| is_chosen(name)) {
-        println!("| {name} | {:.1} |", instructions_for_each_object(row));
+        println!(
+            "| {name} | {:.1} |",
+            instructions_for_each_object(env!("CARGO_TARGET_TMPDIR"), row)
+        );
     }
     if is_chosen("wave") {
         println!("\n| a wave | allocations in the median frame | in the worst |\n|---|--:|--:|");

@@ -5,7 +5,7 @@ use core::fmt;
 use core::panic::Location;
 
 use crate::error::{PrefabError, QueueError};
-use crate::handle::{Handle, RawHandle};
+use crate::handle::{Handle, MAX_SLOTS, RawHandle};
 use crate::ledger::{Abort, Caller, Repaid, Share};
 use crate::pool::Pool;
 use crate::pool::spawn::infallible;
@@ -24,7 +24,7 @@ use crate::support::unwind::undo_on_panic;
 /// | the share is used up | [`spawn`](Self::spawn) fails, and the spawn is counted as rejected when the queue is applied |
 /// | the prefab is at its limit when the spawn is applied | it recycles or rejects, as for any spawn; a rejected handle never becomes live |
 /// | two jobs release one object | the second release does nothing |
-/// | an open queue is dropped or opened again, as after a panic in its job | what it recorded is discarded; its slots come back, and its handles never become live |
+/// | an open queue is dropped or opened again, as after a panic in its job | what it recorded is discarded; its slots come back, and its handles never become live; opening it again counts its spawns as rejected |
 /// | the pool spawns, releases, advances, trims, shrinks or unloads while queues are open | the shares are not touched |
 /// | `spawn_at` asks for a slot of a share | it gets the slot, and the queue's spawn there is rejected |
 /// | it is copied or saved | the copy is as if the queues had been dropped |
@@ -84,7 +84,7 @@ impl<T, M> Queue<T, M> {
     ///
     /// # Panics
     ///
-    /// As `Vec::with_capacity`.
+    /// `spawns` is more than a pool has slots, or the allocator refuses the room.
     ///
     /// # Examples
     ///
@@ -95,15 +95,15 @@ impl<T, M> Queue<T, M> {
     /// # Ok::<(), spawnpool::PrefabError>(())
     /// ```
     #[must_use]
+    #[track_caller]
     pub fn new(prefab: PrefabId<T>, spawns: usize, releases: usize) -> Self {
-        Self {
-            prefab,
-            share: Share::new(spawns),
-            commands: VecDeque::with_capacity(spawns.saturating_add(releases)),
-            most_releases: releases,
-            releases: 0,
-            overdrawn: 0,
-        }
+        assert!(spawns <= MAX_SLOTS, "a share of {spawns} is more than a pool's {MAX_SLOTS} slots");
+        let mut commands = VecDeque::new();
+        let room = commands.try_reserve_exact(spawns.saturating_add(releases));
+        let Ok(share) = room.and_then(|()| Share::new(spawns)) else {
+            panic!("there is no memory for a queue of {spawns} spawns and {releases} releases");
+        };
+        Self { prefab, share, commands, most_releases: releases, releases: 0, overdrawn: 0 }
     }
 
     /// Records a spawn, and returns the handle that the object will have. Until the queue is
@@ -206,7 +206,8 @@ impl<T, M> fmt::Debug for Queue<T, M> {
 ///
 /// [`Queue`] has an example, and the result of each thing that can go wrong.
 impl<T> Pool<T> {
-    /// Gives each queue its share of handles, in order. One that is open already is emptied first.
+    /// Gives each queue its share of handles, in order. One that is open already is emptied first, and
+    /// its spawns are counted in [`Stats::rejected`](crate::Stats::rejected).
     ///
     /// Each handle of a share reserves a parked object, which does not count toward a limit. These
     /// objects are built in addition to the prewarm size, by the first call and by the first call after
@@ -233,7 +234,11 @@ impl<T> Pool<T> {
     /// ```
     pub fn open_queues<M>(&mut self, queues: &mut [Queue<T, M>]) -> Result<(), PrefabError> {
         queues.iter().try_for_each(|queue| self.index_of(queue.prefab).map(drop))?;
-        queues.iter_mut().for_each(Queue::reset);
+        for queue in &mut *queues {
+            let discarded = queue.promised().count().saturating_add(queue.overdrawn);
+            self.ledger_mut().reject_unapplied(&queue.share, discarded);
+            queue.reset();
+        }
         self.ledger_mut().end_abandoned_loans();
         for queue in queues {
             let prefab = self.index_of(queue.prefab)?;

@@ -2,9 +2,11 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
-use std::iter;
+use std::{iter, panic};
 
-use spawnpool::{Arena, Pool, Prefab, PrefabError, Queue, SideTable, WhenFull};
+use spawnpool::{
+    Arena, Handle, Pool, Prefab, PrefabError, Queue, SideTable, SpawnAtError, WhenFull,
+};
 
 thread_local! {
     /// The allocations that this thread may still make.
@@ -192,4 +194,22 @@ fn a_replacement_or_a_recording_that_is_refused_at_any_table_changes_nothing() {
         }
         assert_eq!((pool.checkpoint(), pool.report()), before, "{refused}");
     }
+}
+
+#[test]
+fn a_queue_or_a_far_handle_that_there_is_no_memory_for_does_not_abort() {
+    let (mut pool, mut arena) = (Pool::<u64>::with_capacity(1), Arena::named("default"));
+    let id = pool.prefab("default").unwrap();
+    let far = Handle::from_bits(arena.insert(0).to_bits() + 4_000_000_000).unwrap();
+    pool.set_max_gap(usize::MAX);
+    arena.set_max_gap(usize::MAX);
+    // A backtrace would take large allocations of its own.
+    panic::set_hook(Box::new(|_| LARGE_ALLOWED.set(usize::MAX)));
+    LARGE_ALLOWED.set(0);
+    let refusals =
+        [pool.spawn_at(far, id, |_| {}), arena.insert_at(far, 0).map_err(|own| own.reason)];
+    let queue = panic::catch_unwind(|| _ = Queue::<u64, ()>::new(id, 4_000_000_000, 0));
+    drop(panic::take_hook());
+    assert!(refusals.iter().all(|own| matches!(own, Err(SpawnAtError::NoRoom(_)))), "{refusals:?}");
+    assert!(queue.unwrap_err().downcast_ref::<String>().unwrap().contains("no memory for a queue"));
 }

@@ -1,6 +1,7 @@
 //! What the benchmarks share: the objects, the stores, the workloads and the timing.
 
 pub mod battle;
+pub mod callgrind;
 pub mod game;
 pub mod hand_written;
 pub mod inserts;

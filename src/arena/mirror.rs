@@ -109,9 +109,7 @@ impl<T> Arena<T> {
     }
 
     fn reserve_through(&mut self, slot: usize) -> Result<(), ReserveError> {
-        let usable =
-            (self.slots.count()..=slot).filter(|&new| !self.slots.is_worn_out(new)).count();
-        self.try_reserve(self.usable() - self.free.taken() + usable)?;
+        self.try_reserve(self.usable() - self.free.taken() + self.slots.usable_through(slot))?;
         let slots = self.cells.capacity();
         let refused = |_| ReserveError::OutOfMemory { requested: slots };
         Room::exactly(slots).reserve(&mut self.positions).map_err(refused)?;

@@ -1,5 +1,6 @@
 //! Handles: a slot index and the generation that the slot had when the handle was issued.
 
+mod double;
 mod key;
 
 use core::fmt;
@@ -9,9 +10,6 @@ use core::num::NonZeroU32;
 
 /// Index `u32::MAX` is the null handle's, and the one before it would be slotmap's null key.
 pub(crate) const MAX_SLOTS: usize = u32::MAX as usize - 1;
-
-/// The low bits of a handle as a double. The generation takes the other 32 of its 53.
-const F64_INDEX_BITS: u32 = 21;
 
 /// A handle without its type, so that the slot table need not be generic over it.
 ///
@@ -252,51 +250,6 @@ impl<T> Handle<T> {
     #[doc(alias = "from_ffi")]
     pub fn from_bits(bits: u64) -> Option<Self> {
         RawHandle::checked(bits as u32, (bits >> 32) as u32).map(RawHandle::typed)
-    }
-
-    /// Packs the handle for a script whose numbers are doubles: a whole number from 2²¹ to below
-    /// 2⁵³, with every bit of the generation.
-    ///
-    /// Returns `None` for a slot from 2²¹ (2,097,152) up, and for [`NULL`](Self::NULL).
-    ///
-    /// **The number has up to 16 digits, and text must keep them all.** LuaJIT's `tostring` and `..`
-    /// keep 14, and the rounded number can name another live object. Write it with
-    /// `string.format("%.0f", handle)`, and check your JSON encoder too.
-    ///
-    /// Cost: O(1).
-    ///
-    /// # Examples
-    ///
-    /// ```
-    /// # use spawnpool::{Arena, Handle};
-    /// let handle = Arena::new().insert('a');
-    /// let text = format!("{:.0}", handle.to_f64().unwrap()); // Lua's "%.0f"
-    /// assert_eq!(Handle::from_f64(text.parse().unwrap()), Some(handle));
-    /// ```
-    #[inline]
-    #[must_use]
-    pub fn to_f64(self) -> Option<f64> {
-        let number = (u64::from(self.generation()) << F64_INDEX_BITS) + self.index() as u64;
-        (self.index() < 1 << F64_INDEX_BITS).then_some(number as f64)
-    }
-
-    /// Unpacks [`to_f64`](Self::to_f64). Returns `None` for any number that it does not give, such
-    /// as 0, a fraction or NaN.
-    ///
-    /// Cost: O(1).
-    ///
-    /// # Examples
-    ///
-    /// ```
-    /// assert_eq!(spawnpool::Handle::<u32>::from_f64(0.5), None);
-    /// ```
-    #[inline]
-    #[must_use]
-    pub fn from_f64(number: f64) -> Option<Self> {
-        let whole = number as u64;
-        let (index, generation) = (whole % (1 << F64_INDEX_BITS), whole >> F64_INDEX_BITS);
-        let handle = RawHandle::new(index as usize, generation as u32).typed();
-        (handle.to_f64() == Some(number)).then_some(handle)
     }
 }
 

@@ -28,9 +28,9 @@ impl Ledger {
                 .flatten()
                 .for_each(|slot| list(slot, (SlotState::Live, prefab)));
         }
-        self.loans
-            .slots()
-            .for_each(|(prefab, slot)| list(slot as usize, (SlotState::Lent, prefab)));
+        for slot in self.lent_slots().map(|slot| slot as usize) {
+            list(slot, (SlotState::Lent, self.owner(slot)));
+        }
 
         let mut states = Vec::from_iter(self.prefabs.all().map(|_| Vec::new()));
         for (slot, listing) in listings.into_iter().enumerate() {

@@ -8,7 +8,7 @@ use super::grow::Growth;
 use super::{Awake, Caller, Ledger, Options, PrefabIndex, Prefabs, Spawned, Store};
 use crate::error::ReserveError;
 use crate::handle::RawHandle;
-use crate::slots::{SlotState, SlotTable};
+use crate::slots::{FreeList, SlotState, SlotTable};
 
 /// A queue's side of its loan.
 pub(crate) struct Share {
@@ -22,8 +22,10 @@ pub(crate) struct Share {
 }
 
 impl Share {
-    pub(crate) fn new(size: usize) -> Self {
-        Self { size, identity: Arc::default(), loan: None, handles: VecDeque::with_capacity(size) }
+    pub(crate) fn new(size: usize) -> Result<Self, TryReserveError> {
+        let mut handles = VecDeque::new();
+        handles.try_reserve_exact(size)?;
+        Ok(Self { size, identity: Arc::default(), loan: None, handles })
     }
 
     pub(crate) fn size(&self) -> usize {
@@ -58,6 +60,9 @@ impl Share {
 struct Loan {
     queue: Option<Weak<()>>,
     prefab: Awake,
+    /// Its place among the loans. The table of positions has it for each slot that is lent.
+    place: u32,
+    /// These include any that a mirror's spawn has since taken away.
     slots: Vec<u32>,
 }
 
@@ -71,15 +76,28 @@ impl Loan {
         self.queue.as_ref().is_some_and(|queue| queue.strong_count() == 0)
     }
 
+    fn still_has(&self, slot: u32, slots: &SlotTable, positions: &[u32]) -> bool {
+        slots.lent().contains(slot as usize) && positions[slot as usize] == self.place
+    }
+
+    /// Puts its slots back on top of `free`.
+    fn give_back(&self, slots: &mut SlotTable, free: &mut FreeList, positions: &[u32]) {
+        for &slot in self.slots.iter().rev() {
+            if self.still_has(slot, slots, positions) {
+                slots.give_back(slot as usize, free);
+            }
+        }
+    }
+
     /// Gives its slots back at the bottom of their list, so that it makes no difference to any
     /// handle how soon a dropped queue is noticed.
-    fn give_back_last(&self, slots: &mut SlotTable, prefabs: &mut Prefabs) {
+    fn give_back_last(&self, slots: &mut SlotTable, prefabs: &mut Prefabs, positions: &[u32]) {
         if self.slots.is_empty() {
             return;
         }
         let free = &mut prefabs[self.prefab].free;
         let listed = free.free().len();
-        self.slots.iter().rev().for_each(|&slot| slots.give_back(slot as usize, free));
+        self.give_back(slots, free, positions);
         free.sink(free.free().len() - listed);
     }
 }
@@ -96,7 +114,7 @@ impl Loans {
         let place = self.all.iter().take_while(|loan| loan.queue.is_some()).count();
         if place == self.all.len() {
             self.all.try_reserve(1)?;
-            self.all.push(Loan::default());
+            self.all.push(Loan { place: place as u32, ..Loan::default() });
         }
         let loan = &mut self.all[place];
         loan.slots.try_reserve_exact(share.size)?;
@@ -116,69 +134,9 @@ impl Loans {
         &mut self.all[share.loan.expect("the queue is open")]
     }
 
-    /// Adds a handle for the queue to give out.
-    fn add(&mut self, share: &mut Share, handle: RawHandle) {
-        self.add_slot(share, handle.index());
-        share.handles.push_back(handle);
-    }
-
-    fn add_slot(&mut self, share: &Share, slot: usize) {
-        self.of(share).slots.push(slot as u32);
-    }
-
-    /// Puts the share's slots back on top of their list, and lets later spawns have the handles that
-    /// it did not give out. Returns the prefab.
-    fn repay(&mut self, share: &mut Share, slots: &mut SlotTable, prefabs: &mut Prefabs) -> Awake {
-        let loan = self.of(share);
-        let free = &mut prefabs[loan.prefab].free;
-        loan.slots.drain(..).rev().for_each(|slot| slots.give_back(slot as usize, free));
-        for unseen in share.handles.drain(..) {
-            if slots.is_just_past(unseen) {
-                slots.skip_to(unseen);
-            }
-        }
-        loan.prefab
-    }
-
-    fn end(&mut self, share: &mut Share) {
-        self.of(share).end();
-        share.loan = None;
-    }
-
-    /// Ends the loans to queues that were dropped.
-    pub(super) fn end_abandoned(&mut self, slots: &mut SlotTable, prefabs: &mut Prefabs) {
-        for loan in self.all.iter_mut().filter(|loan| loan.is_abandoned()) {
-            loan.give_back_last(slots, prefabs);
-            loan.end();
-        }
-    }
-
-    /// Takes one slot away from the queue that has it.
-    pub(super) fn forfeit(&mut self, slot: usize, slots: &mut SlotTable, prefabs: &mut Prefabs) {
-        if let Some(loan) = self.all.iter_mut().find(|loan| loan.slots.contains(&(slot as u32))) {
-            loan.slots.retain(|&own| own as usize != slot);
-            slots.give_back(slot, &mut prefabs[loan.prefab].free);
-        }
-    }
-
-    /// Whether a queue that still exists has `slot`.
-    pub(super) fn is_open_on(&self, slot: usize) -> bool {
-        self.all.iter().any(|loan| !loan.is_abandoned() && loan.slots.contains(&(slot as u32)))
-    }
-
     /// Ends every loan of a state that is being replaced.
     pub(super) fn void(&mut self) {
         self.all.iter_mut().for_each(Loan::end);
-    }
-
-    /// Gives back every lent slot in a copy of the pool, to which no queue belongs.
-    pub(super) fn give_back_in_copy(&self, slots: &mut SlotTable, prefabs: &mut Prefabs) {
-        self.all.iter().for_each(|loan| loan.give_back_last(slots, prefabs));
-    }
-
-    /// The lent slots with their prefabs, in the order in which they would be given back.
-    pub(super) fn slots(&self) -> impl Iterator<Item = (PrefabIndex, u32)> {
-        self.all.iter().flat_map(|loan| loan.slots.iter().map(|&slot| (loan.prefab.index(), slot)))
     }
 }
 
@@ -228,7 +186,7 @@ impl Repaid {
                 free.pop_known();
                 ledger.slots.skip_to(handle);
                 ledger.slots.lend(slot, free);
-                ledger.loans.add_slot(share, slot);
+                ledger.add_to_loan(share, slot);
             }
         }
     }
@@ -236,7 +194,8 @@ impl Repaid {
     /// Closes the queue, whose share was `overdrawn` by that many spawns.
     pub(crate) fn close(self, ledger: &mut Ledger, share: &mut Share, overdrawn: usize) {
         ledger.count_rejections(self.prefab, overdrawn);
-        ledger.loans.end(share);
+        ledger.loans.of(share).end();
+        share.loan = None;
     }
 }
 
@@ -273,19 +232,68 @@ impl Ledger {
             }
             let free = &mut self.prefabs[prefab].free;
             if let Some(handle) = free.pop().and_then(|slot| self.slots.lend(slot, free)) {
-                self.loans.add(share, handle);
+                self.add_to_loan(share, handle.index());
+                share.handles.push_back(handle);
             }
         }
         Ok(())
     }
 
-    /// Begins to apply a queue that this ledger has opened.
+    fn add_to_loan(&mut self, share: &Share, slot: usize) {
+        let loan = self.loans.of(share);
+        loan.slots.push(slot as u32);
+        self.tables.positions[slot] = loan.place;
+    }
+
+    /// Begins to apply a queue that this ledger has opened. Its slots go back on top of their list,
+    /// and later spawns may have the handles that it did not give out.
     pub(crate) fn repay(&mut self, share: &mut Share) -> Repaid {
-        Repaid { prefab: self.loans.repay(share, &mut self.slots, &mut self.prefabs) }
+        let Self { slots, prefabs, tables, loans, .. } = self;
+        let loan = loans.of(share);
+        loan.give_back(slots, &mut prefabs[loan.prefab].free, &tables.positions);
+        loan.slots.clear();
+        for unseen in share.handles.drain(..) {
+            if slots.is_just_past(unseen) {
+                slots.skip_to(unseen);
+            }
+        }
+        Repaid { prefab: loan.prefab }
+    }
+
+    /// Counts the `spawns` of a queue as rejected, if this ledger has it open.
+    pub(crate) fn reject_unapplied(&mut self, share: &Share, spawns: usize) {
+        if self.loans.has(share) {
+            let prefab = self.loans.of(share).prefab;
+            self.count_rejections(prefab, spawns);
+        }
     }
 
     /// Takes back what dropped queues held.
     pub(crate) fn end_abandoned_loans(&mut self) {
-        self.loans.end_abandoned(&mut self.slots, &mut self.prefabs);
+        for loan in self.loans.all.iter_mut().filter(|loan| loan.is_abandoned()) {
+            loan.give_back_last(&mut self.slots, &mut self.prefabs, &self.tables.positions);
+            loan.end();
+        }
+    }
+
+    /// Whether the queue that a slot is lent to has been dropped.
+    pub(super) fn is_abandoned(&self, slot: usize) -> bool {
+        self.loans.all[self.tables.positions[slot] as usize].is_abandoned()
+    }
+
+    /// Gives back every lent slot in a copy of this ledger, to which no queue belongs.
+    pub(super) fn give_back_in_copy(&self, slots: &mut SlotTable, prefabs: &mut Prefabs) {
+        for loan in &self.loans.all {
+            loan.give_back_last(slots, prefabs, &self.tables.positions);
+        }
+    }
+
+    /// The lent slots, in the order in which they would be given back.
+    pub(super) fn lent_slots(&self) -> impl Iterator<Item = u32> {
+        self.loans.all.iter().flat_map(move |loan| {
+            let is_lent =
+                move |&slot: &u32| loan.still_has(slot, &self.slots, &self.tables.positions);
+            loan.slots.iter().copied().filter(is_lent)
+        })
     }
 }

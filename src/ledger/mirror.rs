@@ -24,7 +24,8 @@ impl Ledger {
         let prefab = self.wake(prefab, store).map_err(SpawnAtError::NoRoom)?;
         self.end_abandoned_loans();
         if self.slots.state(handle.index()) == SlotState::Lent {
-            self.loans.forfeit(handle.index(), &mut self.slots, &mut self.prefabs);
+            let owner = self.owner(handle.index());
+            self.slots.give_back(handle.index(), &mut self.prefabs[owner].free);
         }
         self.place(prefab, handle, store, caller).map_err(SpawnAtError::NoRoom)
     }
@@ -87,7 +88,7 @@ impl Ledger {
     ) -> Result<(), ReserveError> {
         let first = self.prefabs.at(0);
         let gap = self.slots.count()..last;
-        let usable = gap.clone().filter(|&slot| !self.slots.is_worn_out(slot)).count() + 1;
+        let usable = self.slots.usable_through(last);
         // `reserve` counts on filling the unloaded slots first, and this leaves them.
         self.reserve(first.index(), self.slots.unloaded().len() + usable, Growth::OnDemand, store)?;
         self.reserve(prefab.index(), 1, Growth::OnDemand, store)?;

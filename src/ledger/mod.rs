@@ -98,7 +98,7 @@ impl Ledger {
         prefabs.copy_from(&source.prefabs);
         tables.copy_from(&source.tables, slots.count());
         loans.void();
-        source.loans.give_back_in_copy(slots, prefabs);
+        source.give_back_in_copy(slots, prefabs);
     }
 
     #[inline]
@@ -143,7 +143,7 @@ impl Ledger {
     pub(crate) fn why_refused(&self, handle: RawHandle) -> HandleError {
         match self.slots.why_refused(handle) {
             // The slot stays lent until something notices that its queue was dropped.
-            HandleError::Pending if !self.loans.is_open_on(handle.index()) => HandleError::Stale,
+            HandleError::Pending if self.is_abandoned(handle.index()) => HandleError::Stale,
             HandleError::Detached => HandleError::Suspended,
             error => error,
         }

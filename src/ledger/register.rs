@@ -210,12 +210,17 @@ impl Ledger {
         if unrecyclable > limit {
             return Err(PrefabError::LimitBelowLive { prefab: name, live, limit });
         }
+        let starts_ages =
+            policy.recycles() && !self.prefabs[prefab].options().has(Options::AGE_ORDER);
+        if starts_ages && self.prefabs[prefab].live() > 1 {
+            return Err(PrefabError::NoAgeOrder { prefab: name });
+        }
         self.use_tables(PrefabState::options_of(&policy))
             .and_then(|()| self.wake(prefab, store))
             .map_err(|reason| PrefabError::NoRoom { prefab: name, reason })?;
 
         let state = &mut self.prefabs[prefab];
-        if policy.recycles() && !state.options().has(Options::AGE_ORDER) {
+        if starts_ages {
             state.turn_on(Options::AGE_ORDER);
             for slot in self.slots.live().runs().flatten() {
                 if self.tables.stock.owner(slot) == prefab {

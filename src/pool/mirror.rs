@@ -71,20 +71,23 @@ impl<T> Pool<T> {
         Ok(())
     }
 
-    /// Releases every object, and from then on issues and accepts handles as a new pool called
-    /// `name` would. Call it for a new match, a new level, or a server that has restarted.
+    /// Releases every object, and from then on plays as a new pool called `name` would, with the same
+    /// prefabs and policies. Call it for a new match, a new level, or a server that has restarted. For the
+    /// pools of a multi-pool, call [`MultiPool::restart`](crate::MultiPool::restart) instead.
     ///
-    /// The objects leave as in [`release_all`](Self::release_all), with their hooks and events. The
-    /// parked objects, prefabs, ids, clock and counts stay. Open queues can no longer be applied.
-    /// A pool that loads a later save or checkpoint issues the new name's handles too. If peers must
-    /// agree on handles, [`refill`](Self::refill) first: a prefab that has been trimmed has fewer slots
-    /// than it has in a new pool.
+    /// The objects leave as in [`release_all`](Self::release_all), with their hooks and events. Each prefab
+    /// then goes back to its prewarm size: its surplus is destroyed, and what it lacks is built. The ids,
+    /// the clock and the counts stay, and a later save keeps the name. Open queues can no longer be applied.
     ///
     /// With a new name, every earlier handle is refused. **With a name that the pool has had before,
     /// handles repeat:** drop those that you kept, and `clear` each [`SideTable`](crate::SideTable)
     /// either way.
     ///
-    /// Cost: O(slots + prefabs), and no allocation.
+    /// Cost: O(slots + prefabs). It allocates only if some prefab is not at its prewarm size.
+    ///
+    /// # Panics
+    ///
+    /// There is no memory for a prefab's prewarm size.
     ///
     /// # Examples
     ///

@@ -129,7 +129,7 @@ impl<T> Pool<T> {
     /// back. If none had been set, those bring back the policy that the prefab is registered with.
     ///
     /// - If `policy` recycles and its limit is below the live count, the oldest objects go at once.
-    /// - If the prefab did not know the ages of its objects until now, it takes lower slots to be older.
+    /// - A prefab that may start to recycle in play needs [`keep_age_order`](Prefab::keep_age_order).
     /// - A new lifetime applies to new spawns.
     /// - Nothing is built or destroyed: [`refill`](Self::refill) and [`shrink`](Self::shrink) go
     ///   to the new prewarm size.
@@ -140,8 +140,9 @@ impl<T> Pool<T> {
     /// # Errors
     ///
     /// [`PrefabError::LimitBelowLive`] if the prefab has more objects than the new limit allows and
-    /// cannot recycle them, [`PrefabError::ForeignId`], or an error of
-    /// [`Prefab::build`](crate::Prefab::build). Nothing has changed.
+    /// cannot recycle them. [`PrefabError::NoAgeOrder`] if `policy` recycles, more than one object is
+    /// live, and their ages were not kept. [`PrefabError::ForeignId`], or an error of [`Prefab::build`].
+    /// Nothing has changed.
     ///
     /// # Examples
     ///

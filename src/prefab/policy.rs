@@ -23,7 +23,8 @@ pub enum WhenFull {
 
 /// A prefab's numbers as plain data, so that they can live in a file.
 ///
-/// With the `serde` feature, a missing key takes its default and an unknown key is an error. The
+/// With the `serde` feature, a missing key takes its default and an unknown key is an error. That
+/// holds under `#[serde(flatten)]` too, so put a flattened policy after any other flattened field. The
 /// values are checked when a prefab is built or registered, and by
 /// [`set_policy`](crate::Pool::set_policy).
 ///
@@ -38,8 +39,7 @@ pub enum WhenFull {
 /// # Ok::<(), spawnpool::PrefabError>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "serde", serde(default, deny_unknown_fields))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Policy {
     /// See [`Prefab::prewarm`]. The default is 0.

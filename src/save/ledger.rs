@@ -47,53 +47,6 @@ pub(crate) mod tick {
     }
 }
 
-/// The form of a policy that was set in play. Unlike a policy's own, it has no defaults, and its
-/// lifetime survives a reader that holds numbers as doubles.
-pub(crate) mod policy {
-    use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
-    use crate::prefab::{Policy, WhenFull};
-    use crate::save::scalars::Tick;
-
-    #[derive(Serialize, Deserialize)]
-    #[serde(rename = "Policy", deny_unknown_fields)]
-    struct Saved {
-        prewarm: usize,
-        grow_by: usize,
-        limit: Option<usize>,
-        when_full: WhenFull,
-        lifetime: Option<Tick>,
-    }
-
-    pub(crate) fn serialize<S: Serializer>(
-        policy: &Option<Policy>,
-        to: S,
-    ) -> Result<S::Ok, S::Error> {
-        let saved = policy.map(|Policy { prewarm, grow_by, limit, when_full, lifetime }| Saved {
-            prewarm,
-            grow_by,
-            limit,
-            when_full,
-            lifetime: lifetime.map(Tick),
-        });
-        saved.serialize(to)
-    }
-
-    pub(crate) fn deserialize<'de, D: Deserializer<'de>>(
-        from: D,
-    ) -> Result<Option<Policy>, D::Error> {
-        Ok(Option::deserialize(from)?.map(
-            |Saved { prewarm, grow_by, limit, when_full, lifetime }| Policy {
-                prewarm,
-                grow_by,
-                limit,
-                when_full,
-                lifetime: lifetime.map(|Tick(tick)| tick),
-            },
-        ))
-    }
-}
-
 impl PrefabRecord {
     fn audit(&self, pool_peak: u32) -> Result<(), Damage> {
         // Limits and peaks count the suspended objects as live.

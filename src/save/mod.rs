@@ -10,6 +10,7 @@ pub(crate) mod ledger;
 mod multi;
 mod objects;
 mod old_pool;
+pub(crate) mod policy;
 mod pool;
 mod read;
 mod scalars;

@@ -18,12 +18,12 @@ use crate::slots::lookup::borrow_disjoint;
 /// A `V` for each handle of one container: a component, a sprite, a physics body.
 ///
 /// It is an array by slot, and each entry remembers its generation. The table is not told of a
-/// release, so an entry stays until you remove it or a newer handle takes its slot. No other
-/// object's handle ever finds it.
+/// release, so an entry stays until you remove it or a newer handle takes its slot. Only the handle
+/// that it was inserted with finds it.
 ///
-/// After a rollback or a load, [`clear`](Self::clear) it and fill it again, or copy it along with
-/// its container: otherwise an entry that was made after the checkpoint makes its slot refuse the
-/// older handles that have come back.
+/// A rewind, a load or a restart can issue that handle again, or bring back an older one, which the
+/// entry's slot then refuses. So remove each entry at its `Released` [event](crate::Event), or
+/// [`clear`](Self::clear) the table and fill it again, or copy it along with its container.
 ///
 /// # Examples
 ///
@@ -446,17 +446,31 @@ impl<T, V> IndexMut<Handle<T>> for SideTable<T, V> {
     }
 }
 
-/// **Drops, with no error, each entry that [`insert`](SideTable::insert) refuses:** one whose handle is
-/// null or older than the entry in its slot, or one that there is no memory for. Call `insert` if you
-/// need to know.
+/// # Panics
+///
+/// At an entry that [`insert`](SideTable::insert) refuses, with the cause. The earlier entries are in
+/// the table. If an entry may be refused, call `insert`, which hands it back.
 impl<T, V> Extend<(Handle<T>, V)> for SideTable<T, V> {
+    #[track_caller]
     fn extend<I: IntoIterator<Item = (Handle<T>, V)>>(&mut self, entries: I) {
-        entries.into_iter().for_each(|(handle, value)| _ = self.insert(handle, value));
+        for (handle, value) in entries {
+            if self.insert(handle, value).is_err() {
+                let cause = match self.cells.get(handle.index()) {
+                    Some(_) => "a newer handle has its slot (after a restart, clear the table)",
+                    None if handle.is_null() => "it is null",
+                    None => "the allocator refused the memory",
+                };
+                panic!("cannot add {handle:?} to the side table: {cause}");
+            }
+        }
     }
 }
 
-/// Drops the entries that [`insert`](SideTable::insert) refuses, as `extend` does.
+/// # Panics
+///
+/// As `extend` does.
 impl<T, V> FromIterator<(Handle<T>, V)> for SideTable<T, V> {
+    #[track_caller]
     fn from_iter<I: IntoIterator<Item = (Handle<T>, V)>>(entries: I) -> Self {
         let mut table = Self::new();
         table.extend(entries);

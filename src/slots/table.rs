@@ -124,6 +124,11 @@ impl SlotTable {
     }
 
     #[inline]
+    pub(crate) fn lent(&self) -> &SlotSet {
+        &self.lent
+    }
+
+    #[inline]
     pub(crate) fn held(&self) -> &SlotSet {
         &self.held
     }
@@ -421,6 +426,13 @@ impl SlotTable {
         end.checked_add(missing)
             .filter(|&total| total <= MAX_SLOTS)
             .ok_or(ReserveError::TooManySlots { requested: usable })
+    }
+
+    /// How many of the slots that would be added, up to and with `last`, are usable.
+    pub(crate) fn usable_through(&self, last: usize) -> usize {
+        let cut_off = self.count..self.generations.len().min(last + 1);
+        (last + 1).saturating_sub(self.count)
+            - cut_off.filter(|&slot| self.is_worn_out(slot)).count()
     }
 
     pub(crate) fn try_reserve(&mut self, room: Room) -> Result<(), TryReserveError> {

@@ -310,14 +310,35 @@ fn a_side_table_reads_the_text_of_earlier_releases() {
 }
 
 #[test]
-fn flatten_hides_a_policys_misspelt_keys() {
-    #[derive(Deserialize)]
-    struct Flat {
+fn a_flattened_policy_refuses_a_misspelt_key() {
+    #[derive(Debug, Deserialize)]
+    struct Enemy {
+        health: u32,
         #[serde(flatten)]
         policy: Policy,
     }
-    assert!(toml::from_str::<Policy>("prewram = 9").is_err());
-    assert_eq!(toml::from_str::<Flat>("prewram = 9").unwrap().policy, Policy::default());
+    let enemy: Enemy = toml::from_str("lifetime = 30\nhealth = 5").unwrap();
+    assert_eq!((enemy.health, enemy.policy.lifetime, enemy.policy.grow_by), (5, Some(30), 1));
+    let refusals = [
+        toml::from_str::<Enemy>("health = 5\nlifetme = 30").unwrap_err().to_string(),
+        serde_json::from_str::<Enemy>(r#"{"health": 5, "lifetme": 30}"#).unwrap_err().to_string(),
+    ];
+    assert!(refusals.iter().all(|error| error.contains("unknown field `lifetme`")), "{refusals:?}");
+}
+
+#[test]
+fn a_policy_loads_every_way_and_as_people_write_it_in_ron() {
+    let mut policy = Policy::default();
+    assert_loads(policy);
+    for text in ["()", "Policy()"] {
+        assert_eq!(ron::from_str(text), Ok(policy), "{text}");
+    }
+    policy.limit = Some(8);
+    policy.when_full = spawnpool::WhenFull::RecycleOldest;
+    for name in ["", "Policy"] {
+        let text = format!("{name}(limit: Some(8), when_full: recycle_oldest)");
+        assert_eq!(ron::from_str(&text), Ok(policy), "{text}");
+    }
 }
 
 /// These forms are stored and sent, so they must not change.

@@ -117,15 +117,40 @@ fn a_handle_survives_a_double() {
     }
     let handle = |index: u64, generation: u64| Handle::<()>::from_bits(generation << 32 | index);
     let (slots, top) = (1 << 21, 2_f64.powi(53));
-    assert_eq!(handle(slots - 1, u32::MAX.into()).unwrap().to_f64(), Some(top - 1.0));
-    assert_eq!(Handle::from_f64(top - 1.0), handle(slots - 1, u32::MAX.into()));
-    assert_eq!(Handle::from_f64(2_097_155.0), handle(3, 1));
+    for (index, generation, number) in [
+        (0, 1, 2_097_152.0),
+        (3, 1, 12_884_901_888.0),
+        (3, 3, 15_032_385_536.0),
+        (slots - 1, u32::MAX.into(), top - 2_097_153.0),
+    ] {
+        assert_eq!(handle(index, generation).unwrap().to_f64(), Some(number));
+        assert_eq!(Handle::from_f64(number), handle(index, generation));
+        let stored_by_an_earlier_release = (generation << 21 | index) as f64;
+        assert_eq!(Handle::from_f64(stored_by_an_earlier_release), handle(index, generation));
+    }
     assert_eq!([handle(slots, 1).unwrap().to_f64(), Handle::<()>::NULL.to_f64()], [None; 2]);
 
-    let (valid, even_generation) = (slots as f64, 2.0 * slots as f64);
-    let others = [0.0, -0.0, 1.0, -valid, valid + 0.5, even_generation, top, top + valid, 1e300];
+    let valid = slots as f64;
+    let others = [0.0, -0.0, 0.5, -valid, valid + 0.5, top, top + valid, 1e300];
     for number in others.into_iter().chain([f64::NAN, f64::INFINITY, f64::NEG_INFINITY]) {
         assert_eq!(Handle::<()>::from_f64(number), None, "{number}");
+    }
+}
+
+#[test]
+fn a_double_that_is_rounded_to_14_digits_reaches_its_own_object_or_none() {
+    let as_luajit_prints = |handle: Handle<_>| format!("{:.13e}", handle.to_f64().unwrap());
+    let through_text = |handle| Handle::from_f64(as_luajit_prints(handle).parse().unwrap());
+    for name in ["", "orc", "bullet"] {
+        let mut arena = Arena::named(name);
+        let stale = Vec::from_iter((0..40_000).map(|value| arena.insert(value)));
+        arena.clear();
+        arena.extend(0..40_000);
+        for (handle, &value) in &arena {
+            let found = through_text(handle).and_then(|read| arena.get(read));
+            assert!(found == Some(&value) || (found.is_none() && handle.index() > 23_000));
+        }
+        assert!(stale.into_iter().filter_map(through_text).all(|read| !arena.contains(read)));
     }
 }
 

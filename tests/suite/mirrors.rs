@@ -187,3 +187,12 @@ fn a_restart_keeps_ids_and_plays_as_a_new_pool_of_that_name() {
     assert_eq!([play(&mut pool, other), play(&mut loaded, other)], [expected.clone(), expected]);
     assert!(!pool.contains(old));
 }
+
+#[test]
+fn growth_in_the_last_match_moves_no_slot_after_a_restart() {
+    let mut pool = Prefab::new("a", || 0).prewarm(1).build().unwrap();
+    let b = pool.register(Prefab::new("b", || 0).prewarm(1)).unwrap();
+    pool.spawn_batch(0..2, |_, _, _| {});
+    pool.restart("match 2");
+    assert_eq!([(); 2].map(|()| pool.spawn_from(b, |_| {}).unwrap().index()), [1, 2]);
+}

@@ -6,7 +6,7 @@ use spawnpool::{
     Handle, HandleError, Pool, Prefab, PrefabError, Queue, QueueError, SpawnAtError, WhenFull,
 };
 
-use crate::support::{allocations, numbers, spawn, values};
+use crate::support::{allocations, numbers, panic_message, spawn, values};
 
 type Job = Queue<u32, u32>;
 
@@ -266,4 +266,28 @@ fn a_ring_under_queues_has_its_limit_plus_the_shares() {
         apply(&mut ring, &mut queues).unwrap();
         assert_eq!((ring.len(), ring.slot_count()), (100, 300));
     }
+}
+
+#[test]
+fn opening_an_open_queue_counts_its_spawns_as_rejected() {
+    let mut pool = numbers("a").build().unwrap();
+    let (start, mut queues) = (pool.checkpoint(), jobs::<1>(&pool, 2, 1));
+    pool.open_queues(&mut queues).unwrap();
+    queues[0].release(Handle::NULL).unwrap();
+    assert_eq!([1, 2, 3].map(|message| queues[0].spawn(message).is_ok()), [true, true, false]);
+    pool.open_queues(&mut queues).unwrap();
+    assert_eq!(pool.stats().rejected, 3);
+
+    queues[0].spawn(4).unwrap();
+    pool.rewind(&start).unwrap();
+    pool.open_queues(&mut queues).unwrap();
+    assert_eq!(pool.stats().rejected, 0, "that spawn was in a future that is gone");
+}
+
+#[test]
+fn a_queue_that_is_too_large_is_refused_with_its_size() {
+    let pool = numbers("a").build().unwrap();
+    let share = panic_message(|| _ = jobs::<1>(&pool, u32::MAX as usize, 0));
+    assert!(share.contains("a share of 4294967295 is more than"), "{share}");
+    assert!(panic_message(|| _ = jobs::<1>(&pool, 1, usize::MAX)).contains("no memory"));
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use fastrand::Rng;
 use serde::{Deserialize, Serialize};
 use spawnpool::{
-    Event, Handle, MultiCheckpoint, MultiPool, Pool, Prefab, PrefabError, Queue, SpawnError,
+    Arena, Event, Handle, MultiCheckpoint, MultiPool, Pool, Prefab, PrefabError, Queue, SpawnError,
     WhenFull,
 };
 
@@ -249,4 +249,91 @@ fn a_multi_checkpoint_loads_types_that_are_not_clone() {
     saved.prefabs().for_each(|(name, _)| _ = loaded.register(Prefab::new(name, Unique::default)));
     loaded.load(saved).unwrap();
     assert_eq!(loaded[handle].0, 7);
+}
+
+#[test]
+fn whatever_came_before_a_restarted_pool_plays_as_a_new_one() {
+    for seed in 0..400 {
+        let rng = &mut Rng::with_seed(seed);
+        let mut pool = random_prefab::<u32>("first", rng).build().unwrap();
+        for name in &NAMES[..rng.usize(..4)] {
+            pool.register(random_prefab(name, rng)).unwrap();
+        }
+        (0..rng.u8(..40)).for_each(|_| _ = play(&mut pool, rng));
+        pool.restart("level 2");
+
+        let mut policies = pool.prefabs().map(|(id, name)| (name, pool.policy_of(id).unwrap()));
+        let mut new = numbers("level 2").policy(policies.next().unwrap().1).build().unwrap();
+        policies.for_each(|(name, policy)| _ = new.register(numbers(name).policy(policy)).unwrap());
+        let mut same_rng = rng.clone();
+        for step in 0..40 {
+            assert_eq!(play(&mut pool, rng), play(&mut new, &mut same_rng), "{seed}, {step}");
+        }
+    }
+}
+
+#[test]
+fn a_refused_spawn_at_does_not_bring_back_a_prefab_that_a_rewind_took() {
+    let log = Log::default();
+    let mut pool = numbers("a").build().unwrap();
+    let stale = spawn(&mut pool, 0);
+    pool.release(stale).unwrap();
+    let (live, start) = (spawn(&mut pool, 0), pool.checkpoint());
+    let full = pool.register(log.watched("b").limit(0, WhenFull::Reject)).unwrap();
+    let late = pool.register(log.watched("c").prewarm(3)).unwrap();
+    pool.rewind(&start).unwrap();
+    log.take();
+
+    let nudged = |slots| Handle::from_bits(live.to_bits() + slots).unwrap();
+    for (handle, id) in [
+        (Handle::NULL, late),
+        (stale, late),
+        (live, late),
+        (nudged(1 << 20), late),
+        (nudged(1), full),
+    ] {
+        assert!(pool.spawn_at(handle, id, |_| {}).is_err());
+        assert_eq!((pool.checkpoint(), log.take()), (start.clone(), vec![]), "{handle}");
+    }
+}
+
+#[test]
+fn a_prefab_that_is_woken_through_its_pool_has_a_twins_place_in_the_multi_pool() {
+    let log = Log::default();
+    let letter = || {
+        let log = log.clone();
+        Prefab::new("letter", || 'a').on_release(move |_, _| log.push("letter".into()))
+    };
+    let [mut pools, mut twin] = [(); 2].map(|()| MultiPool::new());
+    let start = pools.checkpoint::<(u32, char)>().unwrap();
+    pools.register(log.hooked(numbers("number"))).unwrap();
+    pools.rewind(&start).unwrap();
+    pools.register(letter()).and(twin.register(letter())).unwrap();
+    twin.register(log.hooked(numbers("number"))).unwrap();
+
+    let [hooks, twins_hooks] = [pools, twin].map(|mut pools| {
+        spawn(pools.pool_mut().unwrap(), 1);
+        pools.spawn_named("letter", |_| {}).unwrap();
+        log.take();
+        pools.release_all();
+        (log.take(), pools.report())
+    });
+    assert_eq!(hooks, twins_hooks);
+}
+
+#[test]
+fn an_arena_that_reserved_and_its_loaded_save_have_the_same_bytes_after_a_shrink() {
+    for (reserved, kept) in [(1_000, 3), (50, 40), (10, 0)] {
+        let mut arena = Arena::new();
+        arena.reserve(reserved);
+        arena.extend(0..60_u32);
+        arena.retain(|_, value| *value == kept);
+        let mut loaded: Arena<u32> = postcard::from_bytes(&bytes(&arena)).unwrap();
+        for _ in 0..2 {
+            arena.shrink();
+            loaded.shrink();
+            assert_eq!(bytes(&arena), bytes(&loaded));
+            assert_eq!(arena.insert(0), loaded.insert(0));
+        }
+    }
 }

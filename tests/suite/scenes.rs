@@ -1,10 +1,12 @@
 //! Prefabs that are replaced, and their parked objects.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use spawnpool::{HandleError, MultiPool, Pool, Prefab, PrefabError, Queue, WhenFull};
 
-use crate::support::{BILLIONS, Huge, Log, numbers, spawn};
+use crate::support::{BILLIONS, Huge, Log, allocations, numbers, panic_message, spawn};
 
 /// Its factory, its hook and each of its objects hold `assets`.
 fn prop(name: &str, assets: &Arc<u32>) -> Prefab<Arc<u32>> {
@@ -102,4 +104,39 @@ fn a_multi_pool_names_what_it_cannot_unload_or_find() {
     assert!(matches!(pools.unload::<u32>("b"), Err(PrefabError::Unknown { .. })));
     assert!(matches!(pools.policy_of("b"), Err(PrefabError::Unknown { .. })));
     assert_eq!(pools.report().rows[0].stats.parked, 2);
+}
+
+#[test]
+fn a_panic_in_an_old_hook_leaves_a_queue_and_a_spawn_making_one_kind() {
+    for destroyed_before_the_panic in 0..4 {
+        let destroyed = AtomicUsize::new(0);
+        let panics_once = move |_: &mut u32| {
+            assert!(destroyed.fetch_add(1, Relaxed) != destroyed_before_the_panic, "the hook");
+        };
+        let mut pool = Prefab::new("a", || 1).prewarm(2).on_destroy(panics_once).build().unwrap();
+        let id = pool.prefab("a").unwrap();
+        let mut queues = [Queue::new(id, 2, 0)];
+        pool.open_queues(&mut queues).unwrap();
+        let message = panic_message(|| _ = pool.replace_prefab(id, Prefab::new("a", || 2)));
+        assert_eq!(message, "the hook");
+
+        let queued = queues[0].spawn(()).unwrap();
+        pool.apply_queues(&mut queues, |_, _, ()| {}).unwrap();
+        pool.spawn_batch(0..8, |_, _, _| {});
+        assert!(pool.values().all(|&kind| kind == pool[queued]), "{pool:?}");
+    }
+}
+
+#[test]
+fn a_rewind_to_the_present_allocates_nothing_after_a_smaller_replacement_and_queues() {
+    for (old, new, share) in [(8, 2, 3), (64, 1, 70), (8, 0, 1), (100, 50, 20)] {
+        let mut pool = numbers("a").prewarm(old).build().unwrap();
+        pool.register(numbers("b").prewarm(2)).unwrap();
+        let id = pool.prefab("a").unwrap();
+        pool.replace_prefab(id, numbers("a").prewarm(new)).unwrap();
+        let mut queues = [(); 2].map(|()| Queue::<_, ()>::new(id, share, 0));
+        pool.open_queues(&mut queues).unwrap();
+        let present = pool.checkpoint();
+        assert_eq!(allocations(|| pool.rewind(&present).unwrap()), 0, "{old} to {new}");
+    }
 }

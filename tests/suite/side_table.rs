@@ -112,3 +112,15 @@ fn iterators_have_names_and_a_null_handle_is_told_from_a_missing_one() {
     let drain: Drain<'_, (), u32> = table.drain();
     assert!(drain.eq([(handle, 2)]));
 }
+
+#[test]
+fn extend_and_collect_panic_at_an_entry_that_insert_refuses() {
+    let [old, new] = [1, 3].map(|generation| Handle::<()>::from_bits(generation << 32).unwrap());
+    let mut table = SideTable::from_iter([(old, 1), (new, 2), (new, 3)]);
+    let message = panic_message(|| table.extend([(old, 4)]));
+    assert!(message.contains("Handle(0v1) to the side table: a newer handle"), "{message}");
+    assert!(table.iter().eq([(new, &3)]));
+    assert!(
+        panic_message(|| _ = SideTable::from_iter([(Handle::<()>::NULL, 1)])).ends_with("null")
+    );
+}

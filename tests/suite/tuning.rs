@@ -138,3 +138,25 @@ fn a_policy_may_ask_for_every_slot_and_no_more() {
     });
     assert_eq!(accepted, [true, false]);
 }
+
+#[test]
+fn a_prefab_starts_to_recycle_only_if_it_knows_its_oldest() {
+    let ring = policy(|p| (p.limit, p.when_full) = (Some(2), WhenFull::RecycleOldest));
+    let with_the_newest_in_slot_0 = |prefab: Prefab<u32>| {
+        let mut pool = prefab.build().unwrap();
+        let [first, _] = [1, 2].map(|value| spawn(&mut pool, value));
+        pool.release(first).unwrap();
+        spawn(&mut pool, 3);
+        (pool.prefab("a").unwrap(), pool)
+    };
+    let (id, mut pool) = with_the_newest_in_slot_0(numbers("a"));
+    assert_eq!(pool.set_policy(id, ring), Err(PrefabError::NoAgeOrder { prefab: "a".into() }));
+    assert_eq!((pool.policy_of(id), values(&pool)), (Ok(Policy::default()), vec![3, 2]));
+    pool.retain(|_, value| *value == 2);
+    assert_eq!(pool.set_policy(id, ring), Ok(()), "one object has only one order");
+
+    let (id, mut pool) = with_the_newest_in_slot_0(numbers("a").keep_age_order());
+    pool.set_policy(id, ring).unwrap();
+    spawn(&mut pool, 4);
+    assert_eq!(values(&pool), [3, 4]);
+}

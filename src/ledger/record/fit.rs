@@ -55,10 +55,11 @@ impl Record {
     /// Leaves out the prefabs that `prefabs` lacks, which have no objects. Their slots keep their
     /// generations, so that their handles stay stale.
     pub(crate) fn drop_unknown(&mut self, prefabs: &Prefabs) {
-        let is_known = |own: &PrefabRecord| prefabs.position(&own.name).is_some();
-        let (known, gone): (Vec<_>, Vec<_>) =
-            mem::take(&mut self.prefabs).into_iter().partition(is_known);
-        self.prefabs = known;
+        let mut gone = Vec::new();
+        for own in mem::take(&mut self.prefabs) {
+            let is_known = prefabs.find_near(&own.name, self.prefabs.len()).is_ok();
+            if is_known { self.prefabs.push(own) } else { gone.push(own) }
+        }
         if gone.is_empty() {
             return;
         }

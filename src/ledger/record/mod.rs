@@ -62,7 +62,7 @@ pub(crate) struct PrefabRecord {
     pub(crate) peak: u32,
     pub(crate) counters: Counters,
     /// The one that was set in play, if any was.
-    #[cfg_attr(feature = "serde", serde(default, with = "crate::save::ledger::policy"))]
+    #[cfg_attr(feature = "serde", serde(default, with = "crate::save::policy"))]
     pub(crate) policy: Option<Policy>,
     pub(crate) replacements: u32,
 }
@@ -152,7 +152,7 @@ impl Record {
 
     /// Becomes the record of `ledger`, as it would be if its open queues were dropped.
     pub(crate) fn take(&mut self, ledger: &Ledger) {
-        let Ledger { slots, prefabs, tables, loans, seed: _ } = ledger;
+        let Ledger { slots, prefabs, tables, loans: _, seed: _ } = ledger;
         if prefabs.order().is_empty() {
             return *self = Self::default();
         }
@@ -209,7 +209,7 @@ impl Record {
             self.prefabs[place(slot)].suspended.push(slot as u32);
             self.paused.extend(tables.timers.paused(slot).map(|ticks| (slot as u32, ticks)));
         }
-        for (_, slot) in loans.slots() {
+        for slot in ledger.lent_slots() {
             self.prefabs[place(slot as usize)].free.push(slot);
         }
         if prefabs.all().any(|prefab| prefabs[prefab].free.retired() > 0) {

@@ -52,6 +52,10 @@ const RESIZING: [Call<Pool<Bomb>>; 9] = [
         pool.refill().unwrap();
     }),
     ("set_policy and spawn_evicting", |pool| {
+        if pool.oldest_first(pool.prefab("a").unwrap()).is_err() {
+            let kept = pool.handles().next();
+            pool.retain(|handle, _| Some(handle) == kept);
+        }
         tune(pool, |policy| {
             (policy.prewarm, policy.limit, policy.when_full) = (0, Some(2), WhenFull::RecycleOldest)
         });
@@ -293,10 +297,10 @@ fn a_handle_that_no_one_saw_before_on_spawn_panicked_is_issued_after_all() {
 fn a_panic_during_set_policy_leaves_the_old_policy_whole() {
     let mut pool = hooked("a").build().unwrap();
     let id = pool.prefab("a").unwrap();
-    pool.spawn_batch(0..4, |_, _, _| {});
+    pool.spawn(|_| {}).unwrap();
     let mut ring = Policy::default();
-    (ring.limit, ring.when_full) = (Some(1), WhenFull::RecycleOldest);
-    FUSE.set(Some(1));
+    (ring.limit, ring.when_full) = (Some(0), WhenFull::RecycleOldest);
+    FUSE.set(Some(0));
     assert!(catch_unwind(AssertUnwindSafe(|| pool.set_policy(id, ring))).is_err());
     assert!(pool.policy_of(id) == Ok(Policy::default()) && pool.oldest_first(id).is_err());
 }

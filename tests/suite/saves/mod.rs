@@ -333,7 +333,8 @@ fn a_side_table_tells_a_slots_last_handle_from_its_first() {
         map.insert(handle, ());
     }
     assert!(map.keys().eq([last]));
-    assert!(SideTable::from_iter([(first, ()), (last, ()), (first, ())]).handles().eq([last]));
+    let mut table = SideTable::from_iter([(first, ()), (last, ())]);
+    assert!(table.insert(first, ()).is_err() && table.handles().eq([last]));
 }
 
 #[test]

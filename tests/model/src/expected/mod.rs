@@ -12,7 +12,7 @@ mod suspend;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use serde_json::json;
-use spawnpool::{Cause, HandleError, MultiPool, Policy, Prefab, Stats, WhenFull};
+use spawnpool::{Cause, HandleError, MultiPool, Policy, Prefab, PrefabError, Stats, WhenFull};
 
 pub use self::saves::{Way, slots_in};
 use crate::ops::{NAMES, Recipe};
@@ -184,8 +184,7 @@ impl Expected {
         }
     }
 
-    /// Returns whether the live objects allow it.
-    pub fn set_policy(&mut self, prefab: usize, policy: Policy) -> bool {
+    pub fn set_policy(&mut self, prefab: usize, policy: Policy) -> Result<(), PrefabError> {
         let limit = policy.limit.unwrap_or(usize::MAX);
         let recyclable = if policy.when_full == WhenFull::Reject {
             0
@@ -193,15 +192,16 @@ impl Expected {
             self.states[&prefab].oldest_first.len()
         };
         if self.taken(prefab) - recyclable > limit {
-            return false;
+            let live = self.taken(prefab);
+            return Err(PrefabError::LimitBelowLive { prefab: NAMES[prefab].into(), live, limit });
+        }
+        if recyclable > 1 && self.oldest_first(prefab).is_none() {
+            return Err(PrefabError::NoAgeOrder { prefab: NAMES[prefab].into() });
         }
         self.wake(prefab);
-        if self.oldest_first(prefab).is_none() {
-            self.state(prefab).oldest_first.sort_unstable();
-        }
         self.state(prefab).tuned = Some(policy);
         self.recycle_surplus(prefab);
-        true
+        Ok(())
     }
 
     fn recycle_surplus(&mut self, prefab: usize) {

@@ -77,6 +77,10 @@ impl Run<'_> {
 
     fn open<const A: usize>(&mut self, subject: &mut Subject<'_>, job: &mut Job) {
         let (pool, opening) = (subject.pool::<A>(), self.fresh_value());
+        if job.opening.is_some_and(|last| self.expected(A).has_loan(last)) {
+            let recorded = job.commands.iter().filter(|one| matches!(one, Command::Spawn(..)));
+            (0..recorded.count() + job.overdrawn).for_each(|_| self.expected(A).reject(job.prefab));
+        }
         // A copy can bring back a pool that lacks the prefab, or has it in another place.
         if pool.open_queues(std::slice::from_mut(job.queue::<A>())).is_err() {
             let id = pool.prefab(NAMES[job.prefab]).unwrap();

@@ -110,13 +110,10 @@ impl Run<'_> {
             (Subject::Multi(pools), Scope::AllPools) => pools.set_policy(NAMES[prefab], policy),
             _ => subject.pool().set_policy(id, policy),
         };
-        let (live, name) = (self.expected(A).taken(prefab), NAMES[prefab].into());
         let expected = if is_bad {
-            Err(PrefabError::ZeroBatch { prefab: name })
-        } else if self.expected(A).set_policy(prefab, policy) {
-            Ok(())
+            Err(PrefabError::ZeroBatch { prefab: NAMES[prefab].into() })
         } else {
-            Err(PrefabError::LimitBelowLive { prefab: name, live, limit: policy.limit.unwrap() })
+            self.expected(A).set_policy(prefab, policy)
         };
         assert_eq!(result, expected);
     }

@@ -1,0 +1,128 @@
+//! Fails if a call costs more for each object in a larger pool. It counts instructions, with valgrind.
+
+use std::hint::black_box;
+
+use spawnpool::{Arena, Handle, HandleError, Pool, Prefab, PrefabId, Queue};
+use support::callgrind::{asked_row, counted, instructions_for_each_object};
+
+/// Each row runs at both. A cost that should be linear and is quadratic grows by their ratio.
+const SIZES: [usize; 2] = [100, 800];
+const MOST_GROWTH: f64 = 1.5;
+const SLOTS_OF_A_PREFAB: usize = 20;
+
+/// A pool of that many prefabs, and their ids.
+fn pool_of(prefabs: usize) -> (Pool<u32>, Vec<PrefabId<u32>>) {
+    let prefab = |number| Prefab::new(format!("{number}"), || 0).prewarm(SLOTS_OF_A_PREFAB);
+    let mut pool = prefab(0).build().unwrap();
+    (1..prefabs).for_each(|number| _ = pool.register(prefab(number)).unwrap());
+    let ids = pool.prefabs().map(|(id, _)| id).collect();
+    (pool, ids)
+}
+
+fn load_with_unloaded_slots(prefabs: usize) -> usize {
+    let (mut pool, ids) = pool_of(prefabs);
+    pool.spawn_from(ids[prefabs - 1], |_| {}).unwrap();
+    ids.iter().step_by(2).for_each(|&id| pool.unload(id).unwrap());
+    let mut checkpoint = Some(pool.checkpoint());
+    counted(&mut || pool.load(checkpoint.take().unwrap()).unwrap());
+    prefabs * SLOTS_OF_A_PREFAB
+}
+
+fn rewind_past_a_trim(prefabs: usize) -> usize {
+    let (mut pool, _) = pool_of(prefabs);
+    let checkpoint = pool.checkpoint();
+    pool.trim(0);
+    counted(&mut || pool.rewind(&checkpoint).unwrap());
+    prefabs * SLOTS_OF_A_PREFAB
+}
+
+fn restart_after_growth(prefabs: usize) -> usize {
+    let (mut pool, ids) = pool_of(prefabs);
+    for id in ids {
+        pool.spawn_batch_from(id, 0..2 * SLOTS_OF_A_PREFAB, |_, _, _| {}).unwrap();
+    }
+    counted(&mut || pool.restart("again"));
+    prefabs * SLOTS_OF_A_PREFAB
+}
+
+fn visit_one_object(prefabs: usize) -> usize {
+    let (mut pool, _) = pool_of(prefabs);
+    pool.trim(0);
+    pool.spawn(|_| {}).unwrap();
+    pool.visit(|_, _| {});
+    counted(&mut || pool.visit(|_, handle| _ = black_box(handle)));
+    1
+}
+
+type Queues = [Queue<u32, ()>; 2];
+
+/// Counts `work` on the pending handles of the second of two queues.
+fn with_pending(size: usize, work: fn(&mut Pool<u32>, &mut Queues, &[Handle<u32>])) -> usize {
+    let ((mut pool, ids), share) = (pool_of(1), size * SLOTS_OF_A_PREFAB);
+    let mut queues = [(); 2].map(|()| Queue::new(ids[0], share, share));
+    pool.open_queues(&mut queues).unwrap();
+    let pending = Vec::from_iter((0..share).map(|_| queues[1].spawn(()).unwrap()));
+    counted(&mut || work(&mut pool, &mut queues, &pending));
+    share
+}
+
+fn refuse(pool: &mut Pool<u32>, _: &mut Queues, pending: &[Handle<u32>]) {
+    assert!(pending.iter().all(|&handle| pool.try_get(handle) == Err(HandleError::Pending)));
+}
+
+fn release_early(pool: &mut Pool<u32>, queues: &mut Queues, pending: &[Handle<u32>]) {
+    pending.iter().for_each(|&handle| queues[0].release(handle).unwrap());
+    pool.apply_queues(queues, |_, _, ()| {}).unwrap();
+}
+
+fn take_away(pool: &mut Pool<u32>, _: &mut Queues, pending: &[Handle<u32>]) {
+    let id = pool.prefab("0").unwrap();
+    for handle in pending {
+        let next_use = Handle::from_bits(handle.to_bits().wrapping_add(2 << 32)).unwrap();
+        pool.spawn_at(next_use, id, |_| {}).unwrap();
+    }
+}
+
+/// The objects are so large that no allocator has room for the gap.
+fn refuse_a_far_handle(size: usize) -> usize {
+    type Huge = [u8; 1 << 18];
+    let (mut pool, mut arena) = (Pool::<Option<Huge>>::default(), Arena::named("default"));
+    let id = pool.prefab("default").unwrap();
+    let far = Handle::from_bits(arena.insert(None).to_bits() + size as u64 * 1_000_000).unwrap();
+    pool.set_max_gap(usize::MAX);
+    arena.set_max_gap(usize::MAX);
+    counted(&mut || {
+        assert!(pool.spawn_at(far, id, |_| {}).is_err() && arena.insert_at(far, None).is_err());
+    });
+    1
+}
+
+/// A name, and work of a size that returns the number of objects that it counted.
+type Row = (&'static str, fn(usize) -> usize);
+
+const ROWS: [Row; 8] = [
+    ("a load with unloaded slots, for each slot", load_with_unloaded_slots),
+    ("a rewind past a trim, for each slot", rewind_past_a_trim),
+    ("a restart after growth, for each slot", restart_after_growth),
+    ("a visit of one object among many prefabs", visit_one_object),
+    ("refusing a pending handle", |size| with_pending(size, refuse)),
+    ("applying the release of a pending handle", |size| with_pending(size, release_early)),
+    ("`spawn_at` a slot that a queue has", |size| with_pending(size, take_away)),
+    ("refusing a far handle", refuse_a_far_handle),
+];
+
+fn main() {
+    if let Some(run) = asked_row() {
+        let (_, work) = ROWS[run / 2];
+        return println!("{}", work(SIZES[run % 2]));
+    }
+    println!("| instructions | small | {} times as large |\n|---|--:|--:|", SIZES[1] / SIZES[0]);
+    let mut too_costly = Vec::new();
+    for (row, (name, _)) in ROWS.into_iter().enumerate() {
+        let [small, large] = [2 * row, 2 * row + 1]
+            .map(|run| instructions_for_each_object(env!("CARGO_TARGET_TMPDIR"), run));
+        println!("| {name} | {small:.0} | {large:.0} |");
+        too_costly.extend((large > small * MOST_GROWTH).then_some(name));
+    }
+    assert!(too_costly.is_empty(), "these cost more in a larger pool: {too_costly:?}");
+}
