@@ -24,7 +24,8 @@ fn load_with_unloaded_slots(prefabs: usize) -> usize {
     pool.spawn_from(ids[prefabs - 1], |_| {}).unwrap();
     ids.iter().step_by(2).for_each(|&id| pool.unload(id).unwrap());
     let mut checkpoint = Some(pool.checkpoint());
-    counted(&mut || pool.load(checkpoint.take().unwrap()).unwrap());
+    let (mut never_unloaded, _) = pool_of(prefabs);
+    counted(&mut || never_unloaded.load(checkpoint.take().unwrap()).unwrap());
     prefabs * SLOTS_OF_A_PREFAB
 }
 

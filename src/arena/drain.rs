@@ -1,6 +1,6 @@
 //! Iterators that take the values out of an arena.
 
-use core::borrow::{Borrow, BorrowMut};
+use core::borrow::BorrowMut;
 use core::iter::{self, FusedIterator};
 use core::marker::PhantomData;
 
@@ -26,7 +26,7 @@ impl<T> Arena<T> {
     /// assert!(arena.is_empty());
     /// ```
     pub fn drain(&mut self) -> Drain<'_, T> {
-        Drain { inner: Emptying::new(ClearOnDrop { arena: self }) }
+        Drain { inner: Emptying::new(self) }
     }
 
     /// Takes out, in slot order, the values that `is_taken` chooses. It may change any of them.
@@ -98,30 +98,14 @@ impl<A: BorrowMut<Arena<T>>, T> DoubleEndedIterator for Emptying<A, T> {
 
 /// Handles and values, from [`Arena::drain`].
 pub struct Drain<'a, T> {
-    inner: Emptying<ClearOnDrop<'a, T>, T>,
+    inner: Emptying<&'a mut Arena<T>, T>,
 }
 
 forward_iterator!(Drain<'a, T> => (Handle<T>, T), |entry| entry);
 
-struct ClearOnDrop<'a, T> {
-    arena: &'a mut Arena<T>,
-}
-
-impl<T> Borrow<Arena<T>> for ClearOnDrop<'_, T> {
-    fn borrow(&self) -> &Arena<T> {
-        self.arena
-    }
-}
-
-impl<T> BorrowMut<Arena<T>> for ClearOnDrop<'_, T> {
-    fn borrow_mut(&mut self) -> &mut Arena<T> {
-        self.arena
-    }
-}
-
-impl<T> Drop for ClearOnDrop<'_, T> {
+impl<T> Drop for Drain<'_, T> {
     fn drop(&mut self) {
-        self.arena.clear();
+        self.inner.arena.clear();
     }
 }
 

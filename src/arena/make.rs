@@ -1,7 +1,5 @@
-//! Making an arena: a new one, a copy, or one from a save.
+//! Making an arena: a new one, or a copy.
 
-#[cfg(feature = "serde")]
-use alloc::collections::TryReserveError;
 use alloc::vec::Vec;
 
 use super::Arena;
@@ -10,8 +8,6 @@ use crate::handle::Handle;
 use crate::slots::generation::Origin;
 use crate::slots::{FreeList, SlotTable};
 use crate::support::unwind::{copy_around, undo_on_panic};
-#[cfg(feature = "serde")]
-use crate::{slots::SlotRecord, slots::SlotState, support::memory::Room};
 
 /// # Making an arena
 impl<T> Arena<T> {
@@ -101,59 +97,5 @@ impl<T: Clone> Clone for Arena<T> {
             arena.regain(capacity);
         });
         self.regain(capacity);
-    }
-}
-
-/// An arena as plain data. Each of its slots is in one of the lists.
-#[cfg(feature = "serde")]
-pub(crate) struct ArenaRecord<V> {
-    pub(crate) slots: SlotRecord,
-    pub(crate) live: Vec<(u32, V)>,
-    pub(crate) free: Vec<u32>,
-    pub(crate) retired: Vec<u32>,
-    pub(crate) unloaded: Vec<u32>,
-    pub(crate) detached: Vec<u32>,
-}
-
-#[cfg(feature = "serde")]
-impl<T> Arena<T> {
-    pub(crate) fn record(&self) -> ArenaRecord<&T> {
-        let mut slots = SlotRecord::default();
-        self.slots.record_into(&mut slots);
-        let count = slots.count;
-        let in_state =
-            |state| (0..count).filter(move |&slot| self.slots.state(slot as usize) == state);
-        ArenaRecord {
-            slots,
-            live: self.iter().map(|(handle, value)| (handle.index() as u32, value)).collect(),
-            free: self.free.free().to_vec(),
-            retired: in_state(SlotState::Retired).collect(),
-            unloaded: in_state(SlotState::Unloaded).collect(),
-            detached: in_state(SlotState::Held).collect(),
-        }
-    }
-
-    /// The arena of a record that has been audited.
-    pub(crate) fn of_record(record: ArenaRecord<T>) -> Result<Self, TryReserveError> {
-        let ArenaRecord { slots, live, free, retired, unloaded, detached } = record;
-        let count = slots.count as usize;
-        let mut arena = Self::new();
-        arena.cells.try_reserve_exact(count)?;
-        arena.cells.resize_with(count, || None);
-        if !detached.is_empty() {
-            arena.slots.start_holding()?;
-        }
-        if !unloaded.is_empty() {
-            arena.slots.start_unloading()?;
-        }
-        arena.slots.try_reserve_for(&slots)?;
-        arena.free.try_reserve(Room::exactly(count))?;
-        arena.free.reset(live.len() + detached.len(), retired.len(), free);
-        let live_slots = live.iter().map(|&(slot, _)| slot);
-        arena.slots.restore(&slots, live_slots, detached.into_iter(), &unloaded);
-        for (slot, value) in live {
-            arena.fill(arena.slots.handle(slot as usize), value);
-        }
-        Ok(arena)
     }
 }

@@ -18,6 +18,8 @@ mod iter;
 mod detach;
 mod capacity;
 mod mirror;
+#[cfg(feature = "serde")]
+mod save;
 
 use alloc::vec::Vec;
 
@@ -25,8 +27,6 @@ pub use self::drain::{Drain, IntoIter};
 pub use self::iter::{Handles, Iter, IterMut, Values, ValuesMut};
 #[cfg(feature = "rayon")]
 pub use self::iter::{ParIter, ParIterMut};
-#[cfg(feature = "serde")]
-pub(crate) use self::make::ArenaRecord;
 use crate::slots::cell::Cell;
 use crate::slots::{FreeList, SlotState, SlotTable};
 

@@ -1,11 +1,9 @@
 //! A handle as a slotmap key.
 
-use core::cmp::Ordering;
-use core::hash::{Hash, Hasher};
-
 use slotmap::{Key, KeyData};
 
 use super::{Handle, RawHandle};
+use crate::support::by_key::ordered_by;
 
 const NULL: u32 = u32::MAX;
 
@@ -56,21 +54,4 @@ unsafe impl<T> Key for Handle<T> {
     }
 }
 
-impl<T> PartialOrd for Handle<T> {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-/// By slot and then by generation, with null last.
-impl<T> Ord for Handle<T> {
-    fn cmp(&self, other: &Self) -> Ordering {
-        self.data().cmp(&other.data())
-    }
-}
-
-impl<T> Hash for Handle<T> {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.data().hash(state);
-    }
-}
+ordered_by!(Handle, Self::data);

@@ -4,9 +4,10 @@ mod double;
 mod key;
 
 use core::fmt;
-use core::hash::{Hash, Hasher};
 use core::marker::PhantomData;
 use core::num::NonZeroU32;
+
+use crate::support::by_key::equal_by;
 
 /// Index `u32::MAX` is the null handle's, and the one before it would be slotmap's null key.
 pub(crate) const MAX_SLOTS: usize = u32::MAX as usize - 1;
@@ -15,7 +16,7 @@ pub(crate) const MAX_SLOTS: usize = u32::MAX as usize - 1;
 ///
 /// The generation is always odd, and a slot's is odd only while it is live. One comparison
 /// therefore proves both that the slot is live and that it holds the same object.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct RawHandle {
     index: u32,
     generation: NonZeroU32,
@@ -49,24 +50,12 @@ impl RawHandle {
         Handle { raw: self, archetype: PhantomData }
     }
 
-    #[inline]
-    const fn to_bits(self) -> u64 {
-        ((self.generation() as u64) << 32) + self.index as u64
-    }
-
     /// The handle of these parts, if there is one.
     #[inline]
     pub(crate) fn checked(index: u32, generation: u32) -> Option<Self> {
         let raw = Self::new(index as usize, generation);
         let canonical = if raw.is_null() { Self::NULL } else { raw };
         (canonical.generation() == generation).then_some(raw)
-    }
-}
-
-impl Hash for RawHandle {
-    #[inline]
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        state.write_u64(self.to_bits());
     }
 }
 
@@ -85,7 +74,8 @@ impl fmt::Display for RawHandle {
 /// release. After that the handle is *stale*, and every look-up refuses it.
 ///
 /// A handle is eight bytes, and so is an `Option` of one. It is `Copy`, `Send`, `Sync`, `Ord` and
-/// `Hash` whatever `T` is. It keys a [`SideTable`](crate::SideTable), and is a [`slotmap::Key`] too.
+/// `Hash` whatever `T` is. It is ordered by slot and then by generation, with null last. It keys a
+/// [`SideTable`](crate::SideTable), and is a [`slotmap::Key`] too.
 ///
 /// # Handles from elsewhere
 ///
@@ -230,7 +220,7 @@ impl<T> Handle<T> {
     #[must_use]
     #[doc(alias = "as_ffi")]
     pub const fn to_bits(self) -> u64 {
-        self.raw.to_bits()
+        ((self.generation() as u64) << 32) + self.index() as u64
     }
 
     /// Unpacks [`to_bits`](Self::to_bits). Returns `None` for bits that no handle has, such as 0.
@@ -253,22 +243,7 @@ impl<T> Handle<T> {
     }
 }
 
-// Deriving these would demand them of `T` too.
-impl<T> Clone for Handle<T> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<T> Copy for Handle<T> {}
-
-impl<T> PartialEq for Handle<T> {
-    fn eq(&self, other: &Self) -> bool {
-        self.raw == other.raw
-    }
-}
-
-impl<T> Eq for Handle<T> {}
+equal_by!(Handle, |handle: &Self| handle.raw);
 
 impl<T> Default for Handle<T> {
     fn default() -> Self {

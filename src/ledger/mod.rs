@@ -83,7 +83,7 @@ impl Ledger {
         let slots = SlotTable::new(Origin::new(0));
         Self {
             slots,
-            prefabs: Prefabs::new(),
+            prefabs: Prefabs::default(),
             tables: Tables::new(),
             loans: Loans::default(),
             seed: 0,

@@ -11,16 +11,16 @@ use crate::report::Stats;
 use crate::slots::{FreeList, SlotTable};
 
 /// The most objects that have been live or suspended at once.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Peak {
     count: usize,
     /// The last spawn to raise it, which may yet be aborted.
-    raised_by: RawHandle,
+    raised_by: Option<RawHandle>,
 }
 
 impl Peak {
     pub(super) const fn of(count: usize) -> Self {
-        Self { count, raised_by: RawHandle::NULL }
+        Self { count, raised_by: None }
     }
 
     #[inline]
@@ -31,12 +31,12 @@ impl Peak {
     #[inline]
     pub(super) fn note_spawn(&mut self, live: usize, handle: RawHandle) {
         if live > self.count {
-            *self = Self { count: live, raised_by: handle };
+            *self = Self { count: live, raised_by: Some(handle) };
         }
     }
 
     pub(super) fn note_abort(&mut self, handle: RawHandle) {
-        if mem::replace(&mut self.raised_by, RawHandle::NULL) == handle {
+        if self.raised_by.take() == Some(handle) {
             self.count -= 1;
         }
     }
@@ -70,6 +70,7 @@ pub(super) fn count(counter: &mut u64) {
 }
 
 /// A prefab's settings and its share of the slots.
+#[derive(Default)]
 pub(crate) struct PrefabState {
     name: Arc<str>,
     /// A hash of the pool's name and the prefab's, by which a foreign `PrefabId` is told.
@@ -96,35 +97,23 @@ pub(crate) struct PrefabState {
 
 impl PrefabState {
     pub(super) fn new(settings: Settings, tag: u32, options: Options) -> Self {
-        let mut state = Self::without_objects(settings.name.clone(), tag, settings.policy, options);
+        let mut state = Self { name: settings.name.clone(), tag, options, ..Self::default() };
         state.set_settings(&settings);
         state
     }
 
-    fn without_objects(name: Arc<str>, tag: u32, policy: Policy, options: Options) -> Self {
-        Self {
-            name,
-            tag,
-            registered_at: 0,
-            policy,
-            registered_policy: policy,
-            is_tuned: false,
-            replacements: 0,
-            options,
-            peak: Peak::of(0),
-            safe_count: 0,
-            free: FreeList::new(),
-            suspended: 0,
-            by_age: AgeOrder::EMPTY,
-            counters: Counters::default(),
-        }
-    }
-
     /// The same settings, with no objects and no history.
     pub(super) fn emptied(&self) -> Self {
-        let state = Self::without_objects(self.name.clone(), self.tag, self.policy, self.options);
-        let Self { registered_at, registered_policy, is_tuned, .. } = *self;
-        Self { registered_at, registered_policy, is_tuned, ..state }
+        Self {
+            name: self.name.clone(),
+            tag: self.tag,
+            registered_at: self.registered_at,
+            policy: self.policy,
+            registered_policy: self.registered_policy,
+            is_tuned: self.is_tuned,
+            options: self.options,
+            ..Self::default()
+        }
     }
 
     pub(crate) fn name(&self) -> &Arc<str> {
@@ -242,7 +231,7 @@ impl PrefabState {
         self.turn_on(Self::options_of(&policy));
         self.turn_on(Options::AGE_ORDER.when(self.options.has(Options::ALWAYS_AGE_ORDER)));
         if !self.options.has(Options::AGE_ORDER) {
-            self.by_age = AgeOrder::EMPTY;
+            self.by_age = AgeOrder::default();
         }
     }
 
@@ -281,35 +270,8 @@ impl PrefabState {
     }
 
     pub(super) fn copy_from(&mut self, source: &Self) {
-        let Self {
-            name,
-            tag,
-            registered_at,
-            policy,
-            registered_policy,
-            is_tuned,
-            replacements,
-            options,
-            peak,
-            safe_count,
-            free,
-            suspended,
-            by_age,
-            counters,
-        } = self;
-        name.clone_from(&source.name);
-        *tag = source.tag;
-        *registered_at = source.registered_at;
-        *policy = source.policy;
-        *registered_policy = source.registered_policy;
-        *is_tuned = source.is_tuned;
-        *replacements = source.replacements;
-        *options = source.options;
-        *peak = source.peak;
-        *safe_count = source.safe_count;
+        let mut free = mem::take(&mut self.free);
         free.copy_from(&source.free);
-        *suspended = source.suspended;
-        *by_age = source.by_age;
-        *counters = source.counters;
+        *self = Self { name: source.name.clone(), free, ..*source };
     }
 }

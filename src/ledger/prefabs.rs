@@ -62,7 +62,7 @@ impl Sequence {
 }
 
 /// The live and suspended objects of all prefabs together.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Totals {
     taken: usize,
     peak: Peak,
@@ -93,6 +93,7 @@ impl Totals {
 /// A rewind takes back the registrations that were made since its checkpoint. Those prefabs are
 /// *dormant*: their ids and names still find them, but they have no objects and are not in `order`.
 /// One that is used again joins the end of `order`, as a new registration would.
+#[derive(Default)]
 pub(crate) struct Prefabs {
     states: Vec<PrefabState>,
     /// By prefab, its place in `order`, or `None` if it is dormant.
@@ -111,19 +112,6 @@ pub(crate) struct Prefabs {
 }
 
 impl Prefabs {
-    pub(super) fn new() -> Self {
-        Self {
-            states: Vec::new(),
-            places: Vec::new(),
-            order: Vec::new(),
-            first: PrefabIndex::ZERO,
-            was_reordered: false,
-            has_led: Vec::new(),
-            totals: Totals::new(0, 0),
-            sequence: None,
-        }
-    }
-
     #[inline]
     pub(crate) fn get(&self, prefab: PrefabIndex) -> Option<&PrefabState> {
         self.states.get(prefab.get())
@@ -316,7 +304,7 @@ impl Prefabs {
 
     /// The same prefabs, with no objects.
     pub(super) fn emptied(&self) -> Self {
-        let mut emptied = Self::new();
+        let mut emptied = Self::default();
         emptied.states = self.states.iter().map(PrefabState::emptied).collect();
         emptied.copy_order_from(self);
         emptied
@@ -344,34 +332,25 @@ impl Prefabs {
     }
 }
 
-impl Index<PrefabIndex> for Prefabs {
+impl From<Awake> for PrefabIndex {
+    #[inline]
+    fn from(prefab: Awake) -> Self {
+        prefab.index()
+    }
+}
+
+impl<I: Into<PrefabIndex>> Index<I> for Prefabs {
     type Output = PrefabState;
 
     #[inline]
-    fn index(&self, prefab: PrefabIndex) -> &PrefabState {
-        &self.states[prefab.get()]
+    fn index(&self, prefab: I) -> &PrefabState {
+        &self.states[prefab.into().get()]
     }
 }
 
-impl IndexMut<PrefabIndex> for Prefabs {
+impl<I: Into<PrefabIndex>> IndexMut<I> for Prefabs {
     #[inline]
-    fn index_mut(&mut self, prefab: PrefabIndex) -> &mut PrefabState {
-        &mut self.states[prefab.get()]
-    }
-}
-
-impl Index<Awake> for Prefabs {
-    type Output = PrefabState;
-
-    #[inline]
-    fn index(&self, prefab: Awake) -> &PrefabState {
-        &self[prefab.index()]
-    }
-}
-
-impl IndexMut<Awake> for Prefabs {
-    #[inline]
-    fn index_mut(&mut self, prefab: Awake) -> &mut PrefabState {
-        &mut self[prefab.index()]
+    fn index_mut(&mut self, prefab: I) -> &mut PrefabState {
+        &mut self.states[prefab.into().get()]
     }
 }

@@ -218,8 +218,7 @@ impl MultiPool {
         mut visitor: impl FnMut(&mut Self, Handle<T>),
     ) -> Result<(), ArchetypeError> {
         let pool = self.pool_mut::<T>().ok_or_else(unregistered::<T>)?;
-        let (ledger, _) = pool.parts();
-        let mut cursor = ledger.begin_visit();
+        let mut cursor = pool.ledger_mut().begin_visit();
         while let Some(handle) =
             self.pool::<T>().and_then(|pool| pool.ledger().next_to_visit(&mut cursor))
         {

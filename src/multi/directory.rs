@@ -38,6 +38,11 @@ impl Entry {
         self.archetype
     }
 
+    pub(crate) fn ledger_mut(&mut self) -> &mut Ledger {
+        let (ledger, _) = self.pool.parts();
+        ledger
+    }
+
     pub(crate) fn prefabs(&self) -> &Prefabs {
         self.pool.ledger().prefabs()
     }
@@ -96,11 +101,13 @@ fn hint_slot(archetype: TypeId) -> usize {
     hasher.finish() as usize
 }
 
-impl Directory {
-    pub(crate) fn new() -> Self {
+impl Default for Directory {
+    fn default() -> Self {
         Self { entries: SmallVec::new(), hints: [0; HINTS] }
     }
+}
 
+impl Directory {
     pub(crate) fn push(&mut self, entry: Entry) {
         self.entries.push(entry);
         self.rebuild_hints();

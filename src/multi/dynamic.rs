@@ -52,12 +52,7 @@ impl MultiPool {
         let raw = spawned
             .map_err(|refusal| SpawnNamedError::Refused(refusal.explain(ledger, prefab)))?
             .handle;
-        let abort = |how| {
-            move |entry: &mut Entry| {
-                let (ledger, _) = entry.pool.parts();
-                ledger.abort_spawn(raw, how);
-            }
-        };
+        let abort = |how| move |entry: &mut Entry| entry.ledger_mut().abort_spawn(raw, how);
         let hook = |entry: &mut Entry| {
             let (_, store) = entry.pool.parts();
             store.run_on_spawn(raw.index(), prefab);

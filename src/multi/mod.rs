@@ -63,6 +63,7 @@ use crate::pool::Pool;
 /// assert!(pools.get(pools[shot].target).is_none());
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+#[derive(Default)]
 pub struct MultiPool {
     pub(crate) directory: Directory,
     /// `None` until the first registration.
@@ -85,8 +86,7 @@ impl MultiPool {
         for (pool, prefab) in self.registration_order() {
             let entry = &mut self.directory.entries_mut()[pool];
             if is_moved(entry.archetype()) {
-                let (ledger, _) = entry.pool.parts();
-                ledger.renumber(prefab);
+                entry.ledger_mut().renumber(prefab);
             }
         }
     }
@@ -102,20 +102,13 @@ impl MultiPool {
         for entry in self.directory.entries_mut() {
             entry.added_at =
                 source.directory.get(entry.archetype()).map_or(entry.added_at, |own| own.added_at);
-            let (ledger, _) = entry.pool.parts();
-            ledger.join(sequence.clone());
+            entry.ledger_mut().join(sequence.clone());
         }
     }
 }
 
 fn unregistered<T>() -> ArchetypeError {
     ArchetypeError::Unregistered { archetype: type_name::<T>() }
-}
-
-impl Default for MultiPool {
-    fn default() -> Self {
-        Self::new()
-    }
 }
 
 /// Shows the number of live objects of each archetype.

@@ -120,7 +120,7 @@ impl MultiPool {
         self.hand_out_seeds();
         for entry in self.directory.entries_mut() {
             if self.naming.skipped.contains(&entry.archetype()) {
-                entry.pool.parts().0.rename_by_seed();
+                entry.ledger_mut().rename_by_seed();
             }
         }
     }
@@ -128,7 +128,7 @@ impl MultiPool {
     pub(super) fn hand_out_seeds(&mut self) {
         for entry in self.directory.entries_mut() {
             let seed = self.naming.seed_for(entry.archetype());
-            entry.pool.parts().0.set_seed(seed);
+            entry.ledger_mut().set_seed(seed);
         }
     }
 }

@@ -5,8 +5,7 @@ use alloc::vec::Vec;
 use core::any::{TypeId, type_name};
 
 use super::MultiPool;
-use super::directory::{Directory, Entry};
-use super::naming::Naming;
+use super::directory::Entry;
 use crate::error::PrefabError;
 use crate::ledger::PrefabIndex;
 use crate::pool::Pool;
@@ -25,13 +24,7 @@ impl MultiPool {
     /// ```
     #[must_use]
     pub fn new() -> Self {
-        Self {
-            directory: Directory::new(),
-            sequence: None,
-            due: Vec::new(),
-            records_callers: false,
-            naming: Naming::default(),
-        }
+        Self::default()
     }
 
     /// Adds a prefab to the pool of its type, and makes that pool if it is the first.
@@ -84,10 +77,8 @@ impl MultiPool {
         }
         let mut new_pool = self.directory.position(archetype).is_none().then(new_pool);
         if let Some(entry) = new_pool.as_mut().filter(|_| self.records_callers) {
-            let (ledger, _) = entry.pool.parts();
-            ledger
-                .record_callers()
-                .map_err(|reason| PrefabError::NoRoom { prefab: name.clone(), reason })?;
+            let no_room = |reason| PrefabError::NoRoom { prefab: name.clone(), reason };
+            entry.ledger_mut().record_callers().map_err(no_room)?;
         }
         Ok(new_pool)
     }

@@ -20,7 +20,7 @@ pub(super) struct Due {
 impl Due {
     fn of(entry: &mut Entry) -> Option<Self> {
         let archetype = entry.archetype();
-        let (ledger, _) = entry.pool.parts();
+        let ledger = entry.ledger_mut();
         let raw = ledger.next_due()?;
         let overdue = ledger.timers().now() - ledger.timers().deadline(raw.index())?;
         Some(Self { handle: AnyHandle { raw, archetype }, overdue })
@@ -111,8 +111,7 @@ impl MultiPool {
     fn move_clocks(&mut self, ticks: u64, due: &mut Vec<Due>) -> usize {
         due.clear();
         let advance = |entry: &mut Entry| {
-            let (ledger, _) = entry.pool.parts();
-            let count = ledger.advance(ticks);
+            let count = entry.ledger_mut().advance(ticks);
             due.extend((count > 0).then(|| Due::of(entry)).flatten());
             count
         };

@@ -49,4 +49,19 @@ macro_rules! forward_clone {
     };
 }
 
-pub(crate) use {forward_clone, forward_iterator};
+/// Lets a `for` loop take `$source`, by its `$method`.
+macro_rules! forward_into_iter {
+    (<$($generic:tt),+> $source:ty => $iterator:ty, $method:ident) => {
+        impl<$($generic),+> IntoIterator for $source {
+            type Item = <$iterator as Iterator>::Item;
+            type IntoIter = $iterator;
+
+            #[inline]
+            fn into_iter(self) -> $iterator {
+                self.$method()
+            }
+        }
+    };
+}
+
+pub(crate) use {forward_clone, forward_into_iter, forward_iterator};

@@ -5,7 +5,7 @@
 macro_rules! passes {
     ($Container:ident, $Cell:ty, $object:path, $object_mut:path, $example:expr) => {
         use crate::handle::Handle;
-        use crate::passes::forward::{forward_clone, forward_iterator};
+        use crate::passes::forward::{forward_clone, forward_into_iter, forward_iterator};
         use crate::passes::walk::Walk;
 
         /// # Passes
@@ -209,28 +209,11 @@ macro_rules! passes {
         forward_iterator!(Handles<'a, T> => Handle<T>, |(handle, _)| handle.typed());
         forward_clone!(Handles<'a, T>);
 
-        impl<'a, T> IntoIterator for &'a $Container<T> {
-            type Item = (Handle<T>, &'a T);
-            type IntoIter = Iter<'a, T>;
-
-            #[inline]
-            fn into_iter(self) -> Iter<'a, T> {
-                self.iter()
-            }
-        }
-
-        impl<'a, T> IntoIterator for &'a mut $Container<T> {
-            type Item = (Handle<T>, &'a mut T);
-            type IntoIter = IterMut<'a, T>;
-
-            #[inline]
-            fn into_iter(self) -> IterMut<'a, T> {
-                self.iter_mut()
-            }
-        }
+        forward_into_iter!(<'a, T> &'a $Container<T> => Iter<'a, T>, iter);
+        forward_into_iter!(<'a, T> &'a mut $Container<T> => IterMut<'a, T>, iter_mut);
 
         #[cfg(feature = "rayon")]
-        crate::passes::parallel::parallel_passes!($Container, $Cell, $object, $object_mut, $example);
+        crate::passes::parallel::parallel_passes!($Container, $example);
     };
 }
 

@@ -1,61 +1,38 @@
 //! Passes on rayon's threads.
 
-use rayon::iter::plumbing::{Consumer, Producer, ProducerCallback, UnindexedConsumer, bridge};
-use rayon::iter::{IndexedParallelIterator, ParallelIterator};
+use rayon::iter::plumbing::Producer;
 
-use crate::handle::RawHandle;
-use crate::passes::walk::{Cells, Walk};
-
-/// A walk that has not begun. Rayon splits it by live objects for as long as threads want work.
-pub(crate) struct ParallelWalk<'a, S: Cells> {
-    pub(crate) walk: Walk<'a, S>,
+/// A pass that has not begun. Rayon splits it by live objects for as long as threads want work.
+pub(crate) struct Unstarted<I> {
+    pub(crate) pass: I,
+    pub(crate) split_front: fn(&mut I, usize) -> I,
 }
 
-impl<S: Cells<Item: Send, IntoIter: Send> + Send> ParallelIterator for ParallelWalk<'_, S> {
-    type Item = (RawHandle, S::Item);
+impl<I: DoubleEndedIterator + ExactSizeIterator + Send> Producer for Unstarted<I> {
+    type Item = I::Item;
+    type IntoIter = I;
 
-    fn drive_unindexed<C: UnindexedConsumer<Self::Item>>(self, consumer: C) -> C::Result {
-        bridge(self, consumer)
-    }
-}
-
-impl<S: Cells<Item: Send, IntoIter: Send> + Send> IndexedParallelIterator for ParallelWalk<'_, S> {
-    fn len(&self) -> usize {
-        self.walk.len()
-    }
-
-    fn drive<C: Consumer<Self::Item>>(self, consumer: C) -> C::Result {
-        bridge(self, consumer)
-    }
-
-    fn with_producer<C: ProducerCallback<Self::Item>>(self, callback: C) -> C::Output {
-        callback.callback(self)
-    }
-}
-
-impl<'a, S: Cells<IntoIter: Send> + Send> Producer for ParallelWalk<'a, S> {
-    type Item = (RawHandle, S::Item);
-    type IntoIter = Walk<'a, S>;
-
-    fn into_iter(self) -> Walk<'a, S> {
-        self.walk
+    fn into_iter(self) -> I {
+        self.pass
     }
 
     fn split_at(mut self, index: usize) -> (Self, Self) {
-        (Self { walk: self.walk.split_front(index) }, self)
+        (Self { pass: (self.split_front)(&mut self.pass, index), ..self }, self)
     }
 }
 
-/// The boilerplate of a public parallel iterator whose `inner` is a `ParallelWalk`, and which
-/// `$method` makes from a `$source`.
-macro_rules! forward_parallel {
-    (
-        $name:ident<$life:lifetime, T: $bound:ident> => $item:ty,
-        $method:ident($source:ty),
-        $map:expr
-    ) => {
-        impl<$life, T: $bound> rayon::iter::IntoParallelIterator for $source {
-            type Item = $item;
+/// Defines `$name`, the parallel form of `$pass`, which `$method` makes from a `$source`.
+macro_rules! parallel_iterator {
+    ($name:ident<$life:lifetime, T: $bound:ident>: $pass:ident, $method:ident($source:ty)) => {
+        #[doc = concat!("The parallel form of [`", stringify!($pass), "`].")]
+        #[cfg_attr(docsrs, doc(cfg(feature = "rayon")))]
+        #[must_use = "iterators are lazy"]
+        pub struct $name<$life, T> {
+            pass: $pass<$life, T>,
+        }
+
+        impl<$life, T: $bound> IntoParallelIterator for $source {
+            type Item = <$pass<$life, T> as Iterator>::Item;
             type Iter = $name<$life, T>;
 
             fn into_par_iter(self) -> Self::Iter {
@@ -63,14 +40,11 @@ macro_rules! forward_parallel {
             }
         }
 
-        impl<$life, T: $bound> rayon::iter::ParallelIterator for $name<$life, T> {
-            type Item = $item;
+        impl<$life, T: $bound> ParallelIterator for $name<$life, T> {
+            type Item = <$pass<$life, T> as Iterator>::Item;
 
-            fn drive_unindexed<C>(self, consumer: C) -> C::Result
-            where
-                C: rayon::iter::plumbing::UnindexedConsumer<$item>,
-            {
-                self.inner.map($map).drive_unindexed(consumer)
+            fn drive_unindexed<C: UnindexedConsumer<Self::Item>>(self, consumer: C) -> C::Result {
+                bridge(self, consumer)
             }
 
             fn opt_len(&self) -> Option<usize> {
@@ -78,39 +52,38 @@ macro_rules! forward_parallel {
             }
         }
 
-        impl<$life, T: $bound> rayon::iter::IndexedParallelIterator for $name<$life, T> {
+        impl<T: $bound> IndexedParallelIterator for $name<'_, T> {
             fn len(&self) -> usize {
-                self.inner.len()
+                self.pass.len()
             }
 
-            fn drive<C: rayon::iter::plumbing::Consumer<$item>>(self, consumer: C) -> C::Result {
-                self.inner.map($map).drive(consumer)
+            fn drive<C: Consumer<Self::Item>>(self, consumer: C) -> C::Result {
+                bridge(self, consumer)
             }
 
-            fn with_producer<C>(self, callback: C) -> C::Output
-            where
-                C: rayon::iter::plumbing::ProducerCallback<$item>,
-            {
-                self.inner.map($map).with_producer(callback)
+            fn with_producer<C: ProducerCallback<Self::Item>>(self, callback: C) -> C::Output {
+                callback.callback(Unstarted {
+                    pass: self.pass,
+                    split_front: |pass, count| $pass { inner: pass.inner.split_front(count) },
+                })
             }
         }
 
         impl<T> core::fmt::Debug for $name<'_, T> {
             fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-                f.debug_struct(stringify!($name))
-                    .field("remaining", &self.inner.walk.len())
-                    .finish()
+                f.debug_struct(stringify!($name)).field("remaining", &self.pass.len()).finish()
             }
         }
     };
 }
 
-/// The parallel half of [`passes`](super::methods::passes), with the same arguments.
+/// The parallel half of [`passes`](super::methods::passes).
 macro_rules! parallel_passes {
-    ($Container:ident, $Cell:ty, $object:path, $object_mut:path, $example:expr) => {
-        use rayon::iter::{IndexedParallelIterator, ParallelIterator};
+    ($Container:ident, $example:expr) => {
+        use rayon::iter::plumbing::{Consumer, ProducerCallback, UnindexedConsumer, bridge};
+        use rayon::iter::{IndexedParallelIterator, IntoParallelIterator, ParallelIterator};
 
-        use crate::passes::parallel::{ParallelWalk, forward_parallel};
+        use crate::passes::parallel::{Unstarted, parallel_iterator};
 
         /// # Parallel passes
         ///
@@ -132,7 +105,7 @@ macro_rules! parallel_passes {
             where
                 T: Sync,
             {
-                ParIter { inner: ParallelWalk { walk: self.walk() } }
+                ParIter { pass: self.iter() }
             }
 
             /// [`iter_mut`](Self::iter_mut) in parallel.
@@ -149,7 +122,7 @@ macro_rules! parallel_passes {
             where
                 T: Send,
             {
-                ParIterMut { inner: ParallelWalk { walk: self.walk_mut() } }
+                ParIterMut { pass: self.iter_mut() }
             }
 
             /// [`values`](Self::values) in parallel.
@@ -186,32 +159,9 @@ macro_rules! parallel_passes {
             }
         }
 
-        #[doc = concat!("Handles and objects, from [`", stringify!($Container), "::par_iter`].")]
-        #[cfg_attr(docsrs, doc(cfg(feature = "rayon")))]
-        #[must_use = "iterators are lazy"]
-        pub struct ParIter<'a, T> {
-            inner: ParallelWalk<'a, &'a [$Cell]>,
-        }
-
-        forward_parallel!(
-            ParIter<'a, T: Sync> => (Handle<T>, &'a T),
-            par_iter(&'a $Container<T>),
-            |(handle, cell)| (handle.typed(), $object(cell))
-        );
-
-        #[doc = concat!("Handles and mutable objects, from [`", stringify!($Container), "::par_iter_mut`].")]
-        #[cfg_attr(docsrs, doc(cfg(feature = "rayon")))]
-        #[must_use = "iterators are lazy"]
-        pub struct ParIterMut<'a, T> {
-            inner: ParallelWalk<'a, &'a mut [$Cell]>,
-        }
-
-        forward_parallel!(
-            ParIterMut<'a, T: Send> => (Handle<T>, &'a mut T),
-            par_iter_mut(&'a mut $Container<T>),
-            |(handle, cell)| (handle.typed(), $object_mut(cell))
-        );
+        parallel_iterator!(ParIter<'a, T: Sync>: Iter, par_iter(&'a $Container<T>));
+        parallel_iterator!(ParIterMut<'a, T: Send>: IterMut, par_iter_mut(&'a mut $Container<T>));
     };
 }
 
-pub(crate) use {forward_parallel, parallel_passes};
+pub(crate) use {parallel_iterator, parallel_passes};

@@ -32,6 +32,7 @@ impl Sweep {
         let generations = slots.generations();
         loop {
             let mut slot = self.run.start;
+            #[expect(clippy::explicit_counter_loop, reason = "a zip has a second end to test")]
             for cell in &mut cells[self.run.clone()] {
                 if !keep(handle_of(generations, slot), cell) {
                     self.run.start = slot + 1;

@@ -8,6 +8,7 @@ use crate::error::ReserveError;
 use crate::handle::Handle;
 use crate::ledger::RawEvent;
 use crate::prefab::Cause;
+use crate::support::by_key::equal_by;
 
 /// Something that happened in a pool, from [`Pool::drain_events`].
 ///
@@ -34,29 +35,15 @@ pub enum Event<T> {
 }
 
 impl<T> Event<T> {
-    fn parts(self) -> (Handle<T>, Option<Cause>) {
-        match self {
+    fn parts(&self) -> (Handle<T>, Option<Cause>) {
+        match *self {
             Self::Spawned { handle } => (handle, None),
             Self::Released { handle, cause } => (handle, Some(cause)),
         }
     }
 }
 
-impl<T> Clone for Event<T> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<T> Copy for Event<T> {}
-
-impl<T> PartialEq for Event<T> {
-    fn eq(&self, other: &Self) -> bool {
-        self.parts() == other.parts()
-    }
-}
-
-impl<T> Eq for Event<T> {}
+equal_by!(Event, Self::parts);
 
 impl<T> fmt::Debug for Event<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

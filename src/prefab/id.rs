@@ -1,11 +1,10 @@
 //! Naming a prefab without its name.
 
-use core::cmp::Ordering;
 use core::fmt;
-use core::hash::{Hash, Hasher};
 use core::marker::PhantomData;
 
 use crate::ledger::{PrefabIndex, Prefabs};
+use crate::support::by_key::{equal_by, ordered_by};
 
 /// Names a registered prefab, so that spawning from it does no string work.
 ///
@@ -38,45 +37,13 @@ impl<T> PrefabId<T> {
         (prefabs.get(self.index)?.tag() == self.tag).then_some(self.index)
     }
 
-    fn key(self) -> (PrefabIndex, u32) {
+    fn key(&self) -> (PrefabIndex, u32) {
         (self.index, self.tag)
     }
 }
 
-// Deriving these would demand them of `T` too.
-impl<T> Clone for PrefabId<T> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<T> Copy for PrefabId<T> {}
-
-impl<T> PartialEq for PrefabId<T> {
-    fn eq(&self, other: &Self) -> bool {
-        self.key() == other.key()
-    }
-}
-
-impl<T> Eq for PrefabId<T> {}
-
-impl<T> PartialOrd for PrefabId<T> {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl<T> Ord for PrefabId<T> {
-    fn cmp(&self, other: &Self) -> Ordering {
-        self.key().cmp(&other.key())
-    }
-}
-
-impl<T> Hash for PrefabId<T> {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.key().hash(state);
-    }
-}
+equal_by!(PrefabId, Self::key);
+ordered_by!(PrefabId, Self::key);
 
 impl<T> fmt::Debug for PrefabId<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -17,24 +17,13 @@ pub use self::reuse::Reuse;
 use crate::error::PrefabError;
 
 /// All of a prefab that does not depend on its type.
+#[derive(Default)]
 pub(crate) struct Settings {
     pub(crate) name: Arc<str>,
     pub(crate) policy: Policy,
     pub(crate) has_on_spawn: bool,
     pub(crate) has_on_release: bool,
     pub(crate) keeps_age_order: bool,
-}
-
-impl Settings {
-    fn new(name: &str) -> Self {
-        Self {
-            name: name.into(),
-            policy: Policy::default(),
-            has_on_spawn: false,
-            has_on_release: false,
-            keeps_age_order: false,
-        }
-    }
 }
 
 /// A named recipe for a `T`: how to make one, its sizes and its hooks.
@@ -135,7 +124,8 @@ impl<T> Prefab<T> {
             on_release: None,
             on_destroy: None,
         };
-        Self { recipe: Arc::new(recipe), settings: Settings::new(name.as_ref()) }
+        let settings = Settings { name: name.as_ref().into(), ..Settings::default() };
+        Self { recipe: Arc::new(recipe), settings }
     }
 
     /// Builds exactly `count` objects up front. While no more are live at once, the pool does not

@@ -98,14 +98,3 @@ impl SlotRecord {
         }
     }
 }
-
-/// The slots of an arena, for [`SlotRecord::audit`].
-pub(crate) fn listed<'a, T>(
-    live: &'a [(u32, T)],
-    free: &'a [u32],
-    retired: &'a [u32],
-) -> impl Iterator<Item = (u32, State)> {
-    let live = live.iter().map(|&(slot, _)| (slot, State::Live));
-    let free = free.iter().map(|&slot| (slot, State::Free));
-    live.chain(free).chain(retired.iter().map(|&slot| (slot, State::Retired)))
-}

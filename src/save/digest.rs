@@ -1,5 +1,6 @@
 //! A hash of whatever can be serialized, the same on every platform.
 
+use core::convert::identity;
 use core::fmt::Error;
 
 use serde::{Serialize, Serializer, ser};
@@ -21,28 +22,14 @@ impl Digest {
     }
 }
 
-/// The methods that hash one number. Those that open a compound value return the digest.
+/// Methods that each hash one number, and return the `$output` that `$finish` makes of the digest.
 macro_rules! hash_words {
-    ($($method:ident($($name:tt: $type:ty),*) -> $output:ty = $word:expr;)+) => {$(
+    ($output:ty, $finish:path; $($method:ident($($name:tt: $type:ty),*) = $word:expr;)+) => {$(
         #[inline]
         fn $method(self, $($name: $type),*) -> Result<$output, Error> {
-            Ok(Output::of(self.add($word as u64)))
+            Ok(self.add($word as u64)).map($finish)
         }
     )+};
-}
-
-trait Output<'a> {
-    fn of(digest: &'a mut Digest) -> Self;
-}
-
-impl Output<'_> for () {
-    fn of(_: &mut Digest) {}
-}
-
-impl<'a> Output<'a> for &'a mut Digest {
-    fn of(digest: &'a mut Digest) -> Self {
-        digest
-    }
 }
 
 type Name = &'static str;
@@ -59,32 +46,37 @@ impl Serializer for &mut Digest {
     type SerializeStructVariant = Self;
 
     hash_words! {
-        serialize_bool(value: bool) -> () = value;
-        serialize_char(value: char) -> () = value;
-        serialize_i8(value: i8) -> () = value;
-        serialize_i16(value: i16) -> () = value;
-        serialize_i32(value: i32) -> () = value;
-        serialize_i64(value: i64) -> () = value;
-        serialize_i128(value: i128) -> () = value ^ value >> 64;
-        serialize_u8(value: u8) -> () = value;
-        serialize_u16(value: u16) -> () = value;
-        serialize_u32(value: u32) -> () = value;
-        serialize_u64(value: u64) -> () = value;
-        serialize_u128(value: u128) -> () = value ^ value >> 64;
+        (), drop;
+        serialize_bool(value: bool) = value;
+        serialize_char(value: char) = value;
+        serialize_i8(value: i8) = value;
+        serialize_i16(value: i16) = value;
+        serialize_i32(value: i32) = value;
+        serialize_i64(value: i64) = value;
+        serialize_i128(value: i128) = value ^ value >> 64;
+        serialize_u8(value: u8) = value;
+        serialize_u16(value: u16) = value;
+        serialize_u32(value: u32) = value;
+        serialize_u64(value: u64) = value;
+        serialize_u128(value: u128) = value ^ value >> 64;
         // Only a whole number can be a handle, and the bits of a NaN differ between platforms.
-        serialize_f32(value: f32) -> () = value;
-        serialize_f64(value: f64) -> () = value;
-        serialize_none() -> () = 0;
-        serialize_unit() -> () = 0;
-        serialize_unit_struct(_: Name) -> () = 0;
-        serialize_unit_variant(_: Name, variant: u32, _: Name) -> () = variant;
-        serialize_seq(_: Option<usize>) -> Self = 0;
-        serialize_tuple(_: usize) -> Self = 0;
-        serialize_tuple_struct(_: Name, _: usize) -> Self = 0;
-        serialize_tuple_variant(_: Name, variant: u32, _: Name, _: usize) -> Self = variant;
-        serialize_map(_: Option<usize>) -> Self = 0;
-        serialize_struct(_: Name, _: usize) -> Self = 0;
-        serialize_struct_variant(_: Name, variant: u32, _: Name, _: usize) -> Self = variant;
+        serialize_f32(value: f32) = value;
+        serialize_f64(value: f64) = value;
+        serialize_none() = 0;
+        serialize_unit() = 0;
+        serialize_unit_struct(_: Name) = 0;
+        serialize_unit_variant(_: Name, variant: u32, _: Name) = variant;
+    }
+
+    hash_words! {
+        Self, identity;
+        serialize_seq(_: Option<usize>) = 0;
+        serialize_tuple(_: usize) = 0;
+        serialize_tuple_struct(_: Name, _: usize) = 0;
+        serialize_tuple_variant(_: Name, variant: u32, _: Name, _: usize) = variant;
+        serialize_map(_: Option<usize>) = 0;
+        serialize_struct(_: Name, _: usize) = 0;
+        serialize_struct_variant(_: Name, variant: u32, _: Name, _: usize) = variant;
     }
 
     fn serialize_str(self, text: &str) -> Result<(), Error> {

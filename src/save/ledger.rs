@@ -9,44 +9,6 @@ use super::audit::{Damage, State};
 use crate::ledger::record::{PrefabRecord, Record};
 use crate::support::text::Quoted;
 
-/// The form of a list of slots and ticks.
-pub(crate) mod timers {
-    use alloc::vec::Vec;
-
-    use serde::{Deserialize, Deserializer, Serializer};
-
-    use crate::save::scalars::Tick;
-
-    pub(crate) fn serialize<S: Serializer>(
-        timers: &[(u32, u64)],
-        to: S,
-    ) -> Result<S::Ok, S::Error> {
-        to.collect_seq(timers.iter().map(|&(slot, tick)| (slot, Tick(tick))))
-    }
-
-    pub(crate) fn deserialize<'de, D: Deserializer<'de>>(
-        from: D,
-    ) -> Result<Vec<(u32, u64)>, D::Error> {
-        let timers = Vec::<(u32, Tick)>::deserialize(from)?;
-        Ok(timers.into_iter().map(|(slot, Tick(tick))| (slot, tick)).collect())
-    }
-}
-
-/// The form of the clock.
-pub(crate) mod tick {
-    use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
-    use crate::save::scalars::Tick;
-
-    pub(crate) fn serialize<S: Serializer>(tick: &u64, to: S) -> Result<S::Ok, S::Error> {
-        Tick(*tick).serialize(to)
-    }
-
-    pub(crate) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<u64, D::Error> {
-        Tick::deserialize(from).map(|Tick(tick)| tick)
-    }
-}
-
 impl PrefabRecord {
     fn audit(&self, pool_peak: u32) -> Result<(), Damage> {
         // Limits and peaks count the suspended objects as live.

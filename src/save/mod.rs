@@ -2,11 +2,10 @@
 //!
 //! A load has three steps: read the input into plain data, audit that, and only then build from it.
 
-mod arena;
-mod audit;
+pub(crate) mod audit;
 mod digest;
-mod envelope;
-pub(crate) mod ledger;
+pub(crate) mod envelope;
+mod ledger;
 mod multi;
 mod objects;
 mod old_pool;

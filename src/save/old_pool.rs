@@ -13,11 +13,9 @@ use serde::{Deserialize, Deserializer};
 
 use super::audit::{Damage, Spare};
 use super::envelope::Format;
-use super::ledger::{tick, timers};
 use super::objects::Sink;
-use super::scalars::Tick;
 use crate::checkpoint::Reading;
-use crate::ledger::record::{PrefabRecord, Record, Uncompared};
+use crate::ledger::record::{PrefabRecord, Record, Tick, Uncompared};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Shape {
@@ -92,11 +90,8 @@ impl OldPool {
         let fields = Shape::Pool.fields();
         // A format that does not write the number of a struct's fields must be told to read fewer.
         let fields = &fields[..fields.len() - format.map_or(0, Format::missing_fields)];
-        state.deserialize_struct(
-            "Pool",
-            fields,
-            At { pool: &mut pool, sink, piece: Piece::One(Shape::Pool) },
-        )?;
+        let reader = At { pool: &mut pool, sink, piece: Piece::One(Shape::Pool) };
+        state.deserialize_struct("Pool", fields, reader)?;
         Ok(pool.finish())
     }
 
@@ -119,7 +114,7 @@ impl OldPool {
             let unlisted =
                 || format!("slot {slot} is suspended for prefab {prefab}, which is not listed");
             self.record.prefabs.get_mut(prefab as usize).ok_or_else(unlisted)?.suspended.push(slot);
-            self.record.paused.extend(ticks_left.map(|Tick(left)| (slot, left)));
+            self.record.paused.extend(ticks_left.map(|left| (slot, left)));
         }
         Ok(())
     }
@@ -143,8 +138,8 @@ impl OldPool {
         let Self { record, prefab, held, .. } = self;
         match (shape, field) {
             (_, "slots") => record.slots = Deserialize::deserialize(input)?,
-            (_, "now") => record.now = tick::deserialize(input)?,
-            (_, "timers") => record.timers = timers::deserialize(input)?,
+            (_, "now") => record.now = Tick::deserialize(input)?,
+            (_, "timers") => record.timers = Vec::deserialize(input)?,
             (Shape::Pool, "peak") => record.peak = u32::deserialize(input)?,
             (_, "spare") => {
                 record.unloaded = Option::<Spare>::deserialize(input)?.unwrap_or_default().unloaded

@@ -6,7 +6,7 @@ use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{Error, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::scalars::Tick;
+use crate::ledger::record::Tick;
 use crate::prefab::{Policy, WhenFull};
 
 #[derive(Deserialize)]

@@ -6,6 +6,7 @@ use serde::de::{self, SeqAccess, Unexpected, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::handle::{Handle, RawHandle};
+use crate::ledger::record::Tick;
 
 // serde buffers what is under `tag`, `untagged` and `flatten`, and its buffer claims to be
 // human-readable whatever filled it. A reader that is told so must take the binary form too.
@@ -63,10 +64,6 @@ impl<'de, T> Deserialize<'de> for Handle<T> {
         raw.map(RawHandle::typed)
     }
 }
-
-/// A time on a pool's clock. Deadlines saturate, so `u64::MAX` is an ordinary one.
-#[derive(Clone, Copy)]
-pub(crate) struct Tick(pub(crate) u64);
 
 impl Serialize for Tick {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

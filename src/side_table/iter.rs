@@ -7,7 +7,7 @@ use core::{mem, slice};
 
 use super::SideTable;
 use crate::handle::Handle;
-use crate::passes::forward::{forward_clone, forward_iterator};
+use crate::passes::forward::{forward_clone, forward_into_iter, forward_iterator};
 use crate::slots::cell::Cell;
 
 /// # Passes
@@ -202,23 +202,8 @@ forward_iterator!(IntoIter<T, V> => (Handle<T>, V), |(index, entry)| {
     (entry.handle(index).typed(), entry.value)
 });
 
-impl<'a, T, V> IntoIterator for &'a SideTable<T, V> {
-    type Item = (Handle<T>, &'a V);
-    type IntoIter = Iter<'a, T, V>;
-
-    fn into_iter(self) -> Iter<'a, T, V> {
-        self.iter()
-    }
-}
-
-impl<'a, T, V> IntoIterator for &'a mut SideTable<T, V> {
-    type Item = (Handle<T>, &'a mut V);
-    type IntoIter = IterMut<'a, T, V>;
-
-    fn into_iter(self) -> IterMut<'a, T, V> {
-        self.iter_mut()
-    }
-}
+forward_into_iter!(<'a, T, V> &'a SideTable<T, V> => Iter<'a, T, V>, iter);
+forward_into_iter!(<'a, T, V> &'a mut SideTable<T, V> => IterMut<'a, T, V>, iter_mut);
 
 impl<T, V> IntoIterator for SideTable<T, V> {
     type Item = (Handle<T>, V);

@@ -18,6 +18,7 @@ use crate::support::memory::{Room, copy_table, shrink_to};
 ///
 /// A push therefore always has room, a new slot joins the bottom of the stack in O(1), and the
 /// number of slots that are *taken*, which is to say live or held, needs no counter of its own.
+#[derive(Default)]
 pub(crate) struct FreeList {
     entries: Vec<u32>,
     top: usize,

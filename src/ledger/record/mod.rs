@@ -23,19 +23,20 @@ pub(crate) struct Record {
     /// The registered ones, in their order.
     pub(crate) prefabs: Vec<PrefabRecord>,
     pub(crate) unloaded: Vec<u32>,
-    #[cfg_attr(feature = "serde", serde(with = "crate::save::ledger::tick"))]
-    pub(crate) now: u64,
+    pub(crate) now: Tick,
     /// Live slots and their deadlines, by slot.
-    #[cfg_attr(feature = "serde", serde(with = "crate::save::ledger::timers"))]
-    pub(crate) timers: Vec<(u32, u64)>,
+    pub(crate) timers: Vec<(u32, Tick)>,
     /// Suspended slots and the ticks that their timers have left, by slot.
-    #[cfg_attr(feature = "serde", serde(with = "crate::save::ledger::timers"))]
-    pub(crate) paused: Vec<(u32, u64)>,
+    pub(crate) paused: Vec<(u32, Tick)>,
     pub(crate) peak: u32,
     /// It was read from formats 1 to 3, which leave a pool's policies as they are.
     #[cfg_attr(feature = "serde", serde(skip))]
     pub(crate) lacks_policies: Uncompared,
 }
+
+/// A time on a pool's clock, or a length of time. Deadlines saturate, so `u64::MAX` is an ordinary one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Tick(pub(crate) u64);
 
 /// A fact about where a record came from, which is no part of its state.
 #[derive(Clone, Copy, Debug, Default, Eq)]
@@ -159,36 +160,25 @@ impl Record {
         self.lacks_policies = Uncompared(false);
         slots.record_into(&mut self.slots);
         refill(&mut self.unloaded, 0, slots.unloaded().iter().map(|slot| slot as u32));
-        self.now = tables.timers.now();
+        self.now = Tick(tables.timers.now());
         self.peak = prefabs.peak() as u32;
         let if_held = |most| if slots.held().is_started() { most } else { 0 };
 
         // First what each prefab has in lists of its own.
         self.prefabs.resize_with(prefabs.order().len(), PrefabRecord::default);
         for (&prefab, record) in prefabs.order().iter().zip(&mut self.prefabs) {
-            let PrefabRecord {
-                name,
-                live,
-                suspended,
-                free,
-                retired,
-                peak,
-                counters,
-                policy,
-                replacements,
-            } = record;
             let state = &prefabs[prefab];
-            name.clone_from(state.name());
             let by_age = ledger.oldest_first(prefab).into_iter().flatten().map(|slot| slot as u32);
             let most_taken = state.peak().min(state.free.slot_count());
-            refill(live, most_taken, by_age);
-            refill(suspended, if_held(most_taken), []);
-            refill(free, state.free.slot_count(), state.free.free().iter().copied());
-            retired.clear();
-            *peak = state.peak() as u32;
-            *counters = state.counters;
-            *policy = state.policy_in_play();
-            *replacements = state.replacements;
+            record.name.clone_from(state.name());
+            refill(&mut record.live, most_taken, by_age);
+            refill(&mut record.suspended, if_held(most_taken), []);
+            refill(&mut record.free, state.free.slot_count(), state.free.free().iter().copied());
+            record.retired.clear();
+            record.peak = state.peak() as u32;
+            record.counters = state.counters;
+            record.policy = state.policy_in_play();
+            record.replacements = state.replacements;
         }
 
         // Then what takes a pass over the slots.
@@ -202,12 +192,11 @@ impl Record {
             if !prefabs[ledger.owner(slot)].options().has(Options::AGE_ORDER) {
                 self.prefabs[place(slot)].live.push(slot as u32);
             }
-            self.timers
-                .extend(tables.timers.deadline(slot).map(|deadline| (slot as u32, deadline)));
+            self.timers.extend(tables.timers.deadline(slot).map(|due| (slot as u32, Tick(due))));
         }
         for slot in slots.held().iter() {
             self.prefabs[place(slot)].suspended.push(slot as u32);
-            self.paused.extend(tables.timers.paused(slot).map(|ticks| (slot as u32, ticks)));
+            self.paused.extend(tables.timers.paused(slot).map(|left| (slot as u32, Tick(left))));
         }
         for slot in ledger.lent_slots() {
             self.prefabs[place(slot as usize)].free.push(slot);

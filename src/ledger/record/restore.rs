@@ -3,7 +3,7 @@
 use alloc::vec;
 use core::panic::Location;
 
-use super::{PrefabRecord, Record};
+use super::{PrefabRecord, Record, Tick};
 use crate::error::{LoadError, ReserveError};
 use crate::handle::RawHandle;
 use crate::ledger::loans::Loans;
@@ -131,12 +131,8 @@ impl Ledger {
         }
         for place in 0..self.prefabs.order().len() {
             let prefab = self.prefabs.at(place).index();
-            self.recycle_down_to(
-                prefab,
-                self.prefabs[prefab].policy().most_live(),
-                store,
-                Location::caller(),
-            );
+            let limit = self.prefabs[prefab].policy().most_live();
+            self.recycle_down_to(prefab, limit, store, Location::caller());
         }
         // That was no line of the caller's.
         self.tables.callers.clear();
@@ -184,8 +180,16 @@ impl Ledger {
 
     /// The part of a rewind that cannot fail.
     fn restore(&mut self, record: &Record, store: &mut dyn Store) {
-        let Record { slots, prefabs, unloaded, now, timers, paused, peak, lacks_policies: _ } =
-            record;
+        let Record {
+            slots,
+            prefabs,
+            unloaded,
+            now: Tick(now),
+            timers,
+            paused,
+            peak,
+            lacks_policies: _,
+        } = record;
         self.loans.void();
         self.tables.clear(*now);
         self.slots.restore(slots, record.live(), record.suspended(), unloaded);
@@ -209,33 +213,23 @@ impl Ledger {
             }
         }
         self.prefabs.set_totals(Totals::new(record.object_count(), *peak as usize));
-        timers.iter().for_each(|&(slot, deadline)| self.tables.timers.set(slot as usize, deadline));
-        paused.iter().for_each(|&(slot, ticks)| self.tables.timers.pause(slot as usize, ticks));
+        timers.iter().for_each(|&(slot, Tick(due))| self.tables.timers.set(slot as usize, due));
+        paused.iter().for_each(|&(slot, Tick(left))| self.tables.timers.pause(slot as usize, left));
     }
 
     fn restore_prefab(&mut self, prefab: PrefabIndex, record: &Record, own: &PrefabRecord) {
-        let PrefabRecord {
-            name: _,
-            live,
-            suspended,
-            free,
-            retired,
-            peak,
-            counters,
-            policy: _,
-            replacements,
-        } = own;
         let state = &mut self.prefabs[prefab];
         state.set_policy(record.policy_in_play(own, state));
-        state.replacements = *replacements;
-        state.set_peak(*peak as usize);
-        state.counters = *counters;
-        state.suspended = suspended.len();
-        state.free.reset(own.taken(), retired.len(), free.iter().copied());
-        state.by_age = AgeOrder::EMPTY;
+        state.replacements = own.replacements;
+        state.set_peak(own.peak as usize);
+        state.counters = own.counters;
+        state.suspended = own.suspended.len();
+        state.free.reset(own.taken(), own.retired.len(), own.free.iter().copied());
+        state.by_age = AgeOrder::default();
         if state.options().has(Options::AGE_ORDER) {
-            live.iter()
-                .for_each(|&slot| self.tables.ages.push_newest(&mut state.by_age, slot as usize));
+            for &slot in &own.live {
+                self.tables.ages.push_newest(&mut state.by_age, slot as usize);
+            }
         }
     }
 }

@@ -16,9 +16,13 @@ pub(crate) struct AgeOrder {
     newest: u32,
 }
 
-impl AgeOrder {
-    pub(crate) const EMPTY: Self = Self { oldest: NONE, newest: NONE };
+impl Default for AgeOrder {
+    fn default() -> Self {
+        Self { oldest: NONE, newest: NONE }
+    }
+}
 
+impl AgeOrder {
     #[inline]
     pub(crate) fn oldest(self) -> Option<usize> {
         slot(self.oldest)

@@ -51,6 +51,7 @@ impl Table for Bitset {
 ///
 /// Whatever concerns them all names every field, so a new table does not compile until it is sized,
 /// copied and cleared.
+#[derive(Default)]
 pub(super) struct Tables {
     /// The options that any prefab was registered with or has needed a table for. Their tables have
     /// `span` entries, and the others have none.
@@ -63,7 +64,7 @@ pub(super) struct Tables {
     pub(super) ages: AgeLinks,
     pub(super) timers: Timers,
     pub(super) visits: Visits,
-    /// Where in its free list each slot may be.
+    /// For a parked slot, where in its free list it may be. For a lent one, the place of its loan.
     pub(super) positions: Column<u32>,
     pub(super) callers: Callers,
     pub(super) events: Events,
@@ -71,19 +72,8 @@ pub(super) struct Tables {
 
 impl Tables {
     pub(super) fn new() -> Self {
-        Self {
-            // A visit promises not to allocate, so its table is always there.
-            in_use: Options::VISITED,
-            common: Options::NONE,
-            span: 0,
-            stock: Stock::default(),
-            ages: AgeLinks::default(),
-            timers: Timers::default(),
-            visits: Visits::default(),
-            positions: Column::default(),
-            callers: Callers::default(),
-            events: Events::default(),
-        }
+        // A visit promises not to allocate, so its table is always there.
+        Self { in_use: Options::VISITED, ..Self::default() }
     }
 
     /// Each table by slot that one of `options` needs.
@@ -106,7 +96,7 @@ impl Tables {
             (Options::UNLOADED, fillers),
             (Options::AGE_ORDER, ages.table()),
             (Options::DEADLINES, timers),
-            (Options::VISITED, visits),
+            (Options::VISITED, visits.table()),
             (Options::POSITIONS, positions),
             (Options::CALLERS, callers),
         ];
@@ -164,7 +154,7 @@ impl Tables {
             in_use: self.in_use,
             common: self.common,
             stock: self.stock.emptied(),
-            ..Self::new()
+            ..Self::default()
         };
         tables.events.copy_from(&self.events);
         tables

@@ -3,7 +3,7 @@
 use core::ops::BitOr;
 
 /// A set in one word, so that a prefab with no options tests for all of them at once.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Options {
     bits: u16,
 }

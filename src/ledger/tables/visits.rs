@@ -1,13 +1,12 @@
 //! What a pool knows of the visits that are running on it.
 
-use alloc::collections::TryReserveError;
 use alloc::sync::Arc;
 
 use super::Table;
 use crate::handle::RawHandle;
 use crate::slots::{Bitset, SlotTable, Word};
-use crate::support::memory::Room;
 
+#[derive(Default)]
 pub(crate) struct Visits {
     /// Each running visit holds a clone, so that none has to say when it ends. A depth counter
     /// would go wrong when the visitor panics, or swaps the pool for another.
@@ -23,12 +22,6 @@ pub(crate) struct Cursor {
     token: Arc<()>,
     /// The rest of the present word, as it was when the visit came to it.
     ahead: Word,
-}
-
-impl Default for Visits {
-    fn default() -> Self {
-        Self { token: Arc::new(()), spawned_during_visit: Bitset::new(), has_spawns: false }
-    }
 }
 
 impl Visits {
@@ -78,20 +71,10 @@ impl Visits {
         if self.is_running() {
             self.token = Arc::new(());
         }
-        self.resize(slots);
-    }
-}
-
-impl Table for Visits {
-    fn try_reserve(&mut self, room: Room) -> Result<(), TryReserveError> {
-        self.spawned_during_visit.try_reserve(room)
-    }
-
-    fn resize(&mut self, slots: usize) {
         self.spawned_during_visit.resize(slots);
     }
 
-    fn shrink_to_fit(&mut self) {
-        self.spawned_during_visit.shrink_to_fit();
+    pub(super) fn table(&mut self) -> &mut dyn Table {
+        &mut self.spawned_during_visit
     }
 }
