@@ -12,13 +12,13 @@ BARS = [
     ("Vec, with no handles", "#94a3b8", ["Vec"]),
 ]
 GROUPS = {
-    "objects that own buffers": "owning battle for_each",
-    "plain objects": "plain battle for_each",
+    "objects that own buffers": "owning battle for_each_mut",
+    "plain objects": "plain battle for_each_mut",
     "plain objects in columns": "plain battle columns",
 }
 SIZES = [1_000, 10_000, 100_000]
 WIDTH, TOP, ROW, BAR, GAP = 760, 92, 44, 12, 14
-PAR, DOUBLING = 500, 170  # pixels: where a ratio of 1 is, and how far each doubling goes
+PAR, DOUBLING = 440, 170  # pixels: where a ratio of 1 is, and how far each doubling goes
 GROUP = ROW * len(SIZES) + GAP
 HEIGHT = TOP + GROUP * len(GROUPS)
 
@@ -69,7 +69,8 @@ def group(rows, title, workload, top):
 def main():
     rows = {}
     for label, contender, _, ratio in list(csv.reader(sys.stdin))[1:]:
-        rows.setdefault(label, {})[contender] = float(ratio)
+        if ratio:
+            rows.setdefault(label, {})[contender] = float(ratio)
     shapes = list(frame())
     for place, (title, workload) in enumerate(GROUPS.items()):
         shapes += group(rows, title, workload, TOP + GROUP * place)

@@ -24,7 +24,7 @@ fn main() {
         results.compare::<Large>(size, HEADLINE);
     }
     results.compare_inserts();
-    support::wave::print_times("the system's allocator");
+    support::wave::print_times(&mut results, "the system's allocator");
 
     // Setting up a million objects is slow, and a million large ones in each store would take 4 GB.
     results.print_heading("1,000,000 objects");

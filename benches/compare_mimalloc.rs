@@ -17,5 +17,5 @@ fn main() {
         results.print_heading(&format!("{title} objects, under mimalloc"));
         results.compare::<Owning>(size, HEADLINE);
     }
-    support::wave::print_times("mimalloc");
+    support::wave::print_times(&mut results, "mimalloc");
 }

@@ -73,7 +73,7 @@ enum Part {
     Release,
     Spawn,
     For,
-    ForEach,
+    ForEachMut,
     Expiry,
 }
 
@@ -86,7 +86,7 @@ fn battle<const TICKS: u32>(mut battle: Battle<Armies<Plain, true, TICKS>>, part
         count_if(part == Part::Spawn, &mut || battle.spawn_all());
         let pool = &mut battle.side.pool;
         let live = pool.len();
-        count_if(part == Part::ForEach, &mut || pool.for_each_mut(|_, body| body.advance()));
+        count_if(part == Part::ForEachMut, &mut || pool.for_each_mut(|_, body| body.advance()));
         count_if(part == Part::For, &mut || {
             for body in pool.values_mut() {
                 body.advance();
@@ -96,7 +96,7 @@ fn battle<const TICKS: u32>(mut battle: Battle<Armies<Plain, true, TICKS>>, part
         total += match part {
             Part::Release => killed,
             Part::Spawn => battle.spawns,
-            Part::For | Part::ForEach => live,
+            Part::For | Part::ForEachMut => live,
             Part::Expiry => live - pool.len(),
         };
     }
@@ -137,7 +137,7 @@ const ROWS: &[Row] = &[
     ("battle: expiry", || battle::<1>(steady(), Part::Expiry)),
     ("battle: expiry, in nanoseconds", || battle(steady::<OnNanos<Plain>>(), Part::Expiry)),
     ("battle: a step of `for`", || battle::<1>(steady(), Part::For)),
-    ("battle: a step of `for_each_mut`", || battle::<1>(steady(), Part::ForEach)),
+    ("battle: a step of `for_each_mut`", || battle::<1>(steady(), Part::ForEachMut)),
 ];
 
 fn main() {

@@ -1,5 +1,5 @@
 //! A generational object pool for games and custom engines. Objects are reused in place, so play
-//! allocates nothing, and a stale handle is always refused.
+//! allocates nothing, and a released object's handle is refused.
 //!
 //! New here? The [tutorial](manual::tutorial) builds a small game in fifteen minutes.
 //!
@@ -8,7 +8,8 @@
 //! A [`Pool`] builds its objects from a [`Prefab`]: a name, a way to make one, sizes and hooks. An object is
 //! *live* from its spawn to its release, and *parked* in between, with its buffers intact. A spawn
 //! returns a [`Handle`], which goes *stale* when the object is released. It stays stale even when the
-//! same object is live again. The [glossary](manual::glossary) has these words and the others.
+//! same object is live again: only a rewind, a load or a restart under an earlier name issues a handle twice.
+//! The [glossary](manual::glossary) has these words and the others.
 //!
 //! ```
 //! use spawnpool::{Prefab, Reuse};
@@ -43,13 +44,14 @@
 //!
 //! | to | call |
 //! |---|---|
-//! | update every object | [`values_mut`](Pool::values_mut), [`iter_mut`](Pool::iter_mut) |
+//! | update every object | [`for_each_mut`](Pool::for_each_mut), [`values_mut`](Pool::values_mut), [`iter_mut`](Pool::iter_mut) |
 //! | update, and release some | [`retain`](Pool::retain) |
 //! | read others, release any and spawn more on the way | [`visit`](Pool::visit) |
 //! | spawn and release from worker threads | [`split_mut`](Pool::split_mut), and a [`Queue`] for each job |
 //! | release objects whose time is up | [`advance`](Pool::advance), [`advance_with`](Pool::advance_with) |
 //! | tell a renderer what came and went | [`drain_events`](Pool::drain_events) |
 //! | give memory back after a spike | [`shrink`](Pool::shrink) |
+//! | end a level | [`restart`](Pool::restart) |
 //!
 //! Time is counted in *ticks*, which mean what you like. The crate reads no clock.
 //!
@@ -64,7 +66,7 @@
 //!
 //! for _frame in 0..100 {
 //!     sparks.spawn_batch(0..3, |_, _, _| {});
-//!     sparks.values_mut().for_each(|height| *height += 1.5);
+//!     sparks.for_each_mut(|_, height| *height += 1.5);
 //!     sparks.advance(1, |_, _| {});
 //! }
 //! assert_eq!((sparks.len(), sparks.stats().grown), (64, 0));

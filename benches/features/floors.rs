@@ -68,7 +68,7 @@ fn battle(results: &mut Results) {
     for (size, title) in [(1_000, "1,000"), (10_000, "10,000"), (100_000, "100,000")] {
         let mut pool = Battle::<Armies<Plain, true>>::new(size, size).side.pool;
         let pass = job(move || {
-            black_box(&mut pool).values_mut().for_each(Plain::advance);
+            black_box(&mut pool).for_each_mut(|_, body| body.advance());
             pool.len()
         });
         let rows: [(&str, Box<dyn Job>); 3] = [

@@ -20,8 +20,8 @@ const FRAME_NANOS: u32 = 16_666_667;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Style {
     For,
-    ForEach,
-    /// `ForEach` on a clock of nanoseconds, where every deadline differs.
+    ForEachMut,
+    /// `ForEachMut` on a clock of nanoseconds, where every deadline differs.
     Nanos,
     /// A `Pool<()>`, with the objects in arrays by slot.
     Columns,
@@ -252,7 +252,7 @@ pub fn contenders<O: Object>(style: Style) -> Vec<Contender> {
     let mut contenders = vec![
         match style {
             Style::For => contender::<Armies<O, false>>("Pool"),
-            Style::ForEach => contender::<Armies<O, true>>("Pool"),
+            Style::ForEachMut => contender::<Armies<O, true>>("Pool"),
             Style::Nanos => contender::<OnNanos<O>>("Pool"),
             Style::Columns => contender::<InColumns>("Pool"),
         },

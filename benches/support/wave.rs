@@ -9,7 +9,7 @@ use super::battle::{Armies, Battle, Side};
 use super::objects::Owning;
 use super::rounds::{figure, median};
 use super::stores::AndSpares;
-use super::table::is_chosen;
+use super::table::{Results, is_chosen};
 use super::workloads::Job;
 
 const SIZE: usize = 10_000;
@@ -51,7 +51,7 @@ fn micros(frame: &mut dyn FnMut()) -> f64 {
 
 /// A frame's time is its median over the repeats. That leaves out interrupts, which do not strike
 /// the same frame twice, and keeps what the store and the allocator do.
-pub fn print_times(allocator: &str) {
+pub fn print_times(results: &mut Results, allocator: &str) {
     if !is_chosen("wave") {
         return;
     }
@@ -64,7 +64,9 @@ pub fn print_times(allocator: &str) {
             |frame: usize| median(repeats.iter().map(|repeat| repeat[store][frame]).collect());
         let mut frames: Vec<f64> = (0..FRAMES).map(typical).collect();
         frames.sort_by(f64::total_cmp);
-        let [middle, worst] = [FRAMES / 2, FRAMES * 999 / 1000].map(|rank| figure(frames[rank]));
-        println!("| {name} | {middle} | {worst} |");
+        let [middle, worst] = [FRAMES / 2, FRAMES * 999 / 1000].map(|rank| frames[rank]);
+        println!("| {name} | {} | {} |", figure(middle), figure(worst));
+        results.record_nanos("wave, median frame", [(name, middle * 1e3)]);
+        results.record_nanos("wave, 99.9th percentile", [(name, worst * 1e3)]);
     }
 }

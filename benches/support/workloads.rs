@@ -21,7 +21,7 @@ pub enum Workload {
     /// Spawn n/100, then one `retain` that moves every object and releases those whose time is up.
     Frame,
     /// The same with lives of 44, 74 or 104 frames, which the pool keeps as three prefabs' lifetimes.
-    GameFrame,
+    LifetimeFrame,
     /// `Frame`, with the pool keeping each life as a deadline.
     DeadlineFrame,
     /// The same, with the pool's objects in columns.
@@ -43,16 +43,24 @@ pub enum Workload {
 }
 
 use Workload::{
-    BatchBurst, Battle, Burst, Churn, ColumnFrame, DeadlineFrame, For, ForEach, Frame, GameFrame,
-    Get, PrefabChurn,
+    BatchBurst, Battle, Burst, Churn, ColumnFrame, DeadlineFrame, For, ForEach, Frame, Get,
+    LifetimeFrame, PrefabChurn,
 };
 
-pub const HEADLINE: &[Workload] =
-    &[Battle(Style::ForEach), Battle(Style::For), GameFrame, Frame, Burst, Churn, Get, For(50)];
-pub const ALL: &[Workload] = &[
-    Battle(Style::ForEach),
+pub const HEADLINE: &[Workload] = &[
+    Battle(Style::ForEachMut),
     Battle(Style::For),
-    GameFrame,
+    LifetimeFrame,
+    Frame,
+    Burst,
+    Churn,
+    Get,
+    For(50),
+];
+pub const ALL: &[Workload] = &[
+    Battle(Style::ForEachMut),
+    Battle(Style::For),
+    LifetimeFrame,
     DeadlineFrame,
     Frame,
     Burst,
@@ -73,11 +81,11 @@ impl fmt::Display for Workload {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Battle(Style::For) => f.write_str("battle for"),
-            Battle(Style::ForEach) => f.write_str("battle for_each_mut"),
+            Battle(Style::ForEachMut) => f.write_str("battle for_each_mut"),
             Battle(Style::Nanos) => f.write_str("battle nanoseconds"),
             Battle(Style::Columns) => f.write_str("battle columns"),
             Frame => f.write_str("frame"),
-            GameFrame => f.write_str("game frame"),
+            LifetimeFrame => f.write_str("lifetime frame"),
             DeadlineFrame => f.write_str("deadline frame"),
             ColumnFrame => f.write_str("column frame"),
             BatchBurst => f.write_str("batch burst"),
@@ -122,7 +130,7 @@ pub fn contenders<O: Object>(workload: Workload) -> Vec<Contender> {
     }
     let pool = match workload {
         Battle(style) => return battle::contenders::<O>(style),
-        GameFrame => contender::<ThreePrefabs<O, true>>(),
+        LifetimeFrame => contender::<ThreePrefabs<O, true>>(),
         PrefabChurn => contender::<ThreePrefabs<O, false>>(),
         DeadlineFrame => contender::<Deadlines<O>>(),
         ColumnFrame => ("Pool", ColumnFrames::set_up as _),
@@ -214,7 +222,7 @@ impl<S: Store> Running<S> {
     fn set_up(&mut self) {
         let count = match self.workload {
             Frame => self.size / 100 * 74,
-            GameFrame | DeadlineFrame | ColumnFrame => 0,
+            LifetimeFrame | DeadlineFrame | ColumnFrame => 0,
             _ => self.size,
         };
         self.next_id = count as u32;
@@ -230,7 +238,9 @@ impl<S: Store> Running<S> {
                     self.frame(Birth::of);
                 }
             }
-            GameFrame | DeadlineFrame | ColumnFrame => (0..WARM_UP).for_each(|_| _ = self.run()),
+            LifetimeFrame | DeadlineFrame | ColumnFrame => {
+                (0..WARM_UP).for_each(|_| _ = self.run())
+            }
             Burst | BatchBurst => self.store.release_all(),
             Churn | PrefabChurn | Battle(_) => {}
             Get => {
@@ -319,7 +329,7 @@ impl<S: Store> Job for Running<S> {
         match self.workload {
             Frame | DeadlineFrame | ColumnFrame => self.frame(Birth::of),
             Battle(_) => unreachable!("a battle has contenders of its own"),
-            GameFrame => self.frame(Birth::in_game),
+            LifetimeFrame => self.frame(Birth::in_game),
             Burst => self.burst(),
             BatchBurst => self.batch_burst(),
             Churn | PrefabChurn => self.churn(),

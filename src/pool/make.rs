@@ -86,7 +86,7 @@ impl<T: Default + 'static> Default for Pool<T> {
 
 /// A copy has everything: parked objects, policies, timers, counts and undrained events. It issues the
 /// same handles for the same calls. Copying runs no hook, but each copy runs `on_destroy` when it is
-/// dropped.
+/// dropped, so an object that owns a resource needs a `Clone` and a `Drop` of its own.
 ///
 /// Compare the [ways to keep a state and go back to it](crate::manual::choosing#keeping-a-state-and-going-back).
 ///

@@ -194,8 +194,9 @@ impl<T> Prefab<T> {
         self
     }
 
-    /// Keeps the order of spawns for [`oldest_first`](crate::Pool::oldest_first), at 8 bytes a slot.
-    /// A prefab that recycles keeps it anyway.
+    /// Keeps the order of spawns for [`oldest_first`](crate::Pool::oldest_first), and so that
+    /// [`set_policy`](crate::Pool::set_policy) can make it recycle. It takes 8 bytes a slot. A prefab that
+    /// recycles keeps it anyway.
     ///
     /// # Examples
     ///
@@ -242,7 +243,7 @@ impl<T> Prefab<T> {
     }
 
     /// Runs `hook` when an object is released, expires or is recycled. It does not run when the pool is
-    /// dropped, copied over or rewound.
+    /// dropped, copied over or rewound. It does run for a loaded object, which has had no `on_spawn` here.
     ///
     /// # Examples
     ///
@@ -262,6 +263,9 @@ impl<T> Prefab<T> {
     /// Runs `hook` when an object is destroyed: by [`shrink`](crate::Pool::shrink), `trim`, `unload`,
     /// `restart` or `replace_prefab`, when a save is loaded over it, and when the pool is dropped. The
     /// object is dropped next, or after a `shrink` once its slot is used or cut off.
+    ///
+    /// If the pool is copied or rewound, an object that owns a resource needs a `Clone` and a `Drop` of
+    /// its own instead. With this hook alone, a copy frees the resource twice.
     ///
     /// If the hook panics, the other objects of that call may be dropped without it.
     ///

@@ -1,6 +1,6 @@
 //! Allocations and memory, as a counting allocator sees them.
 
-use spawnpool::{Arena, Handle, MultiPool, Pool, Prefab, PrefabId, Skip, WhenFull};
+use spawnpool::{Arena, Handle, MultiPool, Pool, Prefab, PrefabId, Queue, Skip, WhenFull};
 
 use crate::support::{allocations, numbers, spawn};
 
@@ -156,6 +156,20 @@ fn memory_beside_the_objects_is_within_its_budget() {
     assert!(bytes_a_slot("timers", || empty("a", SLOTS).lifetime(9).build()) <= 9.0 + 15.0);
     assert!(bytes_a_slot("arena", || Arena::<()>::with_capacity(SLOTS)) <= 13.0);
     assert!(bytes_a_slot("prefabs, age order and timers", loaded) <= 40.0);
+    let mirror = || {
+        let mut pool = empty("a", SLOTS).build().unwrap();
+        let handle = Arena::named("a").insert(());
+        pool.spawn_at(handle, pool.prefab("a").unwrap(), |()| {}).unwrap();
+        pool
+    };
+    assert!(bytes_a_slot("mirror", mirror) <= 9.0 + 4.0);
+    let all_lent = || {
+        let mut pool = empty("a", 0).build().unwrap();
+        let mut queues = [Queue::<(), ()>::new(pool.prefab("a").unwrap(), SLOTS, 0)];
+        pool.open_queues(&mut queues).unwrap();
+        (pool, queues)
+    };
+    assert!(bytes_a_slot("a queue's share", all_lent) <= 9.0 + 4.0 + 24.0);
 
     // Only the generations stay.
     let trimmed = || {
