@@ -24,7 +24,7 @@ use self::loans::Loans;
 pub(crate) use self::loans::{Repaid, Share};
 pub(crate) use self::play::{Abort, Refusal, Spawned};
 pub(crate) use self::prefabs::{Awake, PrefabIndex, Prefabs, Sequence};
-pub(crate) use self::tables::{ByAge, Caller, Cursor, RawEvent};
+pub(crate) use self::tables::{ByAge, Caller, RawEvent, Visit};
 use self::tables::{Options, Tables, Timers};
 use crate::error::{HandleError, ReserveError};
 use crate::handle::RawHandle;

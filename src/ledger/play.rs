@@ -2,11 +2,11 @@
 
 use super::prefab::{PrefabState, count};
 use super::tables::Tables;
-use super::{Awake, Caller, Cursor, Ledger, Options, PrefabIndex, RawEvent, Store};
+use super::{Awake, Caller, Ledger, Options, PrefabIndex, RawEvent, Store, Visit};
 use crate::error::{ReserveError, SpawnError};
 use crate::handle::RawHandle;
 use crate::prefab::Cause;
-use crate::slots::WORD;
+use crate::slots::{WORD, Word};
 
 /// An object that has just been made live. If `on_spawn` or `init` then fails, the spawn is
 /// [aborted](Ledger::abort_spawn).
@@ -396,15 +396,15 @@ impl Ledger {
         self.tables.timers.cancel(slot);
     }
 
-    /// The visit lasts until the cursor is dropped.
-    pub(crate) fn begin_visit(&mut self) -> Cursor {
+    /// The visit lasts until it is dropped.
+    pub(crate) fn begin_visit(&mut self) -> (Visit, Word) {
         self.tables.common = self.tables.common | Options::VISITED;
         self.tables.visits.begin(&self.slots)
     }
 
     #[inline]
-    pub(crate) fn next_to_visit(&self, cursor: &mut Cursor) -> Option<RawHandle> {
-        self.tables.visits.next(cursor, &self.slots)
+    pub(crate) fn next_to_visit(&self, visit: &Visit, ahead: &mut Word) -> Option<usize> {
+        self.tables.visits.next(visit, ahead, &self.slots)
     }
 
     pub(crate) fn record_events(&mut self, capacity: usize) -> Result<(), ReserveError> {

@@ -218,11 +218,12 @@ impl MultiPool {
         mut visitor: impl FnMut(&mut Self, Handle<T>),
     ) -> Result<(), ArchetypeError> {
         let pool = self.pool_mut::<T>().ok_or_else(unregistered::<T>)?;
-        let mut cursor = pool.ledger_mut().begin_visit();
-        while let Some(handle) =
-            self.pool::<T>().and_then(|pool| pool.ledger().next_to_visit(&mut cursor))
-        {
-            visitor(self, handle.typed());
+        let (visit, mut ahead) = pool.ledger_mut().begin_visit();
+        while let Some(pool) = self.pool::<T>() {
+            let Some(slot) = pool.ledger().next_to_visit(&visit, &mut ahead) else { break };
+            if let Some(handle) = pool.handle_at(slot) {
+                visitor(self, handle);
+            }
         }
         Ok(())
     }

@@ -40,9 +40,11 @@ impl<T> Pool<T> {
     /// # Ok::<(), spawnpool::SpawnError>(())
     /// ```
     pub fn visit(&mut self, mut visitor: impl FnMut(&mut Self, Handle<T>)) {
-        let mut cursor = self.ledger.begin_visit();
-        while let Some(handle) = self.ledger.next_to_visit(&mut cursor) {
-            visitor(self, handle.typed());
+        let (visit, mut ahead) = self.ledger.begin_visit();
+        while let Some(slot) = self.ledger.next_to_visit(&visit, &mut ahead) {
+            if let Some(handle) = self.handle_at(slot) {
+                visitor(self, handle);
+            }
         }
     }
 

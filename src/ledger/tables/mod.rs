@@ -20,7 +20,7 @@ pub(crate) use self::events::{Events, RawEvent};
 pub(crate) use self::options::Options;
 use self::stock::Stock;
 pub(crate) use self::timers::Timers;
-pub(crate) use self::visits::Cursor;
+pub(crate) use self::visits::Visit;
 use self::visits::Visits;
 use crate::slots::Bitset;
 use crate::support::memory::Room;

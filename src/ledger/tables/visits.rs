@@ -13,15 +13,20 @@ pub(crate) struct Visits {
     token: Arc<()>,
     /// Since the outermost visit began.
     spawned_during_visit: Bitset,
-    /// Whether that has any member.
-    has_spawns: bool,
+    /// The token's address while that has no member, and otherwise 0. A step then needs one test.
+    undisturbed: usize,
 }
 
 /// One running visit.
-pub(crate) struct Cursor {
+pub(crate) struct Visit {
     token: Arc<()>,
-    /// The rest of the present word, as it was when the visit came to it.
-    ahead: Word,
+}
+
+impl Visit {
+    #[inline]
+    fn address(&self) -> usize {
+        Arc::as_ptr(&self.token).addr()
+    }
 }
 
 impl Visits {
@@ -30,38 +35,40 @@ impl Visits {
         Arc::strong_count(&self.token) > 1
     }
 
-    pub(crate) fn begin(&mut self, slots: &SlotTable) -> Cursor {
+    /// Also returns the first word of slots. It is apart, so that it can stay in registers.
+    pub(crate) fn begin(&mut self, slots: &SlotTable) -> (Visit, Word) {
         if !self.is_running() {
             self.spawned_during_visit.clear_from(0);
-            self.has_spawns = false;
+            self.undisturbed = Arc::as_ptr(&self.token).addr();
         }
-        Cursor { token: self.token.clone(), ahead: slots.live().word_at_or_after(0) }
+        (Visit { token: self.token.clone() }, slots.live().word_at_or_after(0))
     }
 
     /// Returns whether a visit is still running.
     #[inline(never)]
     pub(crate) fn note_spawn(&mut self, slot: usize) -> bool {
         self.spawned_during_visit.insert(slot);
-        self.has_spawns = true;
+        self.undisturbed = 0;
         self.is_running()
     }
 
+    /// The next slot that `visit` may show, if it is still live.
     #[inline]
-    pub(crate) fn next(&self, cursor: &mut Cursor, slots: &SlotTable) -> Option<RawHandle> {
-        if !Arc::ptr_eq(&cursor.token, &self.token) {
-            return None;
-        }
+    pub(crate) fn next(&self, visit: &Visit, ahead: &mut Word, slots: &SlotTable) -> Option<usize> {
         loop {
-            if cursor.ahead.bits == 0 {
-                cursor.ahead = slots.live().word_at_or_after(cursor.ahead.end());
+            if ahead.bits == 0 {
+                *ahead = slots.live().word_at_or_after(ahead.end());
             }
-            // Cut to a handle's width, so that the visitor's look-up can share this one's checks.
-            let slot = cursor.ahead.next()? as u32 as usize;
-            if self.has_spawns && self.spawned_during_visit.contains(slot) {
-                continue;
+            // Cut to a handle's width, so that the visitor's look-up can share the caller's checks.
+            let slot = ahead.next()? as u32 as usize;
+            if self.undisturbed == visit.address() {
+                return Some(slot);
             }
-            if let Some(handle) = slots.handle_at(slot) {
-                return Some(handle);
+            if !Arc::ptr_eq(&visit.token, &self.token) {
+                return None;
+            }
+            if !self.spawned_during_visit.contains(slot) {
+                return Some(slot);
             }
         }
     }
@@ -70,6 +77,7 @@ impl Visits {
     pub(super) fn end_all(&mut self, slots: usize) {
         if self.is_running() {
             self.token = Arc::new(());
+            self.undisturbed = 0;
         }
         self.spawned_during_visit.resize(slots);
     }
