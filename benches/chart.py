@@ -18,7 +18,7 @@ GROUPS = {
 }
 SIZES = [1_000, 10_000, 100_000]
 WIDTH, TOP, ROW, BAR, GAP = 760, 92, 44, 12, 14
-PAR, DOUBLING = 440, 170  # pixels: where a ratio of 1 is, and how far each doubling goes
+PAR, DOUBLING = 500, 170  # pixels: where a ratio of 1 is, and how far each doubling goes
 GROUP = ROW * len(SIZES) + GAP
 HEIGHT = TOP + GROUP * len(GROUPS)
 

@@ -282,7 +282,7 @@ fn threads(results: &mut Results) {
 
 /// Times each spawn of a million on its own, five times over. Taking each one's best time leaves
 /// out interrupts, which do not strike the same spawn twice.
-fn worst_spawn(_: &mut Results) {
+fn worst_spawn(results: &mut Results) {
     const SPAWNS: usize = 1_000_000;
     println!(
         "\n### The worst single spawn of 1,000,000\n\n| | µs, with reading the clock |\n|---|--:|"
@@ -297,7 +297,9 @@ fn worst_spawn(_: &mut Results) {
                 *best = best.min(start.elapsed().as_secs_f64() * 1e6);
             }
         }
-        println!("| {name} | {} |", figure(best.into_iter().fold(0.0, f64::max)));
+        let worst = best.into_iter().fold(0.0, f64::max);
+        results.record_nanos("The worst single spawn of 1,000,000", [(name, worst * 1e3)]);
+        println!("| {name} | {} |", figure(worst));
     }
 }
 

@@ -3,7 +3,6 @@
 use alloc::sync::Arc;
 
 use super::Table;
-use crate::handle::RawHandle;
 use crate::slots::{Bitset, SlotTable, Word};
 
 #[derive(Default)]
