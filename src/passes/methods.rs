@@ -15,7 +15,7 @@ macro_rules! passes {
         impl<T> $Container<T> {
             /// The live objects with their handles, in slot order.
             ///
-            /// Cost: O(live objects), plus one read for every 4,096 slots. Every pass costs the same.
+            /// Cost: O(live objects), plus one read for every 4,096 slots.
             ///
             /// # Examples
             ///
