@@ -11,7 +11,8 @@ macro_rules! passes {
         /// # Passes
         ///
         /// A *pass* goes over the live objects in slot order. [`for_each_mut`](Self::for_each_mut) is the fastest.
-        /// To release objects on the way, use [`retain`](Self::retain). To spawn too, use [`visit`](Self::visit).
+        /// To release objects on the way, use [`retain`](Self::retain). To spawn too, a pool has
+        /// [`visit`](crate::Pool::visit).
         impl<T> $Container<T> {
             /// The live objects with their handles, in slot order.
             ///

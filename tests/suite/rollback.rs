@@ -323,17 +323,16 @@ fn a_prefab_that_is_woken_through_its_pool_has_a_twins_place_in_the_multi_pool()
 
 #[test]
 fn an_arena_that_reserved_and_its_loaded_save_have_the_same_bytes_after_a_shrink() {
-    for (reserved, kept) in [(1_000, 3), (50, 40), (10, 0)] {
-        let mut arena = Arena::new();
-        arena.reserve(reserved);
-        arena.extend(0..60_u32);
-        arena.retain(|_, value| *value == kept);
+    for refilled in 0..5 {
+        let mut arena = Arena::from_iter(0..4_u32);
+        arena.retain(|_, value| *value == 3);
+        arena.shrink();
+        arena.extend(0..refilled);
+        arena.reserve(100);
         let mut loaded: Arena<u32> = postcard::from_bytes(&bytes(&arena)).unwrap();
-        for _ in 0..2 {
-            arena.shrink();
-            loaded.shrink();
-            assert_eq!(bytes(&arena), bytes(&loaded));
-            assert_eq!(arena.insert(0), loaded.insert(0));
-        }
+        arena.shrink();
+        loaded.shrink();
+        assert_eq!(bytes(&arena), bytes(&loaded), "{refilled}");
+        assert_eq!(arena.insert(0), loaded.insert(0));
     }
 }

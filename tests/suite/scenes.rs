@@ -129,9 +129,8 @@ fn a_panic_in_an_old_hook_leaves_a_queue_and_a_spawn_making_one_kind() {
 
 #[test]
 fn a_rewind_to_the_present_allocates_nothing_after_a_smaller_replacement_and_queues() {
-    for (old, new, share) in [(8, 2, 3), (64, 1, 70), (8, 0, 1), (100, 50, 20)] {
+    for (old, new, share) in [(1, 0, 0), (8, 2, 3), (64, 1, 70), (100, 50, 20)] {
         let mut pool = numbers("a").prewarm(old).build().unwrap();
-        pool.register(numbers("b").prewarm(2)).unwrap();
         let id = pool.prefab("a").unwrap();
         pool.replace_prefab(id, numbers("a").prewarm(new)).unwrap();
         let mut queues = [(); 2].map(|()| Queue::<_, ()>::new(id, share, 0));
