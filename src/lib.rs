@@ -194,7 +194,8 @@ pub mod manual {
                 "[choosing]: crate::manual::choosing\n",
                 "[glossary]: crate::manual::glossary\n",
                 "[recipes]: crate::manual::recipes\n",
-                "[saves]: crate::manual::saves\n\n",
+                "[saves]: crate::manual::saves\n",
+                "[upgrading]: crate::manual::upgrading\n\n",
                 include_str!(concat!("../docs/", $file)),
             )
         };
