@@ -1,6 +1,6 @@
 //! The three kinds of object. Everything about one follows from its `Birth`.
 
-/// The lifetimes of the game frame's three prefabs.
+/// The lifetimes of the lifetime frame's three prefabs.
 pub const GAME_LIVES: [u32; 3] = [44, 74, 104];
 
 #[derive(Clone, Copy)]
