@@ -28,8 +28,8 @@ impl Ledger {
                 .flatten()
                 .for_each(|slot| list(slot, (SlotState::Live, prefab)));
         }
-        for slot in self.lent_slots().map(|slot| slot as usize) {
-            list(slot, (SlotState::Lent, self.owner(slot)));
+        for (prefab, slot) in self.lent_slots() {
+            list(slot as usize, (SlotState::Lent, prefab));
         }
 
         let mut states = Vec::from_iter(self.prefabs.all().map(|_| Vec::new()));

@@ -288,12 +288,12 @@ impl Ledger {
         }
     }
 
-    /// The lent slots, in the order in which they would be given back.
-    pub(super) fn lent_slots(&self) -> impl Iterator<Item = u32> {
+    /// The lent slots with their loans' prefabs, in the order in which they would be given back.
+    pub(super) fn lent_slots(&self) -> impl Iterator<Item = (PrefabIndex, u32)> {
         self.loans.all.iter().flat_map(move |loan| {
             let is_lent =
                 move |&slot: &u32| loan.still_has(slot, &self.slots, &self.tables.positions);
-            loan.slots.iter().copied().filter(is_lent)
+            loan.slots.iter().copied().filter(is_lent).map(|slot| (loan.prefab.index(), slot))
         })
     }
 }

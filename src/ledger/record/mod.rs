@@ -198,7 +198,7 @@ impl Record {
             self.prefabs[place(slot)].suspended.push(slot as u32);
             self.paused.extend(tables.timers.paused(slot).map(|left| (slot as u32, Tick(left))));
         }
-        for slot in ledger.lent_slots() {
+        for (_, slot) in ledger.lent_slots() {
             self.prefabs[place(slot as usize)].free.push(slot);
         }
         if prefabs.all().any(|prefab| prefabs[prefab].free.retired() > 0) {
