@@ -59,6 +59,14 @@ impl Members {
         Parts::new(parts, self)
     }
 
+    /// An empty part for the one at `place`, among those that are not skipped.
+    #[cfg(feature = "serde")]
+    pub(crate) fn new_part(self, place: usize) -> Box<dyn Part> {
+        let mut makers = Vec::new();
+        self.for_each(|member| makers.extend(member.new_part));
+        makers[place]()
+    }
+
     fn count(self, mut is_counted: impl FnMut(Member) -> bool) -> usize {
         let mut count = 0;
         self.for_each(|member| count += usize::from(is_counted(member)));

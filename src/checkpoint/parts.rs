@@ -88,12 +88,6 @@ impl Parts {
         self.members
     }
 
-    /// An empty part for the archetype at `place`.
-    #[cfg(feature = "serde")]
-    pub(crate) fn new_part(&self, place: usize) -> Box<dyn Part> {
-        self.members.new_parts().parts.swap_remove(place)
-    }
-
     /// Puts `part` in place of the one of its archetype.
     #[cfg(feature = "serde")]
     pub(crate) fn put(&mut self, part: Box<dyn Part>) {

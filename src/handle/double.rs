@@ -40,7 +40,7 @@ impl<T> Handle<T> {
         let index = self.index() as u64;
         let reversed = u64::from((self.generation() - 1).reverse_bits());
         let number = (index << 32) + reversed / MARK * 2 * MARK + reversed % MARK;
-        // Scripts take 0 for false, so the handle that it would be is written in the other form.
+        // JavaScript takes 0 for false, so the handle that it would be is written in the other form.
         (index < MARK).then_some(if number == 0 { MARK } else { number } as f64)
     }
 

@@ -6,6 +6,8 @@ use core::marker::PhantomData;
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
+use super::required;
+
 /// A save is written in the last of these.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Format {
@@ -154,9 +156,8 @@ impl<'de, S: ReadState<'de>> Visitor<'de> for Opener<S> {
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut fields: A) -> Result<S::Value, A::Error> {
         let format = check_version(fields.next_element()?)?;
-        fields
-            .next_element_seed(Seed { reader: self.reader, format: Some(format) })?
-            .ok_or_else(|| de::Error::missing_field("state"))
+        let state = Seed { reader: self.reader, format: Some(format) };
+        required(fields.next_element_seed(state), "state")
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<S::Value, A::Error> {

@@ -93,7 +93,7 @@ impl Reader<'_> {
         let guess = L::PLACES.checked_sub(1).map(|last| last.min(self.place));
         let place = known.map_or_else(|| guess.ok_or_else(|| self.homeless(name)), place_of)?;
 
-        let mut part = self.parts.new_part(place);
+        let mut part = self.parts.members().new_part(place);
         let sink = &mut InList::<L> { place, part: &mut *part, list: PhantomData };
         let reading = match rest {
             Rest::ObjectsOf(record) => ObjectsOf { record, sink }.deserialize(input),
@@ -186,7 +186,6 @@ impl<'de, L: ReadList<'de>> ReadState<'de> for At<'_, '_, L> {
         state: D,
     ) -> Result<Option<u16>, D::Error> {
         self.reader.format = format;
-        self.reader.parts.salt = Salt::of_save(0);
         self.deserialize(state)
     }
 }
