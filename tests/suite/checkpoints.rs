@@ -274,7 +274,7 @@ mod saved {
     use serde_json::json;
 
     use super::*;
-    use crate::damaged_saves::in_format_3;
+    use crate::format_3::in_format_3;
 
     #[test]
     fn a_pool_its_snapshot_and_its_checkpoint_write_the_same_bytes_whatever_led_there() {
@@ -347,7 +347,7 @@ mod saved {
     #[test]
     fn a_ceiling_with_no_slot_above_it_is_none() {
         let pool = Pool::<u32>::with_capacity(2);
-        let mut save = in_format_3(&pool);
+        let mut save = in_format_3(&json!(pool));
         save["format_version"] = json!(2);
         save["state"]["spare"] = json!({"ceiling": 2, "unloaded": []});
         assert_eq!(Checkpoint::deserialize(save).unwrap(), pool.checkpoint());

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 use spawnpool::{Arena, MultiPool, Pool, Prefab, WhenFull};
 
+use crate::format_3::in_format_3;
 use crate::support::{Log, numbers, spawn};
 
 /// Slots 0 and 2 are live with timers, and 1 and 3 are free.
@@ -18,23 +19,6 @@ fn goblins(log: &Log) -> Pool<u32> {
     pool.release(handles[1]).unwrap();
     log.take();
     pool
-}
-
-/// The save that release 0.3 wrote of a pool with one prefab, no unloaded slot and no policy in play.
-pub fn in_format_3(pool: &Pool<u32>) -> Value {
-    let save = json!(pool);
-    let (ledger, mut objects) = (&save["state"][0], save["state"][1].as_array().unwrap().iter());
-    let own = &ledger["prefabs"][0];
-    let mut prefab = own["counters"].clone();
-    ["name", "free", "retired", "peak"].into_iter().for_each(|key| prefab[key] = own[key].clone());
-    prefab["live"] =
-        own["live"].as_array().unwrap().iter().map(|slot| json!([slot, objects.next()])).collect();
-    let suspended = own["suspended"].as_array().unwrap().iter().zip(objects).map(|(slot, object)| {
-        json!({"prefab": 0, "slot": slot, "ticks_left": ledger["paused"][0][1], "object": object})
-    });
-    let mut state = json!({"prefabs": [prefab], "suspended": Vec::from_iter(suspended)});
-    ["slots", "now", "timers", "peak"].into_iter().for_each(|key| state[key] = ledger[key].clone());
-    json!({"format_version": 3, "state": state})
 }
 
 /// A JSON pointer into a pool's state, what to put there, and part of the error.
@@ -109,7 +93,7 @@ fn each_damage_is_named_and_leaves_the_pool_as_it_was() {
     let log = Log::default();
     let mut pool = goblins(&log);
     let good = json!(pool.snapshot());
-    let old = in_format_3(&pool);
+    let old = in_format_3(&json!(pool));
     for (sound, damages) in [(&good, damages(&good["state"])), (&old, old_damages(&old["state"]))] {
         for (pointer, value, expected) in damages {
             let mut save = sound.clone();
@@ -216,7 +200,7 @@ fn no_number_in_a_save_costs_memory() {
 fn each_damage_to_what_is_held_is_named() {
     let mut pool = goblins(&Log::default());
     pool.suspend(pool.handle_at(2).unwrap()).unwrap();
-    let good = in_format_3(&pool);
+    let good = in_format_3(&json!(pool));
     let held = &good["state"]["suspended"][0];
     for (pointer, value, expected) in [
         ("/suspended", json!([]), "slot 2 is in no list"),
@@ -234,7 +218,7 @@ fn each_damage_to_what_is_held_is_named() {
         *save["state"].pointer_mut(pointer).unwrap() = value;
         let error = pool.restore(save).unwrap_err().to_string();
         assert!(error.contains(expected), "{error}");
-        assert_eq!(in_format_3(&pool), good);
+        assert_eq!(in_format_3(&json!(pool)), good);
     }
 
     let mut arena = Arena::from_iter([1, 2]);

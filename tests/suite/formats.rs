@@ -285,7 +285,7 @@ fn the_version_may_come_after_the_state() {
     assert_eq!(reread::<MultiCheckpoint<TwoShapes>>(json!(all)), all);
     let mut pool = Pool::<u32>::with_capacity(2);
     pool.spawn(|number| *number = 7).unwrap();
-    for save in [json!(pool), crate::damaged_saves::in_format_3(&pool)] {
+    for save in [json!(pool), crate::format_3::in_format_3(&json!(pool))] {
         assert_eq!(reread::<Checkpoint<u32>>(save), pool.checkpoint());
     }
 }

@@ -9,14 +9,7 @@ use spawnpool::{
     Skip, WhenFull,
 };
 
-use crate::support::{Log, allocations, numbers, spawn, values};
-
-fn tune(pool: &mut Pool<u32>, change: impl FnOnce(&mut Policy)) {
-    let id = pool.prefab("a").unwrap();
-    let mut policy = pool.policy_of(id).unwrap();
-    change(&mut policy);
-    pool.set_policy(id, policy).unwrap();
-}
+use crate::support::{Log, allocations, numbers, spawn, tune, values};
 
 fn next_life(pool: &mut Pool<u32>) -> Option<u64> {
     let handle = spawn(pool, 0);

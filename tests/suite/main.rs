@@ -28,6 +28,9 @@ mod visit;
 #[cfg(feature = "serde")]
 mod damaged_saves;
 #[cfg(feature = "serde")]
+#[path = "../model/src/format_3.rs"]
+mod format_3;
+#[cfg(feature = "serde")]
 mod formats;
 #[cfg(feature = "serde")]
 mod going_back;

@@ -1,10 +1,10 @@
 //! Prefabs that are replaced, and their parked objects.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 
-use spawnpool::{HandleError, MultiPool, Pool, Prefab, PrefabError, Queue, WhenFull};
+use spawnpool::{Handle, HandleError, MultiPool, Pool, Prefab, PrefabError, Queue, WhenFull};
 
 use crate::support::{BILLIONS, Huge, Log, allocations, numbers, panic_message, spawn};
 
@@ -125,6 +125,24 @@ fn a_panic_in_an_old_hook_leaves_a_queue_and_a_spawn_making_one_kind() {
         pool.spawn_batch(0..8, |_, _, _| {});
         assert!(pool.values().all(|&kind| kind == pool[queued]), "{pool:?}");
     }
+}
+
+#[test]
+fn a_panic_in_an_old_hook_leaves_a_retired_slot_with_the_kind_that_a_spawn_makes() {
+    let is_first = AtomicBool::new(true);
+    let panics_once = move |_: &mut u32| assert!(!is_first.swap(false, Relaxed), "the hook");
+    let mut pool = Prefab::new("a", || 1).on_destroy(panics_once).build().unwrap();
+    let (id, first) = (pool.prefab("a").unwrap(), pool.spawn(|_| {}).unwrap());
+    pool.release(first).unwrap();
+    let last_use = Handle::from_bits(first.to_bits().wrapping_add(((1 << 31) - 2) << 32)).unwrap();
+    pool.spawn_at(last_use, id, |_| {}).unwrap();
+    let new = Prefab::new("a", || 2).prewarm(1);
+    assert_eq!(panic_message(|| _ = pool.replace_prefab(id, new)), "the hook");
+    assert_eq!(pool.stats().retired, 1);
+
+    pool.restart("again");
+    pool.spawn_batch(0..3, |_, _, _| {});
+    assert!(pool.values().eq(&[2; 3]), "{pool:?}");
 }
 
 #[test]

@@ -16,6 +16,15 @@ pub fn values(pool: &Pool<u32>) -> Vec<u32> {
     pool.values().copied().collect()
 }
 
+/// Changes the policy of the prefab called "a".
+#[cfg(feature = "serde")]
+pub fn tune<T>(pool: &mut Pool<T>, change: impl FnOnce(&mut spawnpool::Policy)) {
+    let id = pool.prefab("a").unwrap();
+    let mut policy = pool.policy_of(id).unwrap();
+    change(&mut policy);
+    pool.set_policy(id, policy).unwrap();
+}
+
 /// The allocations that `work` makes on this thread.
 pub fn allocations(work: impl FnOnce()) -> u64 {
     allocation_counter::measure(work).count_total

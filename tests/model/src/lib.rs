@@ -6,6 +6,7 @@
 pub mod arena;
 pub mod damage;
 mod expected;
+mod format_3;
 mod interpreter;
 mod ops;
 mod probe;

@@ -11,6 +11,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use serde::{Deserialize, Deserializer, Serialize};
 use spawnpool::{Arena, Handle, MultiPool, Policy, Pool, Prefab, Queue, SideTable, WhenFull};
 
+use crate::support::tune;
+
 thread_local! {
     /// The times that the caller's code may yet run before it panics.
     static FUSE: Cell<Option<u32>> = const { Cell::new(None) };
@@ -146,11 +148,4 @@ fn check_pool(pool: &mut Pool<Bomb>, least: usize) {
     let mut seen = BTreeSet::new();
     pool.visit(|pool, handle| _ = seen.insert(pool[handle].0));
     assert_eq!((seen.len(), pool.stats().built), (objects, stats.built));
-}
-
-fn tune(pool: &mut Pool<Bomb>, change: impl FnOnce(&mut Policy)) {
-    let id = pool.prefab("a").unwrap();
-    let mut policy = pool.policy_of(id).unwrap();
-    change(&mut policy);
-    pool.set_policy(id, policy).unwrap();
 }
