@@ -22,7 +22,7 @@ struct Options {
     /// The frame to stop at, counted from the start of the game even after a load
     #[arg(long, default_value_t = 3600)]
     frames: u64,
-    /// Saves the game when it stops, in place of the file or link that has this name
+    /// Saves the game when it stops
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
     /// Resumes a saved game, of at most 16 MiB
@@ -68,7 +68,7 @@ fn run(options: &Options) -> common::Result<()> {
         play(&mut game, options.frames)
     };
     if let Some(path) = &options.save {
-        save::replace_file(path, save::to_json(&game)?.as_bytes())?;
+        save::replace_file(path, |out| save::write(&game, out))?;
     }
 
     let State { seed, frame, gold, kills, breaches, shots, hits, stale_handles } = game.state;

@@ -1,6 +1,6 @@
 //! The game in a JSON file.
 
-use std::io::Write;
+use std::io::{BufWriter, Write};
 use std::path::Path;
 
 use atomic_write_file::AtomicWriteFile;
@@ -28,9 +28,9 @@ fn new_game_with_pools<'de, D: Deserializer<'de>>(pools: D) -> std::result::Resu
     game.pools.restore::<Archetypes, _>(pools).map(|()| game)
 }
 
-pub fn to_json(game: &Game) -> Result<String> {
+pub fn write(game: &Game, out: &mut dyn Write) -> Result<()> {
     let pools = game.pools.snapshot::<Archetypes>()?;
-    Ok(serde_json::to_string(&Written { state: game.state, pools })?)
+    Ok(serde_json::to_writer(out, &Written { state: game.state, pools })?)
 }
 
 pub fn parse(json: &str) -> Result<Game> {
@@ -44,12 +44,17 @@ pub fn parse(json: &str) -> Result<Game> {
     Ok(game)
 }
 
-/// Replaces what is at `path` in one step, so that a failure leaves an earlier save whole.
-pub fn replace_file(path: &Path, contents: &[u8]) -> Result<()> {
-    let attempt = || {
-        let mut file = AtomicWriteFile::open(path)?;
-        file.write_all(contents)?;
-        file.commit()
+/// Replaces the file at `path` in one step, so that a failure leaves an earlier one whole.
+pub fn replace_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    let attempt = || -> Result<()> {
+        // The library would put the save in place of a link or a device.
+        let target = path.canonicalize().unwrap_or_else(|_| path.into());
+        if target.symlink_metadata().is_ok_and(|old| !old.is_file()) {
+            return Err("it is not a regular file".into());
+        }
+        let mut out = BufWriter::new(AtomicWriteFile::open(target)?);
+        write(&mut out)?;
+        Ok(out.into_inner()?.commit()?)
     };
     attempt().map_err(|error| format!("cannot save to {}: {error}", path.display()).into())
 }

@@ -8,7 +8,9 @@ use sim::{BASE, Game};
 const SPOT: Point = point(200.0, 200.0);
 
 fn saved(game: &Game) -> String {
-    save::to_json(game).unwrap()
+    let mut json = Vec::new();
+    save::write(game, &mut json).unwrap();
+    String::from_utf8(json).unwrap()
 }
 
 fn enemy(game: &mut Game, breed: PrefabId<Enemy>, health: u32) -> Handle<Enemy> {
@@ -85,15 +87,17 @@ fn a_game_saved_half_way_ends_exactly_as_an_uninterrupted_one() {
 }
 
 #[test]
-fn a_save_replaces_the_last_one_and_a_failure_names_the_file() {
+fn a_failed_write_leaves_the_earlier_save_whole() {
     let folder = tempfile::tempdir().unwrap();
-    let (path, json) = (folder.path().join("game.json"), saved(&Game::new(1).unwrap()));
-    save::replace_file(&path, &[b'x'; 100_000]).unwrap();
-    save::replace_file(&path, json.as_bytes()).unwrap();
+    let (path, game) = (folder.path().join("game.json"), Game::new(1).unwrap());
+    save::replace_file(&path, |out| save::write(&game, out)).unwrap();
 
-    let failed = save::replace_file(&path.join("inner.json"), b"");
-    assert!(failed.unwrap_err().to_string().contains("inner.json: "));
-    assert_eq!(saved(&common::read(&path, save::parse).unwrap()), json);
+    let failed = save::replace_file(&path, |out| {
+        out.write_all(&[b'x'; 100_000])?;
+        Err("the disk is full".into())
+    });
+    assert!(failed.unwrap_err().to_string().contains("game.json: the disk is full"));
+    assert_eq!(saved(&common::read(&path, save::parse).unwrap()), saved(&game));
     assert_eq!(std::fs::read_dir(&folder).unwrap().count(), 1);
 }
 
@@ -113,6 +117,31 @@ fn a_save_edited_to_hold_a_spare_tower_and_huge_counts_plays_on() {
     play(&mut loaded, 1200);
     assert_eq!(loaded.build(Tower::new(SPOT * 3.0, point(1.0, 0.0))), Err("no towers left"));
     assert_eq!(loaded.pool::<Tower>().len(), Tower::MOST);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_save_goes_through_a_link_and_has_ordinary_permissions() {
+    use std::fs::{self, Permissions};
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    let folder = tempfile::tempdir().unwrap();
+    let [link, file, plain, cycle] =
+        ["link", "file", "plain", "cycle"].map(|name| folder.path().join(name));
+    let save = |path, text: &str| save::replace_file(path, |out| Ok(write!(out, "{text}")?));
+    let mode = |path| fs::metadata(path).unwrap().permissions().mode() & 0o777;
+    symlink("file", &link).unwrap();
+    symlink("cycle", &cycle).unwrap();
+    fs::write(&plain, "").unwrap();
+
+    assert!(save(&link, "").unwrap_err().to_string().contains("not a regular file"));
+    save(&file, "first").unwrap();
+    assert_eq!(mode(&file), mode(&plain));
+    fs::set_permissions(&file, Permissions::from_mode(0o640)).unwrap();
+    save(&link, "second").unwrap();
+    assert_eq!((mode(&file), fs::read_to_string(&file).unwrap()), (0o640, "second".into()));
+    assert!(save(&cycle, "").unwrap_err().to_string().contains("not a regular file"));
+    assert!(link.is_symlink() && cycle.is_symlink());
 }
 
 #[test]
