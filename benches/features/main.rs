@@ -20,6 +20,8 @@ use support::workloads::{Job, Workload};
 
 const SIZE: usize = 100_000;
 
+type Section = fn(&mut Results);
+
 /// Times `rows` in turns, and prints each one's speed over the first's.
 fn table<const N: usize>(
     results: &mut Results,
@@ -253,14 +255,14 @@ fn threads(results: &mut Results) {
     fn heavy(body: &mut Plain) {
         body.id = (0..200).fold(body.id as f32, |x, _| (x + 2.0).sqrt() * 1.5) as u32;
     }
-    let update = |pass: Box<dyn Fn(&mut Pool<Plain>)>| {
+    fn update(pass: impl Fn(&mut Pool<Plain>) + 'static) -> Box<dyn Job> {
         let mut pool = filled(Pool::<Plain>::sized(SIZE), SIZE);
         pool.retain(|_, body| body.frames_left % 2 == 0);
         job(move || {
             pass(&mut pool);
             pool.len()
         })
-    };
+    }
     let two = rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap();
     let scoped = |pool: &mut Pool<Plain>| {
         std::thread::scope(|scope| {
@@ -270,12 +272,12 @@ fn threads(results: &mut Results) {
         });
     };
     let rows = [
-        ("one thread", update(Box::new(|pool| pool.values_mut().for_each(heavy)))),
+        ("one thread", update(|pool| pool.values_mut().for_each(heavy))),
         (
             "`par_values_mut`, 2 threads",
-            update(Box::new(move |pool| two.install(|| pool.par_values_mut().for_each(heavy)))),
+            update(move |pool| two.install(|| pool.par_values_mut().for_each(heavy))),
         ),
-        ("`split_mut`, 2 threads", update(Box::new(scoped))),
+        ("`split_mut`, 2 threads", update(scoped)),
     ];
     table(results, "A heavy update of a half-full pool", "an object", rows);
 }
@@ -333,9 +335,10 @@ fn scaling(results: &mut Results) {
 }
 
 fn main() {
-    let sections: [(&str, fn(&mut Results)); 11] = [
+    let sections: &[(&str, Section)] = &[
         ("options", options),
         ("multi_pool", multi_pool),
+        ("expiry", expiry),
         ("timers", timers::timers),
         ("copies", copies),
         ("sparse_pass", sparse_pass),
