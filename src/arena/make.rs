@@ -88,6 +88,7 @@ impl<T: Clone> Clone for Arena<T> {
         let copy = |arena: &mut Self| {
             copy_around(&mut arena.cells, &source.cells, || {
                 arena.slots.copy_from(&source.slots);
+                arena.slots.set_max_gap(source.slots.max_gap());
                 arena.free.copy_from(&source.free);
                 arena.reserved = 0;
             });

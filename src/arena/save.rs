@@ -9,7 +9,7 @@ use super::Arena;
 use crate::save::audit::{Damage, Spare, State};
 use crate::save::envelope::{self, Save, Versioned};
 use crate::save::refuse;
-use crate::slots::{SlotRecord, SlotState};
+use crate::slots::{SlotRecord, SlotState, SlotTable};
 use crate::support::memory::Room;
 
 /// An arena as plain data. Each of its slots is in one of the lists.
@@ -50,17 +50,9 @@ impl<T> SavedArena<T> {
         let mut arena = Arena::new();
         arena.cells.try_reserve_exact(count)?;
         arena.cells.resize_with(count, || None);
-        if !detached.is_empty() {
-            arena.slots.start_holding()?;
-        }
-        if !unloaded.is_empty() {
-            arena.slots.start_unloading()?;
-        }
-        arena.slots.try_reserve_for(&slots)?;
+        arena.slots = SlotTable::from_record(&slots, &detached, &unloaded);
         arena.free.try_reserve(Room::exactly(count))?;
         arena.free.reset(live.len() + detached.len(), retired.len(), free);
-        let live_slots = live.iter().map(|&(slot, _)| slot);
-        arena.slots.restore(&slots, live_slots, detached.into_iter(), &unloaded);
         for (slot, value) in live {
             arena.fill(arena.slots.handle(slot as usize), value);
         }
@@ -83,8 +75,7 @@ impl<T> SavedArena<T> {
 #[cfg_attr(docsrs, doc(cfg(feature = "serde")))]
 impl<T: Serialize> Serialize for Arena<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut slots = SlotRecord::default();
-        self.slots.record_into(&mut slots);
+        let slots = self.slots.to_record();
         let all = 0..slots.count;
         let in_state =
             |state| all.clone().filter(move |&slot| self.slots.state(slot as usize) == state);

@@ -145,13 +145,13 @@ fn copy_pool<T: Clone + Send + Sync + 'static>(target: &mut MultiPool, source: &
 fn take_part<T: Clone + 'static>(parts: &mut Parts, pools: &MultiPool) {
     match pools.pool::<T>() {
         Some(pool) => pool.checkpoint_into(parts.get_mut()),
-        None => *parts.get_mut::<T>() = Checkpoint::empty(),
+        None => parts.get_mut::<T>().clear(),
     }
 }
 
 fn copy_objects<T: Clone + 'static>(pools: &mut MultiPool, parts: &Parts) {
     if let Some(pool) = pools.pool_mut::<T>() {
-        pool.copy_objects(parts.get());
+        parts.get().copy_objects_to(pool.stored_mut());
     }
 }
 

@@ -7,15 +7,18 @@ mod copy;
 pub(crate) mod members;
 pub(crate) mod parts;
 
+use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::fmt;
 
 pub use self::members::CloneArchetypes;
 pub use self::multi::MultiCheckpoint;
-use crate::error::LoadError;
 use crate::ledger::Ledger;
-use crate::ledger::record::{Record, Way};
+use crate::ledger::image::{INTERRUPTED, Image};
+use crate::ledger::record::Record;
 use crate::report::Stats;
+use crate::slots::Word;
+use crate::support::unwind::undo_on_panic;
 
 /// The state of a [`Pool`](crate::Pool) as plain data: its live and suspended objects and its
 /// bookkeeping, with no closures and no parked objects. Taking, cloning or dropping one runs no hook.
@@ -23,7 +26,7 @@ use crate::report::Stats;
 /// With the `serde` feature its form is the [save format](crate::manual::saves), so any save of a
 /// pool deserializes into one. Equal states serialize to equal bytes on every platform, if `T`'s do.
 /// A save that contradicts itself still deserializes, and [`load`](crate::Pool::load) then says what
-/// is wrong.
+/// is wrong. Such a checkpoint reads as an empty one, and cannot be written.
 ///
 /// # Examples
 ///
@@ -38,34 +41,22 @@ use crate::report::Stats;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Checkpoint<T> {
-    record: Record,
-    /// Those of `record.object_slots()`, and then any that are kept only for their buffers.
+    image: Box<Image>,
+    /// The image's, and then any that are kept only for their buffers.
     objects: Vec<T>,
-    damage: Option<Damage>,
-}
-
-/// Why no pool may take on a checkpoint.
-#[derive(Clone)]
-enum Damage {
-    /// It was read from a save that contradicts itself.
-    #[cfg(feature = "serde")]
-    InSave(alloc::string::String),
-    /// A panic ended the call that was taking it.
-    Interrupted,
 }
 
 /// A pool's save, but for its objects.
 #[cfg(feature = "serde")]
 pub(crate) struct Reading {
     pub(crate) record: Record,
-    /// For each of the record's objects, its position among those that were read.
-    pub(crate) order: Vec<usize>,
+    /// The slot of each object that was read.
+    pub(crate) slots: Vec<u32>,
+    /// It is of formats 1 to 3.
+    pub(crate) lacks_policies: bool,
     /// What was found wrong on the way.
     pub(crate) so_far: Result<(), alloc::string::String>,
 }
-
-/// The reason given for a checkpoint that was left half taken.
-const INTERRUPTED: &str = "a panic interrupted the taking of this checkpoint: take it again";
 
 impl<T> Checkpoint<T> {
     /// Each prefab's name and counts, so that a game can register those that it lacks, or refuse a
@@ -82,7 +73,7 @@ impl<T> Checkpoint<T> {
     /// # Ok::<(), spawnpool::PrefabError>(())
     /// ```
     pub fn prefabs(&self) -> impl ExactSizeIterator<Item = (&str, Stats)> {
-        self.record.prefabs.iter().map(|prefab| (&*prefab.name, prefab.stats()))
+        self.image.prefabs()
     }
 
     /// The number of slots. A load builds at most one object for each, and then prewarms any prefabs
@@ -97,12 +88,12 @@ impl<T> Checkpoint<T> {
     /// ```
     #[must_use]
     pub fn slot_count(&self) -> usize {
-        self.record.slots.count as usize
+        self.image.ledger().slots().count()
     }
 
     /// The state of a pool that has no prefab yet.
     pub(crate) fn empty() -> Self {
-        Self { record: Record::default(), objects: Vec::new(), damage: None }
+        Self { image: Box::new(Image::new()), objects: Vec::new() }
     }
 
     /// Adds an object that was read from a save.
@@ -111,18 +102,17 @@ impl<T> Checkpoint<T> {
         self.objects.push(object);
     }
 
-    /// Takes in the rest of the save whose objects it has, and notes what is wrong with it.
+    /// Takes in the rest of the save whose objects it has, or notes what is wrong with it.
     #[cfg(feature = "serde")]
-    pub(crate) fn complete(&mut self, Reading { record, order, so_far }: Reading) {
-        self.damage = so_far.and_then(|()| record.audit(order.len())).err().map(Damage::InSave);
-        self.objects = in_order(core::mem::take(&mut self.objects), order).collect();
-        self.record = record;
-    }
-
-    /// Fails for one that would be written as an empty pool, which loads.
-    #[cfg(feature = "serde")]
-    pub(crate) fn check_whole(&self) -> Result<(), &'static str> {
-        if matches!(self.damage, Some(Damage::Interrupted)) { Err(INTERRUPTED) } else { Ok(()) }
+    pub(crate) fn complete(&mut self, reading: Reading) {
+        let mut places = reading.into_image(self.objects.len(), &mut self.image);
+        for position in 0..places.len() {
+            while places[position] != position {
+                let place = places[position];
+                self.objects.swap(position, place);
+                places.swap(position, place);
+            }
+        }
     }
 
     /// Becomes the state of `ledger`, whose objects are `values`.
@@ -130,68 +120,101 @@ impl<T> Checkpoint<T> {
     where
         T: Clone,
     {
-        // If a `Clone` panics, this is what is left.
-        let interrupted = Self { damage: Some(Damage::Interrupted), ..Self::empty() };
-        let Self { mut record, mut objects, damage: _ } = core::mem::replace(self, interrupted);
-        record.take(ledger);
-        objects.reserve(record.most_live_yet().saturating_sub(objects.len()));
-        copy_objects(&mut objects, record.object_slots().map(|slot| &values[slot as usize]));
-        *self = Self { record, objects, damage: None };
-    }
-
-    /// Checks that it is sound, and that `ledger` has its prefabs.
-    pub(crate) fn check_fit(&self, ledger: &Ledger, way: Way) -> Result<(), LoadError> {
-        self.record.check_fit(ledger.prefabs(), way)?;
-        let reason = match &self.damage {
-            None => return Ok(()),
-            #[cfg(feature = "serde")]
-            Some(Damage::InSave(reason)) => reason.clone(),
-            Some(Damage::Interrupted) => INTERRUPTED.into(),
+        let Self { image, objects } = self;
+        image.take(ledger);
+        objects.reserve(image.most_objects_yet().saturating_sub(objects.len()));
+        let copy = |_: &mut _| {
+            let mut position = 0;
+            for word in ledger.slots().taken_words() {
+                let end = position + word.len();
+                match objects.get_mut(position..end) {
+                    Some(own) if word.is_full() => {
+                        own.clone_from_slice(&values[word.base..word.end()])
+                    }
+                    Some(own) => own
+                        .iter_mut()
+                        .zip(word)
+                        .for_each(|(own, slot)| own.clone_from(&values[slot])),
+                    None => extend_to_word(objects, position, word, values),
+                }
+                position = end;
+            }
         };
-        Err(LoadError::Damaged { reason })
+        undo_on_panic(image, copy, |image| **image = Image::damaged(INTERRUPTED.into()));
     }
 
-    pub(crate) fn record(&self) -> &Record {
-        &self.record
+    /// Becomes the state of a type that has no pool.
+    pub(crate) fn clear(&mut self) {
+        self.image.clear();
     }
 
+    /// Copies its objects to their slots in `values`.
+    pub(crate) fn copy_objects_to(&self, values: &mut [T])
+    where
+        T: Clone,
+    {
+        let mut rest = self.objects();
+        for word in self.image.ledger().slots().taken_words() {
+            let own;
+            (own, rest) = rest.split_at(word.len());
+            if word.is_full() {
+                values[word.base..word.end()].clone_from_slice(own);
+            } else {
+                own.iter().zip(word).for_each(|(own, slot)| values[slot].clone_from(own));
+            }
+        }
+    }
+
+    pub(crate) fn image(&self) -> &Image {
+        &self.image
+    }
+
+    /// The live and suspended objects, in slot order.
     pub(crate) fn objects(&self) -> &[T] {
-        // A damaged save may have fewer.
-        &self.objects[..self.record.object_count().min(self.objects.len())]
+        &self.objects[..self.image.object_count()]
     }
 
-    /// The record, and its objects in slot order.
-    pub(crate) fn into_parts(self) -> (Record, impl Iterator<Item = T>) {
-        let order = self.record.objects_by_slot();
-        (self.record, in_order(self.objects, order))
+    /// The image, and its objects in slot order.
+    pub(crate) fn into_parts(self) -> (Box<Image>, impl Iterator<Item = T>) {
+        (self.image, self.objects.into_iter())
     }
 }
 
-/// The objects at the positions in `order`.
-fn in_order<T>(objects: Vec<T>, order: Vec<usize>) -> impl Iterator<Item = T> {
-    let mut objects: Vec<_> = objects.into_iter().map(Some).collect();
-    order.into_iter().filter_map(move |position| objects[position].take())
+/// Copies the `values` of `word` to `objects` from `position` on, where there are too few to copy over.
+#[cold]
+fn extend_to_word<T: Clone>(objects: &mut Vec<T>, position: usize, mut word: Word, values: &[T]) {
+    for (own, slot) in objects[position..].iter_mut().zip(&mut word) {
+        own.clone_from(&values[slot]);
+    }
+    objects.extend(word.map(|slot| values[slot].clone()));
 }
 
-/// Copies `source` over the front of `objects`, reusing their buffers.
-fn copy_objects<'a, T: Clone + 'a>(objects: &mut Vec<T>, mut source: impl Iterator<Item = &'a T>) {
-    objects.iter_mut().zip(&mut source).for_each(|(object, source)| object.clone_from(source));
-    objects.extend(source.cloned());
+#[cfg(feature = "serde")]
+impl Reading {
+    /// Audits a save that had that many `objects`, and returns the place of each in `image`.
+    fn into_image(self, objects: usize, image: &mut Image) -> Vec<usize> {
+        let Self { record, slots, lacks_policies, so_far } = self;
+        if let Err(reason) = so_far.and_then(|()| record.audit(objects)) {
+            *image = Image::damaged(reason);
+            return Vec::new();
+        }
+        *image = Image::from_record(&record, lacks_policies);
+        if slots.is_sorted() {
+            return Vec::new();
+        }
+        slots.into_iter().map(|slot| image.position(slot as usize)).collect()
+    }
 }
 
 impl<T: Clone> Clone for Checkpoint<T> {
     fn clone(&self) -> Self {
-        Self {
-            record: self.record.clone(),
-            objects: self.objects().to_vec(),
-            damage: self.damage.clone(),
-        }
+        Self { image: self.image.clone(), objects: self.objects().to_vec() }
     }
 }
 
 impl<T: PartialEq> PartialEq for Checkpoint<T> {
     fn eq(&self, other: &Self) -> bool {
-        self.record == other.record && self.objects() == other.objects()
+        self.objects() == other.objects() && self.image == other.image
     }
 }
 
@@ -200,7 +223,7 @@ impl<T: Eq> Eq for Checkpoint<T> {}
 impl<T: fmt::Debug> fmt::Debug for Checkpoint<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Checkpoint")
-            .field("record", &self.record)
+            .field("record", &Record::of(self.image.ledger()))
             .field("objects", &self.objects())
             .finish()
     }

@@ -4,12 +4,10 @@ use core::fmt;
 use core::marker::PhantomData;
 use core::panic::{RefUnwindSafe, UnwindSafe};
 
-use super::INTERRUPTED;
 use super::members::{CloneArchetypes, CloneList, Members};
 use super::parts::{Part, Parts};
 use crate::error::{ArchetypeError, LoadError};
-use crate::ledger::record::{Record, Way};
-use crate::ledger::{Ledger, Store};
+use crate::ledger::image::{INTERRUPTED, Image, Way};
 use crate::multi::MultiPool;
 use crate::multi::tuples::Tuple;
 use crate::report::Stats;
@@ -61,7 +59,7 @@ impl<A> MultiCheckpoint<A> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn prefabs(&self) -> impl Iterator<Item = (&str, Stats)> {
-        self.records().flat_map(|record| &record.prefabs).map(|own| (&*own.name, own.stats()))
+        self.images().flat_map(Image::prefabs)
     }
 
     /// The sum of each pool's [`Checkpoint::slot_count`](crate::Checkpoint::slot_count).
@@ -78,21 +76,22 @@ impl<A> MultiCheckpoint<A> {
     /// ```
     #[must_use]
     pub fn slot_count(&self) -> usize {
-        self.records().map(|record| record.slots.count as usize).fold(0, usize::saturating_add)
+        self.images().map(|image| image.ledger().slots().count()).sum()
     }
 
     pub(crate) fn new(parts: Parts) -> Self {
         Self { parts, is_interrupted: false, archetypes: PhantomData }
     }
 
-    /// Its parts, unless a panic left them of different moments.
+    /// Its parts, unless one is damaged or a panic left them of different moments.
     #[cfg(feature = "serde")]
-    pub(crate) fn whole_parts(&self) -> Result<&Parts, &'static str> {
-        if self.is_interrupted { Err(INTERRUPTED) } else { Ok(&self.parts) }
+    pub(crate) fn sound_parts(&self) -> Result<&Parts, &str> {
+        let damage = self.is_interrupted.then_some(INTERRUPTED);
+        damage.or_else(|| self.images().find_map(Image::damage)).map_or(Ok(&self.parts), Err)
     }
 
-    fn records(&self) -> impl Iterator<Item = &Record> {
-        self.parts.iter().map(Part::record)
+    fn images(&self) -> impl Iterator<Item = &Image> {
+        self.parts.iter().map(Part::image)
     }
 
     /// Checks that it is whole, and that its tuple names every pool.
@@ -192,8 +191,18 @@ impl MultiPool {
         parts.check_fit(self, Way::Rewind)?;
         // Each step is taken for all pools before the next for any, so that neither a refusal nor a
         // panic leaves some pools in the past and some in the present.
-        self.for_each_record(parts, Ledger::stock_up)?;
-        self.for_each_record(parts, Ledger::rewind)?;
+        for part in parts.iter() {
+            if let Some(entry) = self.directory.get_mut(part.archetype()) {
+                let (ledger, store) = entry.pool.parts();
+                ledger.stock_up(part.image(), store)?;
+            }
+        }
+        for part in parts.iter() {
+            if let Some(entry) = self.directory.get_mut(part.archetype()) {
+                let (ledger, store) = entry.pool.parts();
+                ledger.rewind(part.image(), store);
+            }
+        }
         self.take_seed(parts.seed, parts.salt);
         Members::of_copy::<A>().for_each_copier(|copier| (copier.copy_objects)(self, parts));
         Ok(())
@@ -227,21 +236,6 @@ impl MultiPool {
     pub fn load<A>(&mut self, checkpoint: MultiCheckpoint<A>) -> Result<(), LoadError> {
         checkpoint.check_cover(self)?;
         checkpoint.parts.load(self)
-    }
-
-    /// Takes a step for each pool of `parts`.
-    fn for_each_record(
-        &mut self,
-        parts: &Parts,
-        step: fn(&mut Ledger, &Record, &mut dyn Store) -> Result<(), LoadError>,
-    ) -> Result<(), LoadError> {
-        for part in parts.iter() {
-            if let Some(entry) = self.directory.get_mut(part.archetype()) {
-                let (ledger, store) = entry.pool.parts();
-                step(ledger, part.record(), store)?;
-            }
-        }
-        Ok(())
     }
 }
 

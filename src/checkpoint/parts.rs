@@ -9,8 +9,8 @@ use core::panic::Location;
 use super::Checkpoint;
 use super::members::Members;
 use crate::error::{LoadError, PrefabError};
-use crate::ledger::Ledger;
-use crate::ledger::record::{Record, Way};
+use crate::ledger::Prefabs;
+use crate::ledger::image::{Image, Way};
 use crate::multi::MultiPool;
 use crate::multi::directory::Entry;
 use crate::multi::naming::Salt;
@@ -19,7 +19,7 @@ use crate::multi::naming::Salt;
 /// empty one.
 pub(crate) trait Part: Any + Send + Sync {
     fn archetype(&self) -> TypeId;
-    fn record(&self) -> &Record;
+    fn image(&self) -> &Image;
     #[cfg(feature = "serde")]
     fn complete(&mut self, reading: super::Reading);
     fn check_fit(&self, pools: &MultiPool, way: Way) -> Result<(), LoadError>;
@@ -33,8 +33,8 @@ impl<T: Send + Sync + 'static> Part for Checkpoint<T> {
         TypeId::of::<T>()
     }
 
-    fn record(&self) -> &Record {
-        self.record()
+    fn image(&self) -> &Image {
+        self.image()
     }
 
     #[cfg(feature = "serde")]
@@ -43,21 +43,18 @@ impl<T: Send + Sync + 'static> Part for Checkpoint<T> {
     }
 
     fn check_fit(&self, pools: &MultiPool, way: Way) -> Result<(), LoadError> {
+        let none = Prefabs::default();
+        let prefabs = pools.pool::<T>().map_or(&none, |pool| pool.ledger().prefabs());
         // The multi-pool's error is the better one: it knows the other types' names.
-        let pool = pools.pool::<T>();
-        let is_own =
-            |name: &str| pool.is_some_and(|pool| pool.ledger().prefabs().position(name).is_some());
-        if let Some(first) = self.record().prefabs.first().filter(|first| !is_own(&first.name)) {
-            match pools.prefab::<T>(&first.name) {
-                Err(PrefabError::Unknown { .. }) if way == Way::Load && first.taken() == 0 => {}
+        let first = self.image().prefabs().next();
+        if let Some((name, stats)) = first.filter(|(name, _)| prefabs.position(name).is_none()) {
+            match pools.prefab::<T>(name) {
+                Err(PrefabError::Unknown { .. })
+                    if way == Way::Load && stats.live + stats.suspended == 0 => {}
                 found => _ = found.map_err(LoadError::Prefab)?,
             }
         }
-        match pool {
-            Some(pool) => self.check_fit(pool.ledger(), way),
-            None if self.record().prefabs.is_empty() => Ok(()),
-            None => self.check_fit(&Ledger::new(), way),
-        }
+        self.image().check_fit(prefabs, way)
     }
 
     fn into_pool(

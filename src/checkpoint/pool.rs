@@ -4,7 +4,7 @@ use core::mem;
 
 use super::Checkpoint;
 use crate::error::LoadError;
-use crate::ledger::record::Way;
+use crate::ledger::image::Way;
 use crate::pool::Pool;
 
 /// # Checkpoints
@@ -24,7 +24,7 @@ impl<T> Pool<T> {
     ///
     /// Compare the [ways to keep a state and go back to it](crate::manual::choosing#keeping-a-state-and-going-back).
     ///
-    /// Cost: O(slots), and a clone of each live or suspended object.
+    /// Cost: a copy of the tables, which is O(slots), and a clone of each live or suspended object.
     ///
     /// # Examples
     ///
@@ -105,10 +105,11 @@ impl<T> Pool<T> {
     where
         T: Clone,
     {
-        checkpoint.check_fit(self.ledger(), Way::Rewind)?;
+        checkpoint.image().check_fit(self.ledger().prefabs(), Way::Rewind)?;
         let (ledger, store) = self.parts();
-        ledger.rewind(checkpoint.record(), store)?;
-        self.copy_objects(checkpoint);
+        ledger.stock_up(checkpoint.image(), store)?;
+        ledger.rewind(checkpoint.image(), store);
+        checkpoint.copy_objects_to(self.stored_mut());
         Ok(())
     }
 
@@ -142,20 +143,9 @@ impl<T> Pool<T> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn load(&mut self, checkpoint: Checkpoint<T>) -> Result<(), LoadError> {
-        checkpoint.check_fit(self.ledger(), Way::Load)?;
+        checkpoint.image().check_fit(self.ledger().prefabs(), Way::Load)?;
         let loaded = self.loaded(checkpoint, self.ledger().seed())?;
         mem::replace(self, loaded).release_all();
         Ok(())
-    }
-
-    /// The last step of a rewind, once the ledger is the checkpoint's.
-    pub(crate) fn copy_objects(&mut self, checkpoint: &Checkpoint<T>)
-    where
-        T: Clone,
-    {
-        let values = self.stored_mut();
-        for (slot, object) in checkpoint.record().object_slots().zip(checkpoint.objects()) {
-            values[slot as usize].clone_from(object);
-        }
     }
 }

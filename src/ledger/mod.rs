@@ -6,6 +6,7 @@
 
 mod check;
 mod grow;
+pub(crate) mod image;
 mod loans;
 mod mirror;
 mod play;
@@ -14,6 +15,7 @@ mod prefabs;
 pub(crate) mod record;
 mod register;
 mod restart;
+mod restore;
 mod shrink;
 mod suspend;
 mod tables;
@@ -90,17 +92,6 @@ impl Ledger {
         }
     }
 
-    /// Objects that are left over past the last slot are not copied.
-    pub(crate) fn copy_from(&mut self, source: &Self) {
-        let Self { slots, prefabs, tables, loans, seed } = self;
-        *seed = source.seed;
-        slots.copy_from(&source.slots);
-        prefabs.copy_from(&source.prefabs);
-        tables.copy_from(&source.tables, slots.count());
-        loans.void();
-        source.give_back_in_copy(slots, prefabs);
-    }
-
     #[inline]
     pub(crate) fn slots(&self) -> &SlotTable {
         &self.slots
@@ -155,6 +146,12 @@ impl Ledger {
         let by_age = || self.tables.ages.oldest_first(state.by_age, state.live());
         state.options().has(Options::AGE_ORDER).then(by_age)
     }
+
+    /// A prefab's live slots by age, unless that is their rising order. A save cannot tell a prefab
+    /// whose slots rise with age from one that keeps no ages, so nothing else may.
+    pub(crate) fn unusual_ages(&self, prefab: PrefabIndex) -> Option<ByAge<'_>> {
+        self.oldest_first(prefab).filter(|slots| !slots.clone().is_sorted())
+    }
 }
 
 /// A prefab, and the file and the line that spawned from it.
@@ -167,8 +164,7 @@ impl Ledger {
     }
 
     pub(crate) fn spawned_at(&self, handle: RawHandle) -> Option<Caller> {
-        let is_spawned = self.slots.contains(handle) || self.slots.is_held(handle);
-        self.tables.callers.spawn_of(handle.index()).filter(|_| is_spawned)
+        self.tables.callers.spawn_of(handle.index()).filter(|_| self.slots.holds(handle))
     }
 
     pub(crate) fn released_at(&self, handle: RawHandle) -> Option<Caller> {

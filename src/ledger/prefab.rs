@@ -134,7 +134,7 @@ impl PrefabState {
         &self.registered_policy
     }
 
-    pub(super) fn policy_in_play(&self) -> Option<Policy> {
+    pub(crate) fn policy_in_play(&self) -> Option<Policy> {
         self.is_tuned.then_some(self.policy)
     }
 
@@ -273,5 +273,27 @@ impl PrefabState {
         let mut free = mem::take(&mut self.free);
         free.copy_from(&source.free);
         *self = Self { name: source.name.clone(), free, ..*source };
+    }
+
+    /// Takes the state of `past` and that `policy`, and keeps its own settings. If only this one
+    /// keeps age order, its list is left empty.
+    pub(super) fn take_state(&mut self, past: &Self, policy: Option<Policy>) {
+        self.set_policy(policy);
+        self.set_peak(past.peak());
+        self.replacements = past.replacements;
+        self.counters = past.counters;
+        self.suspended = past.suspended;
+        self.free.copy_from(&past.free);
+        self.by_age =
+            if self.options.has(Options::AGE_ORDER) { past.by_age } else { AgeOrder::default() };
+    }
+
+    /// Whether a save would have the same for both, but for which slots are in use.
+    pub(super) fn has_state_of(&self, other: &Self) -> bool {
+        self.name == other.name
+            && self.stats() == other.stats()
+            && self.free.free() == other.free.free()
+            && self.policy_in_play() == other.policy_in_play()
+            && self.replacements == other.replacements
     }
 }

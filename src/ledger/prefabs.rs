@@ -122,6 +122,11 @@ impl Prefabs {
         &self.order
     }
 
+    /// The states of the registered prefabs, in that order.
+    pub(crate) fn in_order(&self) -> impl ExactSizeIterator<Item = &PrefabState> {
+        self.order.iter().map(|&prefab| &self[prefab])
+    }
+
     /// The prefab of the calls that name none.
     #[inline]
     pub(crate) fn first(&self) -> PrefabIndex {
@@ -164,20 +169,20 @@ impl Prefabs {
     }
 
     pub(crate) fn find(&self, name: &str) -> Result<PrefabIndex, PrefabError> {
-        self.position(name).ok_or_else(|| PrefabError::Unknown {
-            prefab: name.into(),
-            known: self.order.iter().map(|&prefab| self[prefab].name().clone()).collect(),
-        })
+        self.position(name).ok_or_else(|| self.unknown(name))
     }
 
-    /// [`find`](Self::find), for a prefab that is likely to be at `place` in the order.
-    pub(super) fn find_near(
-        &self,
-        name: &Arc<str>,
-        place: usize,
-    ) -> Result<PrefabIndex, PrefabError> {
-        let guess = self.order.get(place).filter(|&&prefab| self[prefab].name() == name);
-        guess.map_or_else(|| self.find(name), |&prefab| Ok(prefab))
+    pub(super) fn unknown(&self, name: &str) -> PrefabError {
+        let known = self.in_order().map(|state| state.name().clone()).collect();
+        PrefabError::Unknown { prefab: name.into(), known }
+    }
+
+    /// The prefab that has the name of `theirs` in `other`.
+    #[inline]
+    pub(super) fn namesake(&self, other: &Self, theirs: PrefabIndex) -> Option<PrefabIndex> {
+        let name = other[theirs].name();
+        let has_same_index = self.get(theirs).is_some_and(|own| own.name() == name);
+        if has_same_index { Some(theirs) } else { self.position(name) }
     }
 
     #[inline]
@@ -225,6 +230,11 @@ impl Prefabs {
             self[own] = state;
             return own;
         }
+        self.push(state)
+    }
+
+    /// Adds a dormant prefab whose name is new.
+    pub(super) fn push(&mut self, state: PrefabState) -> PrefabIndex {
         self.totals = self.totals();
         self.states.push(state);
         self.places.push(None);
@@ -253,11 +263,11 @@ impl Prefabs {
         self.sequence = Some(sequence);
     }
 
-    /// Makes the prefabs called `names`, which it has, the registered ones.
-    pub(super) fn take_order<'a>(&mut self, names: impl ExactSizeIterator<Item = &'a Arc<str>>) {
-        self.order.resize(names.len(), PrefabIndex::ZERO);
-        for (place, name) in names.enumerate() {
-            self.order[place] = self.find_near(name, place).expect("the record fits");
+    /// Makes the namesakes of those that `past` had registered the registered ones.
+    pub(super) fn take_order(&mut self, past: &Self) {
+        self.order.resize(past.order.len(), PrefabIndex::ZERO);
+        for (place, &theirs) in past.order.iter().enumerate() {
+            self.order[place] = self.namesake(past, theirs).expect("the checkpoint fits");
         }
         // This pool's own checkpoints have a rising order too, unless it was reordered. So another
         // order is another build's, whose prefabs only have to match by name.

@@ -66,13 +66,13 @@ impl<T> Pool<T> {
 
     /// A new pool with this one's prefabs, in the state of a checkpoint that fits.
     pub(crate) fn loaded(&self, checkpoint: Checkpoint<T>, seed: u32) -> Result<Self, LoadError> {
-        let (mut record, mut saved) = checkpoint.into_parts();
-        record.drop_unknown(self.ledger.prefabs());
+        let (mut image, mut saved) = checkpoint.into_parts();
+        image.drop_unknown(self.ledger.prefabs());
         // Apart from a pool until they are whole, so that a factory that panics runs no `on_destroy`.
         let mut objects = self.objects.emptied();
         let push_saved =
             |objects: &mut Objects<T>| objects.push(saved.next().expect("it was saved"));
-        let ledger = self.ledger.loaded(&record, seed, &mut objects, push_saved)?;
+        let ledger = self.ledger.loaded(&image, seed, &mut objects, push_saved)?;
         Ok(Self { ledger, objects })
     }
 }

@@ -116,7 +116,7 @@ impl MultiPool {
 #[cfg_attr(docsrs, doc(cfg(feature = "serde")))]
 impl<A: Tuple<List: WriteList>> Serialize for MultiCheckpoint<A> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let parts = self.whole_parts().map_err(S::Error::custom)?;
+        let parts = self.sound_parts().map_err(S::Error::custom)?;
         Writer::<A::List>::save(Source::Checkpoint(parts)).serialize(serializer)
     }
 }

@@ -137,11 +137,13 @@ impl<'de, S: Sink<'de>> Visitor<'de> for ObjectsOf<'_, S> {
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Reading, A::Error> {
         // An object may take no bytes, so the input alone does not bound the list.
-        for count in 0..=self.record.object_count() {
+        for _ in 0..=self.record.object_count() {
             if list.next_element_seed(One(self.sink))?.is_none() {
+                let slots = self.record.object_slots().collect();
                 return Ok(Reading {
                     record: self.record,
-                    order: (0..count).collect(),
+                    slots,
+                    lacks_policies: false,
                     so_far: Ok(()),
                 });
             }

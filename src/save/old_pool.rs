@@ -15,7 +15,7 @@ use super::audit::{Damage, Spare};
 use super::envelope::Format;
 use super::objects::Sink;
 use crate::checkpoint::Reading;
-use crate::ledger::record::{PrefabRecord, Record, Tick, Uncompared};
+use crate::ledger::record::{PrefabRecord, Record, Tick};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Shape {
@@ -95,18 +95,19 @@ impl OldPool {
         Ok(pool.finish())
     }
 
-    /// Puts the lists and the objects in the order of a checkpoint's.
+    /// Puts the lists in the order of format 4, and finds the slot of each object.
     fn finish(mut self) -> Reading {
         self.all_held.sort_unstable_by_key(|own| (own.prefab, own.slot));
         let so_far = self.list_suspended();
-        let Self { mut record, all_held, live: mut order, .. } = self;
-        order.extend(all_held.iter().map(|own| own.position));
-        record.lacks_policies = Uncompared(true);
+        let Self { mut record, all_held, live, objects, .. } = self;
+        let mut slots = alloc::vec![0; objects];
+        let positions = live.into_iter().chain(all_held.iter().map(|own| own.position));
+        positions.zip(record.object_slots()).for_each(|(position, slot)| slots[position] = slot);
         record.timers.sort_unstable();
         record.paused.sort_unstable();
         record.unloaded.sort_unstable();
         record.prefabs.iter_mut().for_each(|prefab| prefab.retired.sort_unstable());
-        Reading { record, order, so_far }
+        Reading { record, slots, lacks_policies: true, so_far }
     }
 
     fn list_suspended(&mut self) -> Result<(), Damage> {

@@ -1,6 +1,5 @@
 //! Saving a pool or its checkpoint: its ledger, and then its objects.
 
-use alloc::borrow::Cow;
 use alloc::vec::Vec;
 use core::fmt;
 
@@ -18,7 +17,7 @@ use crate::ledger::record::Record;
 use crate::pool::Pool;
 
 /// A ledger, and the objects of its `object_slots`.
-pub(super) type SavedPool<'a, T> = (Cow<'a, Record>, Vec<&'a T>);
+pub(super) type SavedPool<'a, T> = (Record, Vec<&'a T>);
 
 /// Reads the state of a pool, in any format, and puts its objects in the checkpoint.
 struct Reader<'a, T>(&'a mut Checkpoint<T>);
@@ -112,10 +111,9 @@ impl<T> Pool<T> {
     }
 
     pub(super) fn saved(&self) -> SavedPool<'_, T> {
-        let mut record = Record::default();
-        record.take(self.ledger());
+        let record = Record::of(self.ledger());
         let objects = record.object_slots().map(|slot| &self.stored()[slot as usize]).collect();
-        (Cow::Owned(record), objects)
+        (record, objects)
     }
 }
 
@@ -130,14 +128,19 @@ impl<T: Serialize> Serialize for Pool<T> {
 
 impl<T> Checkpoint<T> {
     pub(super) fn saved(&self) -> SavedPool<'_, T> {
-        (Cow::Borrowed(self.record()), self.objects().iter().collect())
+        let record = Record::of(self.image().ledger());
+        let positions = record.object_slots().map(|slot| self.image().position(slot as usize));
+        let objects = positions.map(|position| &self.objects()[position]).collect();
+        (record, objects)
     }
 }
 
 #[cfg_attr(docsrs, doc(cfg(feature = "serde")))]
 impl<T: Serialize> Serialize for Checkpoint<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.check_whole().map_err(S::Error::custom)?;
+        if let Some(damage) = self.image().damage() {
+            return Err(S::Error::custom(damage));
+        }
         Save::new(self.saved()).serialize(serializer)
     }
 }

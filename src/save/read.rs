@@ -14,6 +14,7 @@ use super::envelope::{self, Format, ReadState};
 use super::objects::{InList, ObjectsOf, ReadList};
 use super::old_pool::OldPool;
 use super::{refuse, required};
+use crate::checkpoint::Reading;
 use crate::checkpoint::members::Members;
 use crate::checkpoint::parts::{Part, Parts};
 use crate::ledger::record::Record;
@@ -99,16 +100,20 @@ impl Reader<'_> {
             Rest::ObjectsOf(record) => ObjectsOf { record, sink }.deserialize(input),
             Rest::OldPool(format) => OldPool::read(format, sink, input),
         };
-        part.complete(
-            reading.map_err(|error| if known.is_some() { error } else { self.homeless(name) })?,
-        );
-        self.keep(name, part)
+        let reading =
+            reading.map_err(|error| if known.is_some() { error } else { self.homeless(name) })?;
+        self.keep(name, part, reading)
     }
 
     /// Takes in a pool that was read, unless it is empty and its type is gone.
-    fn keep<E: Error>(&mut self, name: &str, part: Box<dyn Part>) -> Result<(), E> {
-        let archetype = match self.archetype_of(part.record().names()) {
-            None if part.record().object_count() == 0 => return Ok(()),
+    fn keep<E: Error>(
+        &mut self,
+        name: &str,
+        mut part: Box<dyn Part>,
+        reading: Reading,
+    ) -> Result<(), E> {
+        let archetype = match self.archetype_of(reading.record.names()) {
+            None if reading.record.object_count() == 0 => return Ok(()),
             Some(archetype) if archetype == part.archetype() => archetype,
             _ => return Err(self.homeless(name)),
         };
@@ -119,6 +124,7 @@ impl Reader<'_> {
             )));
         }
         self.read.push(archetype);
+        part.complete(reading);
         self.parts.put(part);
         Ok(())
     }

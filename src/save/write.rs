@@ -3,7 +3,6 @@
 //! It is a count, a seed, a digest, and a tuple with a pool for each archetype that is not skipped. A
 //! list would not do, since some formats need its items to have one shape.
 
-use alloc::borrow::Cow;
 use alloc::vec::Vec;
 use core::marker::PhantomData;
 
@@ -39,7 +38,7 @@ impl<T: Serialize + 'static> WriteList for T {
     const PLACES: usize = 1;
 
     fn write<S: SerializeTuple>(source: Source<'_>, list: &mut S) -> Result<(), S::Error> {
-        let absent = || (Cow::Owned(Record::default()), Vec::new());
+        let absent = || (Record::default(), Vec::new());
         list.serialize_element(&match source {
             Source::Pools(pools) => pools.pool::<T>().map_or_else(absent, |pool| pool.saved()),
             Source::Checkpoint(parts) => parts.get().saved(),

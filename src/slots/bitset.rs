@@ -30,6 +30,11 @@ impl Word {
         self.base.wrapping_add(WORD)
     }
 
+    #[inline]
+    pub(crate) fn len(self) -> usize {
+        self.bits.count_ones() as usize
+    }
+
     /// Takes out its lowest unbroken run of members.
     #[inline]
     pub(crate) fn take_run(&mut self) -> Option<Range<usize>> {
@@ -99,8 +104,15 @@ impl Bitset {
     /// Spans at least the slots that `room` needs.
     pub(crate) fn try_span(&mut self, room: Room) -> Result<(), TryReserveError> {
         self.try_reserve(room)?;
-        self.resize(room.needed().max(self.words.len() * WORD));
+        self.span(room.needed());
         Ok(())
+    }
+
+    /// Spans at least `slots` slots.
+    pub(crate) fn span(&mut self, slots: usize) {
+        if self.words.len() * WORD < slots {
+            self.resize(slots);
+        }
     }
 
     /// Spans `slots` slots, rounded up to whole words.
@@ -201,6 +213,18 @@ impl Bitset {
         }
     }
 
+    /// Each word that has members.
+    #[inline]
+    pub(crate) fn words(&self) -> impl Iterator<Item = Word> + Clone {
+        iter::successors(self.next_word(0), |&word| self.word_after(word))
+    }
+
+    /// The members in the word of `slot`, which may be past the set.
+    #[inline]
+    pub(crate) fn bits_around(&self, slot: usize) -> u64 {
+        self.words.get(slot / WORD).copied().unwrap_or_default()
+    }
+
     /// [`next_word`](Self::next_word), or an empty word. It is out of line, to keep a pass's step short.
     #[cold]
     #[inline(never)]
@@ -282,7 +306,7 @@ impl Bitset {
     pub(crate) fn end_of(&self, mut from: usize, mut count: usize) -> usize {
         while count > 0 {
             let mut word = self.next_word(from).expect("there are that many members");
-            let taken = count.min(word.bits.count_ones() as usize);
+            let taken = count.min(word.len());
             from = if taken < count {
                 word.end()
             } else {

@@ -6,7 +6,7 @@ use core::cmp::Reverse;
 use core::ops::Range;
 
 use super::WORD;
-use crate::support::memory::{Room, copy_table, shrink_to};
+use crate::support::memory::{Room, shrink_to};
 
 /// A stack that grows downward, in a buffer with one entry for each slot of an arena or a prefab.
 ///
@@ -259,7 +259,9 @@ impl FreeList {
 
     pub(crate) fn copy_from(&mut self, source: &Self) {
         let Self { entries, top, lent_or_retired, retired } = self;
-        copy_table(entries, &source.entries);
+        // Nothing reads the entries above the top.
+        entries.resize(source.entries.len(), 0);
+        entries[source.top..].copy_from_slice(source.free());
         *top = source.top;
         *lent_or_retired = source.lent_or_retired;
         *retired = source.retired;

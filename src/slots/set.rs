@@ -19,6 +19,17 @@ impl SlotSet {
         Self { bits: Bitset::new(), len: 0, first: usize::MAX, is_started: false }
     }
 
+    /// A set that is started if it has `members`, in a table of that many `slots`.
+    pub(super) fn of(members: &[u32], slots: usize) -> Self {
+        let mut set = Self::new();
+        for &slot in members {
+            set.is_started = true;
+            set.bits.span(slots);
+            set.set(slot as usize, true);
+        }
+        set
+    }
+
     #[inline]
     pub(crate) fn len(&self) -> usize {
         self.len
@@ -37,6 +48,11 @@ impl SlotSet {
     /// The members, the lowest first.
     pub(crate) fn iter(&self) -> impl Iterator<Item = usize> + Clone {
         self.bits.runs().flatten()
+    }
+
+    #[inline]
+    pub(crate) fn bits(&self) -> &Bitset {
+        &self.bits
     }
 
     pub(crate) fn first(&self) -> Option<usize> {
@@ -91,11 +107,16 @@ impl SlotSet {
         Self { is_started: self.is_started, ..Self::new() }
     }
 
-    pub(super) fn copy_from(&mut self, source: &Self) {
-        self.bits.copy_from(&source.bits);
-        self.len = source.len;
-        self.first = source.first;
-        self.is_started = source.is_started;
+    /// Takes the members of `source`, whose table has that many `slots`. A started set stays so.
+    pub(super) fn copy_from(&mut self, source: &Self, slots: usize) {
+        self.is_started |= source.is_started;
+        if self.is_started {
+            self.bits.span(slots);
+            self.bits.clear_from(0);
+            source.bits.words().for_each(|word| self.bits.insert_word(word));
+            self.len = source.len;
+            self.first = source.first;
+        }
     }
 
     pub(super) fn check(&self) {

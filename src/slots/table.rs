@@ -2,6 +2,7 @@
 
 use alloc::collections::TryReserveError;
 use alloc::vec::Vec;
+use core::iter;
 use core::ops::Range;
 
 use super::generation::{LIFESPAN, Origin};
@@ -190,8 +191,58 @@ impl SlotTable {
 
     /// The handle that a live or held slot belongs to.
     pub(crate) fn holder(&self, slot: usize) -> Option<RawHandle> {
-        let of_held = || RawHandle::new(slot, self.generations[slot].wrapping_sub(1));
-        self.handle_at(slot).or_else(|| self.held.contains(slot).then(of_held))
+        self.handle_at(slot).or_else(|| self.held.contains(slot).then(|| self.taken_handle(slot)))
+    }
+
+    /// The slots in the word of `slot` that are live or held.
+    #[inline]
+    pub(crate) fn taken_around(&self, slot: usize) -> Word {
+        let bits = self.live.bits_around(slot) | self.held.bits().bits_around(slot);
+        Word { base: slot - slot % WORD, bits }
+    }
+
+    /// Each word that has slots that are live or held, with those slots.
+    #[inline]
+    pub(crate) fn taken_words(&self) -> impl Iterator<Item = Word> + Clone {
+        let mut live = self.live.next_word(0);
+        let mut held = self.held.bits().next_word(0);
+        iter::from_fn(move || {
+            let base = live.into_iter().chain(held).map(|word| word.base).min()?;
+            let mut bits = 0;
+            for (next, set) in [(&mut live, &self.live), (&mut held, self.held.bits())] {
+                if let Some(word) = next.filter(|word| word.base == base) {
+                    bits |= word.bits;
+                    *next = set.word_after(word);
+                }
+            }
+            Some(Word { base, bits })
+        })
+    }
+
+    /// The handle of a slot that is live or held.
+    #[inline]
+    pub(crate) fn taken_handle(&self, slot: usize) -> RawHandle {
+        // A held slot is one past its handle. For a live one, `new` adds the 1 again.
+        RawHandle::new(slot, self.generations[slot].wrapping_sub(1))
+    }
+
+    /// Whether `handle` is live or held.
+    #[inline]
+    pub(crate) fn holds(&self, handle: RawHandle) -> bool {
+        self.contains(handle) || self.is_held(handle)
+    }
+
+    /// Shows `each` the handles that are live or held here and not in `other`, in slot order.
+    pub(crate) fn for_each_missing_from(&self, other: &Self, mut each: impl FnMut(RawHandle)) {
+        for word in self.taken_words() {
+            let slots = word.base..word.end().min(self.count);
+            let is_unchanged = other.taken_around(word.base).bits == word.bits
+                && other.generations.get(slots.clone()) == Some(&self.generations[slots]);
+            if !is_unchanged {
+                let handles = word.map(|slot| self.taken_handle(slot));
+                handles.filter(|&handle| !other.holds(handle)).for_each(&mut each);
+            }
+        }
     }
 
     /// The slot of a live handle.
@@ -217,6 +268,10 @@ impl SlotTable {
     /// The spawns and releases that a slot has had.
     fn steps(&self, slot: usize) -> u32 {
         self.generations.get(slot).map_or(0, |&own| self.origin.steps_to(own))
+    }
+
+    pub(crate) fn max_gap(&self) -> usize {
+        self.max_gap
     }
 
     pub(crate) fn set_max_gap(&mut self, slots: usize) {
@@ -514,52 +569,53 @@ impl SlotTable {
         }
     }
 
-    pub(crate) fn record_into(&self, record: &mut SlotRecord) {
-        let origin = self.origin();
-        record.count = self.count as u32;
-        record.origin = origin;
-        record.steps.clear();
-        record.steps.extend(self.generations.iter().map(|own| own.wrapping_sub(origin)));
+    pub(crate) fn to_record(&self) -> SlotRecord {
+        let steps = self.generations.iter().map(|&own| self.origin.steps_to(own)).collect();
+        SlotRecord { count: self.count as u32, origin: self.origin(), steps }
     }
 
-    /// Makes room to [`restore`](Self::restore) a record.
-    pub(crate) fn try_reserve_for(&mut self, record: &SlotRecord) -> Result<(), TryReserveError> {
-        Room::exactly(record.steps.len()).reserve(&mut self.generations)?;
-        self.try_reserve(Room::exactly(record.count as usize))
+    /// The table of an audited record, in which these slots are `held` and `unloaded`.
+    pub(crate) fn from_record(record: &SlotRecord, held: &[u32], unloaded: &[u32]) -> Self {
+        let count = record.count as usize;
+        let generations = record.steps.iter().map(|steps| steps.wrapping_add(record.origin));
+        let mut live = Bitset::new();
+        live.resize(count);
+        for (slot, _) in record.steps.iter().enumerate().filter(|&(_, steps)| steps % 2 == 1) {
+            live.insert(slot);
+        }
+        Self {
+            generations: generations.collect(),
+            live,
+            held: SlotSet::of(held, count),
+            unloaded: SlotSet::of(unloaded, count),
+            count,
+            ..Self::new(Origin::new(record.origin))
+        }
     }
 
-    /// Takes on an audited record, in which these slots are `live`, `held` and `unloaded`.
-    pub(crate) fn restore(
-        &mut self,
-        record: &SlotRecord,
-        live: impl Iterator<Item = u32>,
-        held: impl Iterator<Item = u32>,
-        unloaded: &[u32],
-    ) {
-        self.count = record.count as usize;
-        self.origin = Origin::new(record.origin);
-        self.generations.clear();
-        self.generations.extend(record.steps.iter().map(|steps| steps.wrapping_add(record.origin)));
-        self.live.clear_from(0);
-        self.live.resize(self.count);
-        live.for_each(|slot| self.live.insert(slot as usize));
-        self.lent.clear_from(0);
-        self.held.clear_from(0);
-        held.for_each(|slot| self.held.set(slot as usize, true));
-        self.unloaded.clear_from(0);
-        unloaded.iter().for_each(|&slot| self.unloaded.set(slot as usize, true));
+    /// Makes room to [copy](Self::copy_from) `source`.
+    pub(crate) fn try_reserve_for(&mut self, source: &Self) -> Result<(), TryReserveError> {
+        Room::exactly(source.generations.len()).reserve(&mut self.generations)?;
+        self.live.try_reserve(Room::exactly(source.count))?;
+        let sets = [&mut self.lent, &mut self.held, &mut self.unloaded];
+        for (own, theirs) in sets.into_iter().zip([&source.lent, &source.held, &source.unloaded]) {
+            if own.is_started() || theirs.is_started() {
+                own.start(source.count)?;
+            }
+        }
+        Ok(())
     }
 
+    /// Copies all but the gap that it allows, which is a setting.
     pub(crate) fn copy_from(&mut self, source: &Self) {
-        let Self { generations, live, lent, held, unloaded, count, origin, max_gap } = self;
+        let Self { generations, live, lent, held, unloaded, count, origin, max_gap: _ } = self;
         copy_table(generations, &source.generations);
         live.copy_from(&source.live);
-        lent.copy_from(&source.lent);
-        held.copy_from(&source.held);
-        unloaded.copy_from(&source.unloaded);
+        lent.copy_from(&source.lent, source.count);
+        held.copy_from(&source.held, source.count);
+        unloaded.copy_from(&source.unloaded, source.count);
         *count = source.count;
         *origin = source.origin;
-        *max_gap = source.max_gap;
     }
 
     /// Panics unless the generations and the sets agree on the state of each slot.

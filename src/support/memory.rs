@@ -51,9 +51,14 @@ pub(crate) fn shrink_to<X>(table: &mut Vec<X>, capacity: usize) {
     }
 }
 
-/// Makes `table` equal to `source`, and takes no more memory than that needs.
+/// Makes `table` equal to `source`. A new table takes no more memory than that needs, and one that
+/// follows a growing source doubles.
 pub(crate) fn copy_table<X: Copy>(table: &mut Vec<X>, source: &[X]) {
     table.clear();
-    table.reserve_exact(source.len());
     table.extend_from_slice(source);
+}
+
+/// The first `len` items of `table`, or all if it has fewer.
+pub(crate) fn front<X>(table: &[X], len: usize) -> &[X] {
+    &table[..len.min(table.len())]
 }

@@ -311,9 +311,9 @@ mod saved {
 
     #[test]
     fn the_reason_for_a_refusal_survives_postcard() {
-        let mut save = json!(Pool::<u32>::with_capacity(2));
-        save["state"][0]["prefabs"][0]["free"] = json!([0, 0]);
-        let bytes = postcard::to_stdvec(&Checkpoint::<u32>::deserialize(save).unwrap()).unwrap();
+        let mut bytes = postcard::to_stdvec(&Pool::<u32>::with_capacity(2)).unwrap();
+        let free_list = bytes.windows(3).position(|list| list == [2, 0, 1]).unwrap();
+        bytes[free_list + 2] = 0;
         let damaged: Checkpoint<u32> = postcard::from_bytes(&bytes).unwrap();
         let (mut pool, refused) =
             (Pool::default(), Err(LoadError::Damaged { reason: "slot 0 is listed twice".into() }));

@@ -55,7 +55,7 @@ fn old_damages(state: &Value) -> Vec<Damage> {
         ("/prefabs/0/live/0/0", json!(u32::MAX), "slot 4294967295 is out of range"),
         ("/prefabs/0/live/0/0", json!(1), "slot 1 is free, but on a live list"),
         ("/prefabs/0/live/0", json!([0]), "missing field `object`"),
-        ("/prefabs/0/live", five, "5 live objects, above its limit of 4"),
+        ("/prefabs/0/live", five, "5 live objects and a peak of 3"),
         ("/prefabs/0/name", json!("orc"), r#"no prefab is named "orc""#),
         ("/prefabs/0", json!({"name": "goblin"}), "missing field `live`"),
         ("/prefabs/0", json!({"nmae": "goblin"}), "unknown field `nmae`"),

@@ -52,8 +52,8 @@ impl AgeLinks {
         &mut self.links
     }
 
-    pub(super) fn copy_from(&mut self, source: &Self) {
-        self.links.copy_from(&source.links);
+    pub(super) fn copy_from(&mut self, source: &Self, slots: usize) {
+        self.links.copy_from(&source.links, slots);
     }
 
     #[inline]

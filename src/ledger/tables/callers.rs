@@ -58,7 +58,7 @@ impl Callers {
     }
 
     pub(super) fn copy_from(&mut self, source: &Self) {
-        self.lines.copy_from(&source.lines);
+        self.lines.copy_from(&source.lines, source.lines.len());
     }
 }
 

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use core::ops::{Deref, DerefMut};
 
 use super::Table;
-use crate::support::memory::{Room, copy_table, shrink_to};
+use crate::support::memory::{Room, copy_table, front, shrink_to};
 
 #[derive(Default)]
 pub(crate) struct Column<X> {
@@ -13,8 +13,9 @@ pub(crate) struct Column<X> {
 }
 
 impl<X: Copy> Column<X> {
-    pub(super) fn copy_from(&mut self, source: &Self) {
-        copy_table(&mut self.entries, &source.entries);
+    /// Becomes the first `slots` entries of `source`.
+    pub(super) fn copy_from(&mut self, source: &Self, slots: usize) {
+        copy_table(&mut self.entries, front(&source.entries, slots));
     }
 }
 

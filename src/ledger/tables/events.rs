@@ -57,6 +57,15 @@ impl Events {
         self.queue.pop_back();
     }
 
+    pub(crate) fn len(&self) -> usize {
+        self.queue.len()
+    }
+
+    /// The events after the first `count`.
+    pub(crate) fn after(&mut self, count: usize) -> &mut [RawEvent] {
+        &mut self.queue.make_contiguous()[count..]
+    }
+
     pub(super) fn copy_from(&mut self, source: &Self) {
         self.capacity = source.capacity;
         self.queue.clear();

@@ -49,8 +49,8 @@ impl Table for Bitset {
 
 /// Each table guards its own contents. This guards their lengths, which only change together.
 ///
-/// Whatever concerns them all names every field, so a new table does not compile until it is sized,
-/// copied and cleared.
+/// Whatever concerns them all names every field, so a new table does not compile until it is sized
+/// and copied.
 #[derive(Default)]
 pub(super) struct Tables {
     /// The options that any prefab was registered with or has needed a table for. Their tables have
@@ -74,6 +74,13 @@ impl Tables {
     pub(super) fn new() -> Self {
         // A visit promises not to allocate, so its table is always there.
         Self { in_use: Options::VISITED, ..Self::default() }
+    }
+
+    /// The tables of `options`, for a checkpoint of that many `slots`.
+    pub(super) fn for_checkpoint(options: Options, slots: usize) -> Self {
+        let mut tables = Self::default();
+        tables.needed_by(options).for_each(|table| table.resize(slots));
+        tables
     }
 
     /// Each table by slot that one of `options` needs.
@@ -111,6 +118,9 @@ impl Tables {
     /// Puts the tables of `options` to use too, and makes them all span `room`. A refusal changes
     /// nothing but unused capacity.
     pub(super) fn try_grow(&mut self, options: Options, room: Room) -> Result<(), TryReserveError> {
+        if room.needed() <= self.span && self.in_use | options == self.in_use {
+            return Ok(());
+        }
         let room = if room.needed() < self.span { Room::exactly(self.span) } else { room };
         let in_use = self.in_use | options;
         self.needed_by(in_use).try_for_each(|table| table.try_reserve(room))?;
@@ -132,18 +142,34 @@ impl Tables {
         self.needed_by(Options::ALL).for_each(Table::shrink_to_fit);
     }
 
-    /// Copies what `source` knows of its first `slots` objects.
-    pub(super) fn copy_from(&mut self, source: &Self, slots: usize) {
-        let Self { in_use, common, span, stock, ages, timers, visits, positions, callers, events } =
-            self;
+    /// Copies the tables that are a pool's state, for its first `slots` slots.
+    pub(super) fn copy_state(&mut self, source: &Self, slots: usize) {
+        self.ages.copy_from(&source.ages, slots);
+        self.timers.copy_from(&source.timers, slots);
+        self.visits.end_all();
+        // A checkpoint puts no option to use, so its tables stay as short as they are.
+        self.resize(self.span);
+    }
+
+    /// Copies all that [`copy_state`](Self::copy_state) does not, which must follow.
+    pub(super) fn copy_settings(&mut self, source: &Self, slots: usize) {
+        let Self {
+            in_use,
+            common,
+            span,
+            stock,
+            ages: _,
+            timers: _,
+            visits: _,
+            positions,
+            callers,
+            events,
+        } = self;
         *in_use = source.in_use;
         *common = source.common;
         *span = source.span;
         stock.copy_from(&source.stock, slots);
-        ages.copy_from(&source.ages);
-        timers.copy_from(&source.timers);
-        visits.end_all(source.span);
-        positions.copy_from(&source.positions);
+        positions.copy_from(&source.positions, source.span);
         callers.copy_from(&source.callers);
         events.copy_from(&source.events);
     }
@@ -158,26 +184,6 @@ impl Tables {
         };
         tables.events.copy_from(&self.events);
         tables
-    }
-
-    /// Forgets the objects, and sets the clock. It ends any visit and `advance`.
-    /// The events stay, and so does what is known of the stored objects.
-    pub(super) fn clear(&mut self, now: u64) {
-        let Self {
-            in_use: _,
-            common: _,
-            span,
-            stock: _,
-            ages: _,
-            timers,
-            visits,
-            positions: _,
-            callers,
-            events: _,
-        } = self;
-        timers.reset(now);
-        visits.end_all(*span);
-        callers.clear();
     }
 
     pub(super) fn check(&self) {

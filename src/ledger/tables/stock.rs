@@ -5,7 +5,8 @@ use alloc::vec::Vec;
 use super::Table;
 use super::column::Column;
 use crate::ledger::{PrefabIndex, Store};
-use crate::slots::Bitset;
+use crate::slots::{Bitset, SlotTable, Word};
+use crate::support::memory::front;
 use crate::support::unwind::undo_on_panic;
 
 /// A pool stores one object for each slot, and then any that a rewind has left past the end.
@@ -55,7 +56,7 @@ impl Stock {
         self.uncount(slot);
         if let Some(maker) = maker {
             self.counts[maker.get()] += 1;
-            self.owners.get_mut(slot).into_iter().for_each(|owner| *owner = maker);
+            self.set_owner(slot, maker);
         }
         self.fillers.set(slot, maker.is_none());
         self.len = self.len.max(slot + 1);
@@ -120,10 +121,31 @@ impl Stock {
     /// Copies what `source` knows of its first `len` objects.
     pub(super) fn copy_from(&mut self, source: &Self, len: usize) {
         self.len = source.len;
-        self.owners.copy_from(&source.owners);
+        self.owners.copy_from(&source.owners, source.len);
         self.fillers.copy_from(&source.fillers);
         self.counts.clone_from(&source.counts);
         self.truncate(len);
+    }
+
+    /// Copies only which prefab each of the first `slots` slots belongs to.
+    pub(crate) fn copy_owners(&mut self, source: &Self, slots: usize) {
+        self.owners.copy_from(&source.owners, slots);
+    }
+
+    /// Notes the prefab of a slot, where no object is stored.
+    pub(crate) fn set_owner(&mut self, slot: usize, owner: PrefabIndex) {
+        self.owners.get_mut(slot).into_iter().for_each(|own| *own = owner);
+    }
+
+    /// Whether each slot of `slots` that is in use stores an object of its owner in `wanted`.
+    pub(crate) fn is_sorted_as(&self, wanted: &Self, slots: &SlotTable) -> bool {
+        let is_unloaded =
+            |word: Word| word.bits & !slots.unloaded().bits().bits_around(word.base) == 0;
+        let mut fillers = self.fillers.words().take_while(|word| word.base < slots.count());
+        let [own, theirs] = [self, wanted].map(|stock| front(&stock.owners, slots.count()));
+        // With no early exit, this compiles to vector comparisons.
+        let differ = own.iter().zip(theirs).fold(false, |any, (a, b)| any | (a != b));
+        own.len() == theirs.len() && !differ && fillers.all(is_unloaded)
     }
 
     /// The same prefabs, with no objects.

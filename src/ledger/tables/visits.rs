@@ -73,12 +73,11 @@ impl Visits {
     }
 
     /// Ends the running visits, since the objects that they began with are being replaced.
-    pub(super) fn end_all(&mut self, slots: usize) {
+    pub(super) fn end_all(&mut self) {
         if self.is_running() {
             self.token = Arc::new(());
             self.undisturbed = 0;
         }
-        self.spawned_during_visit.resize(slots);
     }
 
     pub(super) fn table(&mut self) -> &mut dyn Table {

@@ -65,4 +65,12 @@ impl Scale {
     pub(super) fn deadline_of(self, key: Key) -> Option<u64> {
         (self.shift == 0 && (1..FAR).contains(&key)).then(|| self.base + key as u64)
     }
+
+    /// Whether a block has a timer whose key does not tell its deadline.
+    #[inline]
+    pub(super) fn needs_exact(self, keys: &[Key; WORD]) -> bool {
+        let told = if self.shift == 0 { 1..FAR } else { 0..0 };
+        // With no early exit, this compiles to a few vector comparisons.
+        keys.iter().fold(false, |any, key| any | ((*key != UNSET) & !told.contains(key)))
+    }
 }

@@ -286,20 +286,36 @@ impl Timers {
         }
     }
 
-    /// A copy is not in the middle of an `advance`, so it has nothing queued.
-    pub(super) fn copy_from(&mut self, source: &Self) {
-        copy_table(&mut self.keys, &source.keys);
-        copy_table(&mut self.exact, &source.exact);
-        copy_table(&mut self.far, &source.far);
-        copy_table(&mut self.bounds, &source.bounds);
+    /// Whether it has a table, and so may have timers.
+    pub(crate) fn has_slots(&self) -> bool {
+        !self.keys.is_empty()
+    }
+
+    /// Takes the clock of `source`, and the timers of its first `slots` slots.
+    pub(super) fn copy_from(&mut self, source: &Self, slots: usize) {
+        let blocks = slots.div_ceil(WORD).min(source.keys.len());
+        copy_table(&mut self.keys, &source.keys[..blocks]);
+        copy_table(&mut self.far, &source.far[..blocks]);
+        copy_table(&mut self.bounds, &source.bounds[..blocks.div_ceil(WORD)]);
+        self.bounds.as_flattened_mut()[blocks..].fill(UNSET);
+        // These are four times the size of the keys, and a clock in frames seldom uses any.
+        self.exact.resize(blocks, [0; WORD]);
+        for ((own, exact), keys) in self.exact.iter_mut().zip(&source.exact).zip(&source.keys) {
+            if source.scale.needs_exact(keys) {
+                *own = *exact;
+            }
+        }
         self.scale = source.scale;
         self.earliest = source.earliest;
         self.set_clock(source.now);
+        // A copy is not in the middle of an `advance`, so it has nothing queued.
         self.queue.clear();
-        self.queue.reserve_exact(self.keys.len() * WORD);
-        self.queue.extend_from_slice(&source.queue[source.queue_start..]);
         self.queue_start = 0;
-        self.unqueue();
+        for slot in source.queue[source.queue_start..].iter().map(|&slot| slot as usize) {
+            if let Some(deadline) = source.deadline(slot).filter(|_| source.is_queued(slot)) {
+                self.set(slot, deadline);
+            }
+        }
     }
 
     pub(super) fn check(&self) {
@@ -336,6 +352,7 @@ impl Table for Timers {
         if blocks < self.keys.len() {
             self.bounds.as_flattened_mut()[blocks..].fill(UNSET);
         }
+        self.queue.reserve_exact((blocks * WORD).saturating_sub(self.queue.len()));
         self.keys.resize(blocks, [UNSET; WORD]);
         self.exact.resize(blocks, [0; WORD]);
         self.far.resize(blocks, u64::MAX);
