@@ -37,6 +37,25 @@ fn rewind_past_a_trim(prefabs: usize) -> usize {
     prefabs * SLOTS_OF_A_PREFAB
 }
 
+fn rewind_with_events(prefabs: usize) -> usize {
+    let (mut pool, ids) = pool_of(prefabs);
+    ids.into_iter()
+        .for_each(|id| _ = pool.spawn_batch_from(id, 0..SLOTS_OF_A_PREFAB, |_, _, _| {}));
+    Vec::from_iter(pool.handles()).into_iter().for_each(|handle| pool.suspend(handle).unwrap());
+    let checkpoint = pool.checkpoint();
+    pool.release_all();
+    pool.record_events(prefabs * SLOTS_OF_A_PREFAB).unwrap();
+    counted(&mut || (0..2).for_each(|_| pool.rewind(&checkpoint).unwrap()));
+    prefabs * SLOTS_OF_A_PREFAB
+}
+
+fn checksum_of_a_hundred(size: usize) -> usize {
+    let mut pool = Pool::<u32>::with_capacity(size * 125);
+    pool.spawn_batch(0..100, |_, _, _| {});
+    counted(&mut || _ = black_box(pool.checksum()));
+    100
+}
+
 fn restart_after_growth(prefabs: usize) -> usize {
     let (mut pool, ids) = pool_of(prefabs);
     for id in ids {
@@ -101,7 +120,9 @@ fn refuse_a_far_handle(size: usize) -> usize {
 /// A name, and work of a size that returns the number of objects that it counted.
 type Row = (&'static str, fn(usize) -> usize);
 
-const ROWS: [Row; 8] = [
+const ROWS: &[Row] = &[
+    ("a rewind with events on, for each suspended object", rewind_with_events),
+    ("a checksum of 100 objects in a prewarmed pool, for each", checksum_of_a_hundred),
     ("a load with unloaded slots, for each slot", load_with_unloaded_slots),
     ("a rewind past a trim, for each slot", rewind_past_a_trim),
     ("a restart after growth, for each slot", restart_after_growth),
@@ -119,7 +140,7 @@ fn main() {
     }
     println!("| instructions | small | {} times as large |\n|---|--:|--:|", SIZES[1] / SIZES[0]);
     let mut too_costly = Vec::new();
-    for (row, (name, _)) in ROWS.into_iter().enumerate() {
+    for (row, (name, _)) in ROWS.iter().copied().enumerate() {
         let [small, large] = [2 * row, 2 * row + 1]
             .map(|run| instructions_for_each_object(env!("CARGO_TARGET_TMPDIR"), run));
         println!("| {name} | {small:.0} | {large:.0} |");

@@ -122,7 +122,7 @@
 //! | feature | adds |
 //! |---|---|
 //! | `std` (default) | `SparseSecondaryMap`. Without it the crate is `no_std`, and needs `alloc` and atomic pointers. |
-//! | `serde` | Saves, a [`Policy`] that can be read from a file, and events and reports that can be sent. It works without `std`. |
+//! | `serde` | Saves, checksums, a [`Policy`] that can be read from a file, and events and reports that can be sent. It works without `std`. |
 //! | `rayon` | Parallel passes. It turns `std` on. |
 //!
 //! After the tutorial, read [choosing](manual::choosing), and then the [recipes](manual::recipes). The rest of the
@@ -145,6 +145,8 @@ mod queue;
 mod checkpoint;
 #[cfg(feature = "serde")]
 mod save;
+#[cfg(feature = "serde")]
+mod checksum;
 
 mod error;
 mod handle;
@@ -164,6 +166,10 @@ pub use slotmap::SparseSecondaryMap;
 #[doc(inline)]
 pub use crate::arena::Arena;
 pub use crate::checkpoint::{Checkpoint, CloneArchetypes, MultiCheckpoint};
+#[cfg(feature = "serde")]
+pub use crate::checksum::{Difference, checksum};
+#[cfg(feature = "serde")]
+pub use crate::error::ChecksumError;
 pub use crate::error::{
     ArchetypeError, HandleError, InsertAtError, LoadError, PrefabError, QueueError, ReserveError,
     SpawnAtError, SpawnError, SpawnNamedError,

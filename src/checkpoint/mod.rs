@@ -10,14 +10,15 @@ pub(crate) mod parts;
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::fmt;
+use core::iter::FusedIterator;
 
 pub use self::members::CloneArchetypes;
 pub use self::multi::MultiCheckpoint;
+use crate::handle::Handle;
 use crate::ledger::Ledger;
 use crate::ledger::image::{INTERRUPTED, Image};
 use crate::ledger::record::Record;
 use crate::report::Stats;
-use crate::slots::Word;
 use crate::support::unwind::undo_on_panic;
 
 /// The state of a [`Pool`](crate::Pool) as plain data: its live and suspended objects and its
@@ -59,6 +60,47 @@ pub(crate) struct Reading {
 }
 
 impl<T> Checkpoint<T> {
+    /// The object that `handle` named, or `None` if it was not live then. Use it for lag
+    /// compensation or interpolation, which need no rewind.
+    ///
+    /// Cost: O(1).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let mut pool = spawnpool::Pool::<u32>::with_capacity(8);
+    /// let orc = pool.spawn(|health| *health = 50)?;
+    /// let earlier = pool.checkpoint();
+    ///
+    /// pool.release(orc)?;
+    /// assert_eq!((earlier.get(orc), pool.get(orc)), (Some(&50), None));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[must_use]
+    pub fn get(&self, handle: Handle<T>) -> Option<&T> {
+        let was_live = self.image.ledger().slots().contains(handle.raw);
+        was_live.then(|| &self.objects[self.image.position(handle.index())])
+    }
+
+    /// The objects that were live, with their handles, in slot order.
+    ///
+    /// Cost: O(live and suspended objects), plus one read for every 4,096 slots.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let mut pool = spawnpool::Pool::<u32>::with_capacity(8);
+    /// let orc = pool.spawn(|health| *health = 50)?;
+    /// assert!(pool.checkpoint().iter().eq([(orc, &50)]));
+    /// # Ok::<(), spawnpool::SpawnError>(())
+    /// ```
+    #[must_use = "iterators are lazy"]
+    pub fn iter(&self) -> impl FusedIterator<Item = (Handle<T>, &T)> + Clone {
+        let slots = self.image.ledger().slots();
+        let objects = slots.taken_words().flatten().zip(&self.objects).fuse();
+        objects.filter_map(|(slot, object)| Some((slots.handle_at(slot)?.typed(), object)))
+    }
+
     /// Each prefab's name and counts, so that a game can register those that it lacks, or refuse a
     /// save that would build too much.
     ///
@@ -125,19 +167,21 @@ impl<T> Checkpoint<T> {
         objects.reserve(image.most_objects_yet().saturating_sub(objects.len()));
         let copy = |_: &mut _| {
             let mut position = 0;
-            for word in ledger.slots().taken_words() {
-                let end = position + word.len();
-                match objects.get_mut(position..end) {
+            for (word, len) in ledger.slots().taken_stretches() {
+                match objects.get_mut(position..position + len) {
                     Some(own) if word.is_full() => {
-                        own.clone_from_slice(&values[word.base..word.end()])
+                        own.clone_from_slice(&values[word.base..][..len])
                     }
                     Some(own) => own
                         .iter_mut()
                         .zip(word)
                         .for_each(|(own, slot)| own.clone_from(&values[slot])),
-                    None => extend_to_word(objects, position, word, values),
+                    None if word.is_full() => {
+                        copy_and_extend(objects, position, values[word.base..][..len].iter())
+                    }
+                    None => copy_and_extend(objects, position, word.map(|slot| &values[slot])),
                 }
-                position = end;
+                position += len;
             }
         };
         undo_on_panic(image, copy, |image| **image = Image::damaged(INTERRUPTED.into()));
@@ -154,11 +198,11 @@ impl<T> Checkpoint<T> {
         T: Clone,
     {
         let mut rest = self.objects();
-        for word in self.image.ledger().slots().taken_words() {
+        for (word, len) in self.image.ledger().slots().taken_stretches() {
             let own;
-            (own, rest) = rest.split_at(word.len());
+            (own, rest) = rest.split_at(len);
             if word.is_full() {
-                values[word.base..word.end()].clone_from_slice(own);
+                values[word.base..][..len].clone_from_slice(own);
             } else {
                 own.iter().zip(word).for_each(|(own, slot)| values[slot].clone_from(own));
             }
@@ -180,13 +224,17 @@ impl<T> Checkpoint<T> {
     }
 }
 
-/// Copies the `values` of `word` to `objects` from `position` on, where there are too few to copy over.
-#[cold]
-fn extend_to_word<T: Clone>(objects: &mut Vec<T>, position: usize, mut word: Word, values: &[T]) {
-    for (own, slot) in objects[position..].iter_mut().zip(&mut word) {
-        own.clone_from(&values[slot]);
-    }
-    objects.extend(word.map(|slot| values[slot].clone()));
+/// Copies `source` over `objects` from `position` on, and then past their end.
+fn copy_and_extend<'a, T: Clone + 'a>(
+    objects: &mut Vec<T>,
+    position: usize,
+    mut source: impl Iterator<Item = &'a T>,
+) {
+    objects[position..]
+        .iter_mut()
+        .zip(&mut source)
+        .for_each(|(own, source)| own.clone_from(source));
+    objects.extend(source.cloned());
 }
 
 #[cfg(feature = "serde")]

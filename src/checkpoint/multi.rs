@@ -4,6 +4,7 @@ use core::fmt;
 use core::marker::PhantomData;
 use core::panic::{RefUnwindSafe, UnwindSafe};
 
+use super::Checkpoint;
 use super::members::{CloneArchetypes, CloneList, Members};
 use super::parts::{Part, Parts};
 use crate::error::{ArchetypeError, LoadError};
@@ -12,7 +13,7 @@ use crate::multi::MultiPool;
 use crate::multi::tuples::Tuple;
 use crate::report::Stats;
 
-/// A [`Checkpoint`](crate::Checkpoint) of each pool of a [`MultiPool`] that the tuple `A` does not
+/// A [`Checkpoint`] of each pool of a [`MultiPool`] that the tuple `A` does not
 /// [skip](crate::Skip). It is `PartialEq`, `Debug`, `Serialize` and `Deserialize` where those
 /// archetypes are. Taking one and rewinding need `Clone`, and reading one from a save and loading it
 /// do not.
@@ -46,7 +47,27 @@ impl<A> UnwindSafe for MultiCheckpoint<A> {}
 impl<A> RefUnwindSafe for MultiCheckpoint<A> {}
 
 impl<A> MultiCheckpoint<A> {
-    /// [`Checkpoint::prefabs`](crate::Checkpoint::prefabs) of each pool, in the order of `A`.
+    /// The checkpoint of one archetype, which is empty if that had no pool. It is `None` if `A` skips
+    /// `T` or does not name it, or if a panic interrupted the taking of this checkpoint.
+    ///
+    /// Cost: O(archetypes).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let mut pools = spawnpool::MultiPool::new();
+    /// let coin = pools.register(spawnpool::Prefab::new("coin", || 5_u32))?;
+    /// let coin = pools.spawn(coin, |_| {})?;
+    /// let earlier = pools.checkpoint::<(u32,)>()?;
+    /// assert_eq!(earlier.of().and_then(|coins| coins.get(coin)), Some(&5));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[must_use]
+    pub fn of<T: 'static>(&self) -> Option<&Checkpoint<T>> {
+        self.parts.find().filter(|_| !self.is_interrupted)
+    }
+
+    /// [`Checkpoint::prefabs`] of each pool, in the order of `A`.
     ///
     /// Cost: O(archetypes), and O(1) for each prefab.
     ///
@@ -62,7 +83,7 @@ impl<A> MultiCheckpoint<A> {
         self.images().flat_map(Image::prefabs)
     }
 
-    /// The sum of each pool's [`Checkpoint::slot_count`](crate::Checkpoint::slot_count).
+    /// The sum of each pool's [`Checkpoint::slot_count`].
     ///
     /// Cost: O(archetypes).
     ///
@@ -258,7 +279,8 @@ where
     for<'a> View<'a, A>: PartialEq,
 {
     fn eq(&self, other: &Self) -> bool {
-        self.parts.seed == other.parts.seed
+        self.is_interrupted == other.is_interrupted
+            && self.parts.seed == other.parts.seed
             && A::List::view(&self.parts) == A::List::view(&other.parts)
     }
 }

@@ -96,9 +96,12 @@ impl Parts {
         self.parts.iter().map(|part| &**part)
     }
 
+    pub(crate) fn find<T: 'static>(&self) -> Option<&Checkpoint<T>> {
+        self.iter().find_map(|part| (part as &dyn Any).downcast_ref())
+    }
+
     pub(crate) fn get<T: 'static>(&self) -> &Checkpoint<T> {
-        let mut parts = self.iter().map(|part| part as &dyn Any);
-        parts.find_map(<dyn Any>::downcast_ref).expect("each member has a part")
+        self.find().expect("each member has a part")
     }
 
     pub(crate) fn get_mut<T: 'static>(&mut self) -> &mut Checkpoint<T> {

@@ -1,5 +1,7 @@
 //! Why a call was refused. Names are shared strings, so no spawn or release allocates to fail.
 
+#[cfg(feature = "serde")]
+mod checksum;
 mod load;
 mod prefab;
 mod spawn;
@@ -7,6 +9,8 @@ mod spawn;
 use core::error::Error;
 use core::fmt;
 
+#[cfg(feature = "serde")]
+pub use self::checksum::ChecksumError;
 pub use self::load::LoadError;
 pub use self::prefab::PrefabError;
 pub use self::spawn::{InsertAtError, QueueError, SpawnAtError, SpawnError, SpawnNamedError};

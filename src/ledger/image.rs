@@ -178,10 +178,10 @@ impl Clone for Image {
 impl PartialEq for Image {
     fn eq(&self, other: &Self) -> bool {
         let (a, b) = (&self.ledger, &other.ledger);
-        let is_blank = a.prefabs.order().is_empty();
         self.damage == other.damage
             && have_same_prefabs(a, b)
-            && (is_blank || a.timers().now() == b.timers().now() && have_same_slots(a, b))
+            && a.clock() == b.clock()
+            && (a.prefabs.order().is_empty() || have_same_slots(a, b))
     }
 }
 

@@ -107,6 +107,11 @@ impl Ledger {
         &self.tables.timers
     }
 
+    /// The time as a save has it. A pool with no prefab has none yet: its first one starts the clock.
+    pub(crate) fn clock(&self) -> u64 {
+        if self.prefabs.order().is_empty() { 0 } else { self.tables.timers.now() }
+    }
+
     pub(crate) fn loans(&self) -> &Loans {
         &self.loans
     }

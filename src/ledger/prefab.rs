@@ -8,6 +8,7 @@ use crate::error::{PrefabError, ReserveError};
 use crate::handle::RawHandle;
 use crate::prefab::{Policy, Settings};
 use crate::report::Stats;
+use crate::slots::generation::long_hash_name;
 use crate::slots::{FreeList, SlotTable};
 
 /// The most objects that have been live or suspended at once.
@@ -73,6 +74,7 @@ pub(super) fn count(counter: &mut u64) {
 #[derive(Default)]
 pub(crate) struct PrefabState {
     name: Arc<str>,
+    name_hash: u64,
     /// A hash of the pool's name and the prefab's, by which a foreign `PrefabId` is told.
     tag: u32,
     /// When it was last registered, among the prefabs of a multi-pool.
@@ -97,7 +99,9 @@ pub(crate) struct PrefabState {
 
 impl PrefabState {
     pub(super) fn new(settings: Settings, tag: u32, options: Options) -> Self {
-        let mut state = Self { name: settings.name.clone(), tag, options, ..Self::default() };
+        let name = settings.name.clone();
+        let mut state =
+            Self { name_hash: long_hash_name(0, &name), name, tag, options, ..Self::default() };
         state.set_settings(&settings);
         state
     }
@@ -106,6 +110,7 @@ impl PrefabState {
     pub(super) fn emptied(&self) -> Self {
         Self {
             name: self.name.clone(),
+            name_hash: self.name_hash,
             tag: self.tag,
             registered_at: self.registered_at,
             policy: self.policy,
@@ -118,6 +123,12 @@ impl PrefabState {
 
     pub(crate) fn name(&self) -> &Arc<str> {
         &self.name
+    }
+
+    #[cfg(feature = "serde")]
+    #[inline]
+    pub(crate) fn name_hash(&self) -> u64 {
+        self.name_hash
     }
 
     #[inline]

@@ -146,8 +146,8 @@ impl MultiPool {
 /// ```
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct AnyHandle {
-    pub(super) raw: RawHandle,
-    pub(super) archetype: TypeId,
+    pub(crate) raw: RawHandle,
+    pub(crate) archetype: TypeId,
 }
 
 impl AnyHandle {

@@ -3,7 +3,6 @@
 //! A load has three steps: read the input into plain data, audit that, and only then build from it.
 
 pub(crate) mod audit;
-mod digest;
 pub(crate) mod envelope;
 mod ledger;
 mod multi;
@@ -14,7 +13,7 @@ mod pool;
 mod read;
 mod scalars;
 mod side_table;
-mod write;
+pub(crate) mod write;
 
 pub use self::multi::SaveArchetypes;
 

@@ -3,22 +3,22 @@
 //! It is a count, a seed, a digest, and a tuple with a pool for each archetype that is not skipped. A
 //! list would not do, since some formats need its items to have one shape.
 
-use alloc::vec::Vec;
+use core::convert::Infallible;
 use core::marker::PhantomData;
 
 use serde::ser::{Error, SerializeTuple};
 use serde::{Serialize, Serializer};
 
-use super::digest::Digest;
 use super::envelope::Save;
+use crate::checkpoint::members::{Member, Members};
 use crate::checkpoint::parts::Parts;
-use crate::ledger::record::Record;
+use crate::checksum::checksum;
 use crate::multi::MultiPool;
 use crate::multi::tuples::{End, Nested, Pair, Skip, Tuple};
+use crate::pool::Pool;
 
 #[derive(Clone, Copy)]
-#[expect(missing_debug_implementations, reason = "nothing outside the crate can name it")]
-pub enum Source<'a> {
+pub(crate) enum Source<'a> {
     Pools(&'a MultiPool),
     Checkpoint(&'a Parts),
 }
@@ -27,44 +27,80 @@ pub enum Source<'a> {
     message = "`{Self}` cannot be saved: make it `Serialize` and `Deserialize`, or name it as `Skip<{Self}>`"
 )]
 pub trait WriteList {
+    /// The archetypes that are not skipped.
     const PLACES: usize = 0;
+    const SKIPS_ANY: bool = false;
 
-    fn write<S: SerializeTuple>(_: Source<'_>, _: &mut S) -> Result<(), S::Error> {
+    fn each<V: EachArchetype>(_: &mut V) -> Result<(), V::Error> {
         Ok(())
     }
+}
+
+/// Something to do with each archetype of a [`WriteList`].
+pub trait EachArchetype {
+    type Error;
+
+    fn saved<T: Serialize + 'static>(&mut self) -> Result<(), Self::Error>;
+
+    fn skipped<T: 'static>(&mut self) {}
 }
 
 impl<T: Serialize + 'static> WriteList for T {
     const PLACES: usize = 1;
 
-    fn write<S: SerializeTuple>(source: Source<'_>, list: &mut S) -> Result<(), S::Error> {
-        let absent = || (Record::default(), Vec::new());
-        list.serialize_element(&match source {
-            Source::Pools(pools) => pools.pool::<T>().map_or_else(absent, |pool| pool.saved()),
-            Source::Checkpoint(parts) => parts.get().saved(),
-        })
+    fn each<V: EachArchetype>(visitor: &mut V) -> Result<(), V::Error> {
+        visitor.saved::<T>()
     }
 }
 
-impl<T> WriteList for Skip<T> {}
+impl<T: 'static> WriteList for Skip<T> {
+    const SKIPS_ANY: bool = true;
+
+    fn each<V: EachArchetype>(visitor: &mut V) -> Result<(), V::Error> {
+        visitor.skipped::<T>();
+        Ok(())
+    }
+}
 
 impl WriteList for End {}
 
 impl<A: Tuple<List: WriteList>> WriteList for Nested<A> {
     const PLACES: usize = A::List::PLACES;
+    const SKIPS_ANY: bool = A::List::SKIPS_ANY;
 
-    fn write<S: SerializeTuple>(source: Source<'_>, list: &mut S) -> Result<(), S::Error> {
-        A::List::write(source, list)
+    fn each<V: EachArchetype>(visitor: &mut V) -> Result<(), V::Error> {
+        A::List::each(visitor)
     }
 }
 
 impl<Head: WriteList, Tail: WriteList> WriteList for Pair<Head, Tail> {
     const PLACES: usize = Head::PLACES + Tail::PLACES;
+    const SKIPS_ANY: bool = Head::SKIPS_ANY || Tail::SKIPS_ANY;
 
-    fn write<S: SerializeTuple>(source: Source<'_>, list: &mut S) -> Result<(), S::Error> {
-        Head::write(source, list)?;
-        Tail::write(source, list)
+    fn each<V: EachArchetype>(visitor: &mut V) -> Result<(), V::Error> {
+        Head::each(visitor)?;
+        Tail::each(visitor)
     }
+}
+
+/// The types that `L` names, which is all that is needed to check that it covers a multi-pool.
+pub(crate) fn members_of<L: WriteList>() -> Members {
+    struct Name<'a>(&'a mut dyn FnMut(Member));
+
+    impl EachArchetype for Name<'_> {
+        type Error = Infallible;
+
+        fn saved<T: 'static>(&mut self) -> Result<(), Infallible> {
+            self.skipped::<T>();
+            Ok(())
+        }
+
+        fn skipped<T: 'static>(&mut self) {
+            (self.0)(Member::skipped::<T>());
+        }
+    }
+
+    Members { each: |visit| _ = L::each(&mut Name(visit)) }
 }
 
 /// The state of the pools in the list `L`.
@@ -87,10 +123,10 @@ impl<L: WriteList> Serialize for Writer<'_, L> {
             Source::Checkpoint(parts) => parts.seed,
         };
         let pools = Pools(self);
-        let mut digest = Digest::default();
-        // An object that cannot be written fails again below, with its own error.
-        let _ = (seed, &pools).serialize(&mut digest);
-        (count, seed, digest.finish(), pools).serialize(serializer)
+        // It names the skipped pools after a load. An object that cannot be written fails again
+        // below, with its own error.
+        let digest = if L::SKIPS_ANY { checksum(&(seed, &pools)).unwrap_or_default() } else { 0 };
+        (count, seed, digest as u32, pools).serialize(serializer)
     }
 }
 
@@ -99,8 +135,25 @@ struct Pools<'w, 'a, L>(&'w Writer<'a, L>);
 impl<L: WriteList> Serialize for Pools<'_, '_, L> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let Self(writer) = self;
-        let mut pools = serializer.serialize_tuple(L::PLACES)?;
-        L::write(writer.source, &mut pools)?;
-        pools.end()
+        let mut each =
+            WritePool { source: writer.source, pools: serializer.serialize_tuple(L::PLACES)? };
+        L::each(&mut each)?;
+        each.pools.end()
+    }
+}
+
+struct WritePool<'a, S> {
+    source: Source<'a>,
+    pools: S,
+}
+
+impl<S: SerializeTuple> EachArchetype for WritePool<'_, S> {
+    type Error = S::Error;
+
+    fn saved<T: Serialize + 'static>(&mut self) -> Result<(), S::Error> {
+        self.pools.serialize_element(&match self.source {
+            Source::Pools(pools) => pools.pool::<T>().map(Pool::saved).unwrap_or_default(),
+            Source::Checkpoint(parts) => parts.get().saved(),
+        })
     }
 }

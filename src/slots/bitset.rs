@@ -32,7 +32,8 @@ impl Word {
 
     #[inline]
     pub(crate) fn len(self) -> usize {
-        self.bits.count_ones() as usize
+        // Most builds have no instruction for this count.
+        if self.is_full() { WORD } else { self.bits.count_ones() as usize }
     }
 
     /// Takes out its lowest unbroken run of members.
@@ -82,6 +83,21 @@ pub(crate) struct Bitset {
 #[inline]
 fn bit(index: usize) -> u64 {
     1 << (index % WORD)
+}
+
+/// A bit for each slot of a word that passes `test`. If that has no branch, this becomes vector instructions.
+#[inline]
+pub(crate) fn bits_where(test: impl Fn(usize) -> bool) -> u64 {
+    /// Moves the low bit of each of eight bytes into the top byte.
+    const GATHER: u64 = 0x0102_0408_1020_4080;
+    let mut bytes = [0; WORD];
+    for (slot, byte) in bytes.iter_mut().enumerate() {
+        *byte = u8::from(test(slot));
+    }
+    bytes.chunks_exact(8).rev().fold(0, |bits, eight| {
+        let eight = u64::from_le_bytes(eight.try_into().unwrap_or_default());
+        (bits << 8) + (eight.wrapping_mul(GATHER) >> 56)
+    })
 }
 
 /// The word of `words` that holds `index`, less its bits below `index`.

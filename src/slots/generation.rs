@@ -52,15 +52,19 @@ impl Origin {
 
 /// 64-bit FNV-1a, then a multiplication that spreads the last byte over the high half.
 ///
-/// Handles depend on it, so it must give the same result in every release and on every platform.
-pub(crate) const fn hash_name(seed: u32, name: &str) -> u32 {
+/// Handles and checksums depend on it, so it must give the same result in every release and on every platform.
+pub(crate) const fn long_hash_name(seed: u32, name: &str) -> u64 {
     let mut hash = 0xcbf2_9ce4_8422_2325 ^ seed as u64;
     let mut bytes = name.as_bytes();
     while let [byte, rest @ ..] = bytes {
         hash = (hash ^ *byte as u64).wrapping_mul(0x0100_0000_01b3);
         bytes = rest;
     }
-    (hash.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32
+    hash.wrapping_mul(0x9e37_79b9_7f4a_7c15)
+}
+
+pub(crate) const fn hash_name(seed: u32, name: &str) -> u32 {
+    (long_hash_name(seed, name) >> 32) as u32
 }
 
 #[cfg(test)]

@@ -11,7 +11,7 @@ mod table;
 #[cfg(test)]
 mod transitions;
 
-pub(crate) use self::bitset::{Bitset, WORD, Word};
+pub(crate) use self::bitset::{Bitset, WORD, Word, bits_where};
 pub(crate) use self::free_list::FreeList;
 use self::set::SlotSet;
 pub(crate) use self::table::{SlotRecord, SlotState, SlotTable};

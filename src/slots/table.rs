@@ -6,7 +6,7 @@ use core::iter;
 use core::ops::Range;
 
 use super::generation::{LIFESPAN, Origin};
-use super::{Bitset, FreeList, SlotSet, WORD, Word};
+use super::{Bitset, FreeList, SlotSet, WORD, Word, bits_where};
 use crate::error::{HandleError, ReserveError, SpawnAtError};
 use crate::handle::{MAX_SLOTS, RawHandle};
 use crate::passes::walk::handle_of;
@@ -204,18 +204,39 @@ impl SlotTable {
     /// Each word that has slots that are live or held, with those slots.
     #[inline]
     pub(crate) fn taken_words(&self) -> impl Iterator<Item = Word> + Clone {
-        let mut live = self.live.next_word(0);
-        let mut held = self.held.bits().next_word(0);
+        let held = self.held.bits();
+        let mut next_held = held.next_word(0);
+        let mut next_live = self.live.next_word(0);
+        iter::from_fn(
+            #[inline(always)]
+            move || {
+                let first_held =
+                    next_held.filter(|held| next_live.is_none_or(|live| held.base <= live.base));
+                let Some(word) = first_held else {
+                    let word = next_live?;
+                    next_live = self.live.word_after(word);
+                    return Some(word);
+                };
+                next_held = held.word_after(word);
+                next_live = self.live.next_word(word.end());
+                Some(self.taken_around(word.base))
+            },
+        )
+    }
+
+    /// [`taken_words`](Self::taken_words), each with its number of slots. A full word takes in those that follow it.
+    #[inline]
+    pub(crate) fn taken_stretches(&self) -> impl Iterator<Item = (Word, usize)> {
+        let mut words = self.taken_words().peekable();
         iter::from_fn(move || {
-            let base = live.into_iter().chain(held).map(|word| word.base).min()?;
-            let mut bits = 0;
-            for (next, set) in [(&mut live, &self.live), (&mut held, self.held.bits())] {
-                if let Some(word) = next.filter(|word| word.base == base) {
-                    bits |= word.bits;
-                    *next = set.word_after(word);
-                }
+            let first = words.next()?;
+            let mut len = first.len();
+            while first.is_full()
+                && words.next_if(|next| next.is_full() && next.base == first.base + len).is_some()
+            {
+                len += WORD;
             }
-            Some(Word { base, bits })
+            Some((first, len))
         })
     }
 
@@ -234,14 +255,15 @@ impl SlotTable {
 
     /// Shows `each` the handles that are live or held here and not in `other`, in slot order.
     pub(crate) fn for_each_missing_from(&self, other: &Self, mut each: impl FnMut(RawHandle)) {
-        for word in self.taken_words() {
-            let slots = word.base..word.end().min(self.count);
-            let is_unchanged = other.taken_around(word.base).bits == word.bits
-                && other.generations.get(slots.clone()) == Some(&self.generations[slots]);
-            if !is_unchanged {
-                let handles = word.map(|slot| self.taken_handle(slot));
-                handles.filter(|&handle| !other.holds(handle)).for_each(&mut each);
+        for mut word in self.taken_words() {
+            let [own, theirs] = [self, other]
+                .map(|table| table.generations.get(word.base..)?.first_chunk::<WORD>());
+            if let (Some(own), Some(theirs)) = (own, theirs) {
+                word.bits &= bits_where(|slot| own[slot] != theirs[slot])
+                    | !other.taken_around(word.base).bits;
             }
+            let handles = word.map(|slot| self.taken_handle(slot));
+            handles.filter(|&handle| !other.holds(handle)).for_each(&mut each);
         }
     }
 

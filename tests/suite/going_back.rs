@@ -227,7 +227,7 @@ fn a_saved_handle_into_a_skipped_pool_is_refused_run_after_run() {
 fn a_skipped_pool_changes_no_bytes_and_a_rewind_leaves_it_alone() {
     let mut pools = MultiPool::new();
     pools.register(Prefab::new("orc", Orc::default)).unwrap();
-    let before = json!(pools.checkpoint::<(Orc,)>().unwrap());
+    let before = json!(pools.checkpoint::<Saved>().unwrap());
     play_sound(&mut pools);
     pools.load(pools.checkpoint::<Saved>().unwrap()).unwrap();
     let (checkpoint, sound) = (pools.checkpoint::<Saved>().unwrap(), play_sound(&mut pools));

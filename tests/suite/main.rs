@@ -26,7 +26,11 @@ mod tuning;
 mod visit;
 
 #[cfg(feature = "serde")]
+mod checksums;
+#[cfg(feature = "serde")]
 mod damaged_saves;
+#[cfg(feature = "serde")]
+mod differences;
 #[cfg(feature = "serde")]
 #[path = "../model/src/format_3.rs"]
 mod format_3;

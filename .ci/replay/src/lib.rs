@@ -1,4 +1,4 @@
-//! A seeded script whose checksum of handles must be the same on every platform.
+//! A seeded script whose handles and checksums must be the same on every platform.
 
 use spawnpool::{Arena, Handle, MultiPool, Prefab, WhenFull};
 
@@ -28,7 +28,13 @@ pub extern "C" fn checksum(seed: u32) -> u64 {
                 pools.advance(1, |any, _| record(any.downcast::<u32>().map_or(0, Handle::to_bits)))
             }
             96 => arena.retain(|_, ()| below(4) != 0),
-            97 => pools.trim(3),
+            97 => {
+                pools.trim(3);
+                let policy = pools.policy_of("火").unwrap();
+                pools.set_policy("火", policy).unwrap();
+                record(pools.checksum::<(u32, ())>().unwrap());
+                record(checksum_of_values(below(1000)));
+            }
             _ => {
                 let visitor = |pools: &mut MultiPool, handle: Handle<u32>| {
                     record(handle.to_bits());
@@ -41,4 +47,13 @@ pub extern "C" fn checksum(seed: u32) -> u64 {
         }
     }
     sum
+}
+
+/// Each kind of value that platforms might hash differently. The sign of this NaN is up to the processor.
+fn checksum_of_values(number: u32) -> u64 {
+    let nan = std::hint::black_box(0.0_f32) / std::hint::black_box(0.0);
+    let map = std::collections::BTreeMap::from([(number, "火 and more"), (number + 1, "")]);
+    let sizes = (number as usize, -(number as isize), u128::from(number) << 70);
+    spawnpool::checksum(&(nan, f64::from(nan), number as f32 / 7.0, sizes, vec![number; 3], map))
+        .unwrap()
 }

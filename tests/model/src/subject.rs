@@ -5,7 +5,7 @@ use std::any::Any;
 use serde::de::DeserializeOwned;
 use serde::{Deserializer, Serialize};
 use serde_json::Value;
-use spawnpool::{Checkpoint, Handle, MultiCheckpoint, MultiPool, Nested, Pool, Report};
+use spawnpool::{Checkpoint, Difference, Handle, MultiCheckpoint, MultiPool, Nested, Pool, Report};
 
 use super::expected::Expected;
 use super::ops::{Format, NAMES};
@@ -33,13 +33,28 @@ pub enum Subject<'a> {
     Multi(&'a mut MultiPool),
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub enum Taken {
     Single(Checkpoint<Probe<0>>),
     Multi(MultiCheckpoint<All>),
 }
 
 impl Taken {
+    pub fn checksum(&self) -> u64 {
+        match self {
+            Self::Single(taken) => taken.checksum().unwrap(),
+            Self::Multi(taken) => taken.checksum().unwrap(),
+        }
+    }
+
+    pub fn differences(&self, other: &Self) -> Vec<Difference> {
+        match (self, other) {
+            (Self::Single(own), Self::Single(other)) => own.differences(other).unwrap(),
+            (Self::Multi(own), Self::Multi(other)) => own.differences(other).unwrap(),
+            _ => unreachable!("a run has one kind of container"),
+        }
+    }
+
     /// It must come back equal.
     pub fn through(&self, format: Format) -> Self {
         let loaded = match self {
@@ -47,7 +62,9 @@ impl Taken {
             Self::Multi(taken) => Save::of(taken, format).read().map(Self::Multi),
         };
         assert_eq!(loaded.as_ref(), Some(self));
-        loaded.unwrap()
+        let loaded = loaded.unwrap();
+        assert_eq!((loaded.checksum(), loaded.differences(self)), (self.checksum(), Vec::new()));
+        loaded
     }
 }
 
@@ -103,6 +120,13 @@ impl Subject<'_> {
         match self {
             Self::Single(pool) => pool.report(),
             Self::Multi(pools) => pools.report(),
+        }
+    }
+
+    pub fn checksum(&self) -> u64 {
+        match self {
+            Self::Single(pool) => pool.checksum().unwrap(),
+            Self::Multi(pools) => pools.checksum::<All>().unwrap(),
         }
     }
 

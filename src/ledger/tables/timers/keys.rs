@@ -1,6 +1,6 @@
 //! Sixty-four 16-bit keys, which the compiler can compare eight at a time.
 
-use crate::slots::WORD;
+use crate::slots::{WORD, bits_where};
 
 /// How far a deadline is from the timers' base, on their scale, or else one of the values below.
 pub(super) type Key = i16;
@@ -22,22 +22,7 @@ pub(super) fn scan(keys: &[Key; WORD], last: Key) -> (u64, Key) {
     let shift = Key::MAX - last;
     let lowest = keys.iter().map(|key| key.wrapping_add(shift)).fold(-1, Key::min);
     let next = (i32::from(lowest as u16) - i32::from(shift)).min(UNSET.into());
-    let mut is_due = [0; WORD];
-    for (is_due, key) in is_due.iter_mut().zip(keys) {
-        *is_due = u8::from(*key <= last);
-    }
-    (pack(&is_due), next as Key)
-}
-
-/// A bit for each byte, which is 0 or 1.
-#[inline]
-fn pack(bytes: &[u8; WORD]) -> u64 {
-    /// Moves the low bit of each of eight bytes into the top byte.
-    const GATHER: u64 = 0x0102_0408_1020_4080;
-    bytes.chunks_exact(8).rev().fold(0, |bits, eight| {
-        let eight = u64::from_le_bytes(eight.try_into().unwrap_or_default());
-        (bits << 8) + (eight.wrapping_mul(GATHER) >> 56)
-    })
+    (bits_where(|slot| keys[slot] <= last), next as Key)
 }
 
 /// A key counts units of `1 << shift` ticks from `base`.

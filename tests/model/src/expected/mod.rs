@@ -3,6 +3,7 @@
 //! It knows only what the docs promise. They leave open which slots are used while any is unloaded,
 //! so then it accepts any vacant one, and [adopts](Expected::adopt) the pool's free lists.
 
+mod game;
 mod mirror;
 mod queues;
 mod saves;
@@ -14,6 +15,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use serde_json::json;
 use spawnpool::{Cause, HandleError, MultiPool, Policy, Prefab, PrefabError, Stats, WhenFull};
 
+pub use self::game::Game;
 pub use self::saves::{Way, slots_in};
 use crate::ops::{NAMES, Recipe};
 use crate::probe::{self, Call, Hook};

@@ -1,6 +1,7 @@
 //! Plays operations on a real container and on the model, and compares them after each.
 
 mod callers;
+mod checksums;
 mod objects;
 mod queues;
 mod state;
@@ -61,6 +62,7 @@ pub struct Run<'a> {
     checkpoint: Option<(Taken, World)>,
     /// The objects that the checkpoint holds.
     in_checkpoint: usize,
+    seen: checksums::Seen,
     /// By archetype, the restarts so far and the live handles when its outermost visit began.
     visits: BTreeMap<usize, Rc<(usize, Vec<u64>)>>,
     /// By prefab, and by whether it is that prefab's second.
@@ -114,6 +116,7 @@ impl<'a> Run<'a> {
             save: None,
             checkpoint: None,
             in_checkpoint: 0,
+            seen: checksums::Seen::default(),
             visits,
             jobs: BTreeMap::new(),
             depth: 0,
@@ -423,6 +426,8 @@ impl<'a> Run<'a> {
                 _ => check_pool::<1>(subject, expected, handles),
             }
         }
+        self.check_checksum(subject);
+        self.check_past(subject);
     }
 }
 
