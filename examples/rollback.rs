@@ -1,13 +1,27 @@
 //! Two peers whose inputs arrive up to 8 frames late. Each plays on with a guess, and rolls back
-//! when the guess was wrong.
+//! when the guess was wrong. They compare a checksum of each confirmed frame.
 
+use std::error::Error;
+
+use clap::Parser;
 use fastrand::Rng;
-use serde::Serialize;
-use spawnpool::{Checkpoint, Pool, Prefab, PrefabError, WhenFull};
+use serde::{Deserialize, Serialize};
+use spawnpool::{Checkpoint, Pool, Prefab, PrefabError, WhenFull, checksum};
+
+/// Plays a game with rollback on two peers, and checks that they agree.
+#[derive(Parser)]
+struct Options {
+    /// Plant one wrong field on one peer, and find it
+    #[arg(long)]
+    desync: bool,
+}
 
 const FRAMES: usize = 1000;
 const MOST_SHOTS: usize = 32;
 const MOST_DELAY: usize = 8;
+/// The states that a peer keeps: enough to roll back, and to compare a frame that both have confirmed.
+const RING: usize = MOST_DELAY + 1;
+const FAULTY_FRAME: usize = 600;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 struct Input {
@@ -15,7 +29,7 @@ struct Input {
     fire: bool,
 }
 
-#[derive(Clone, Copy, Default, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 struct Shot {
     x: i32,
     speed: i32,
@@ -30,6 +44,7 @@ struct World {
 }
 
 /// The world as one frame began.
+#[derive(Serialize, Deserialize)]
 struct Past {
     shots: Checkpoint<Shot>,
     ships: [i32; 2],
@@ -83,11 +98,13 @@ impl World {
         });
         shots.advance(1, |handle, _| record(handle.to_bits()));
     }
+}
 
-    /// The same on every platform. `Hash` and `DefaultHasher` are not: they differ between x86 and wasm.
-    fn checksum(&self) -> u32 {
-        let state = (self.ships, self.history, &self.shots);
-        crc32fast::hash(&postcard::to_stdvec(&state).expect("plain data serializes"))
+impl Past {
+    /// It covers the game's own state too.
+    fn checksum(&self) -> u64 {
+        let shots = self.shots.checksum().expect("a shot is plain data");
+        checksum(&(shots, self.ships, self.history)).expect("these are plain data")
     }
 }
 
@@ -95,23 +112,25 @@ struct Peer {
     player: usize,
     world: World,
     /// The world as each of the last few frames began, in a ring.
-    past: [Past; MOST_DELAY],
+    past: [Past; RING],
     /// The inputs that each frame was played with. The other player's may be a guess.
     played: Vec<[Input; 2]>,
     /// The frames for which the other player's input has arrived.
     confirmed: usize,
+    /// Whether it gets one field wrong in `FAULTY_FRAME`.
+    is_faulty: bool,
     rollbacks: usize,
     deepest: usize,
 }
 
 impl Peer {
-    fn new(player: usize) -> Result<Self, PrefabError> {
+    fn new(player: usize, is_faulty: bool) -> Result<Self, PrefabError> {
         // A checkpoint has room for the sizes that its pool had reached, so these are taken full.
         let mut full = World::new()?;
         full.shots.spawn_batch(0..MOST_SHOTS, |_, _, _| {});
         let (world, past) = (World::new()?, std::array::from_fn(|_| full.to_past()));
         let played = Vec::with_capacity(FRAMES);
-        Ok(Self { player, world, past, played, confirmed: 0, rollbacks: 0, deepest: 0 })
+        Ok(Self { player, world, past, played, confirmed: 0, is_faulty, rollbacks: 0, deepest: 0 })
     }
 
     /// Plays the next frame, guessing that the other player does as before.
@@ -123,8 +142,11 @@ impl Peer {
     }
 
     fn simulate(&mut self, frame: usize) {
-        self.world.save_into(&mut self.past[frame % MOST_DELAY]);
+        self.world.save_into(&mut self.past[frame % RING]);
         self.world.step(self.played[frame]);
+        if self.is_faulty && frame == FAULTY_FRAME {
+            self.world.shots.values_mut().take(1).for_each(|shot| shot.speed += 1);
+        }
     }
 
     /// Takes the other player's next input.
@@ -134,7 +156,7 @@ impl Peer {
         if self.played[frame][other] == input {
             return;
         }
-        self.world.rewind(&self.past[frame % MOST_DELAY]);
+        self.world.rewind(&self.past[frame % RING]);
         for later in frame..self.played.len() {
             self.played[later][other] = input;
             self.simulate(later);
@@ -156,52 +178,99 @@ fn script(rng: &mut Rng) -> Vec<[Input; 2]> {
     (0..FRAMES).map(&mut next).collect()
 }
 
-/// Plays the script over a laggy link, and returns the number of calls that the allocator saw.
-fn play(peers: &mut [Peer; 2], script: &[[Input; 2]], rng: &mut Rng) -> u64 {
-    let allocations = allocation_counter::measure(|| {
-        for (frame, inputs) in script.iter().enumerate() {
-            for peer in &mut *peers {
-                peer.play(inputs[peer.player]);
-                // The link stalls at random, and catches up when it must.
-                let in_flight = if frame + 1 == FRAMES {
-                    0
-                } else {
-                    rng.usize(..3 * MOST_DELAY).min(MOST_DELAY - 1)
-                };
-                while peer.confirmed + in_flight <= frame {
-                    peer.receive(script[peer.confirmed][1 - peer.player]);
-                }
+/// Plays the script over a laggy link. Stops at the first frame that the peers began differently.
+fn play(peers: &mut [Peer; 2], script: &[[Input; 2]], rng: &mut Rng) -> Option<usize> {
+    let mut compared = 0;
+    for (frame, inputs) in script.iter().enumerate() {
+        for peer in &mut *peers {
+            peer.play(inputs[peer.player]);
+            // The link stalls at random, and catches up when it must.
+            let in_flight = if frame + 1 == FRAMES {
+                0
+            } else {
+                rng.usize(..3 * MOST_DELAY).min(MOST_DELAY - 1)
+            };
+            while peer.confirmed + in_flight <= frame {
+                peer.receive(script[peer.confirmed][1 - peer.player]);
             }
         }
-    });
-    allocations.count_total
+        // A predicted frame may differ and be right, so only confirmed ones are compared.
+        while peers.iter().all(|peer| compared < peer.confirmed) {
+            let [ours, theirs] = peers.each_ref().map(|peer| peer.past[compared % RING].checksum());
+            if ours != theirs {
+                return Some(compared);
+            }
+            compared += 1;
+        }
+    }
+    None
 }
 
-fn main() -> Result<(), PrefabError> {
-    let (mut peers, mut rng) = ([Peer::new(0)?, Peer::new(1)?], Rng::with_seed(1));
-    let allocations = play(&mut peers, &script(&mut rng), &mut rng);
+/// Says what the peers disagree on. The second one sends its state as bytes.
+fn explain(peers: &[Peer; 2], frame: usize) -> Result<Vec<String>, Box<dyn Error>> {
+    let ours = &peers[0].past[frame % RING];
+    let theirs: Past = postcard::from_bytes(&postcard::to_stdvec(&peers[1].past[frame % RING])?)?;
+    let mut lines = vec![format!("desync as frame {frame} began")];
+    for difference in ours.shots.differences(&theirs.shots)? {
+        lines.push(difference.to_string());
+        if let Some(shot) = difference.handle().and_then(|handle| handle.downcast()) {
+            lines.push(format!("  here:  {:?}", ours.shots.get(shot)));
+            lines.push(format!("  there: {:?}", theirs.shots.get(shot)));
+        }
+    }
+    Ok(lines)
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let mut peers = [Peer::new(0, false)?, Peer::new(1, Options::parse().desync)?];
+    let mut rng = Rng::with_seed(1);
+    let script = script(&mut rng);
+    let mut desync = None;
+    let allocations = allocation_counter::measure(|| desync = play(&mut peers, &script, &mut rng));
+    if let Some(frame) = desync {
+        println!("{}", explain(&peers, frame)?.join("\n"));
+        return Ok(());
+    }
     for Peer { player, world, rollbacks, deepest, .. } in &peers {
+        let checksum = world.to_past().checksum();
         println!(
-            "peer {player}: checksum {:08x}, after {rollbacks} rollbacks of up to {deepest} frames",
-            world.checksum()
+            "peer {player}: checksum {checksum:016x}, after {rollbacks} rollbacks of up to {deepest} frames"
         );
     }
-    println!("allocations in play: {allocations}");
+    println!("allocations in play: {}", allocations.count_total);
     Ok(())
 }
 
 #[test]
 fn both_peers_end_as_a_game_with_no_lag_does_and_allocate_nothing() {
     for seed in 0..10 {
-        let (mut peers, mut rng) =
-            ([0, 1].map(|player| Peer::new(player).unwrap()), Rng::with_seed(seed));
+        let mut peers = [0, 1].map(|player| Peer::new(player, false).unwrap());
+        let mut rng = Rng::with_seed(seed);
         let (script, mut unlagged) = (script(&mut rng), World::new().unwrap());
         script.iter().for_each(|&inputs| unlagged.step(inputs));
 
-        assert_eq!(play(&mut peers, &script, &mut rng), 0);
+        let allocations =
+            allocation_counter::measure(|| assert_eq!(play(&mut peers, &script, &mut rng), None));
+        assert_eq!(allocations.count_total, 0);
         assert_eq!(
-            peers.map(|peer| (peer.world.checksum(), peer.deepest)),
-            [(unlagged.checksum(), MOST_DELAY); 2]
+            peers.map(|peer| (peer.world.to_past().checksum(), peer.deepest)),
+            [(unlagged.to_past().checksum(), MOST_DELAY); 2]
         );
     }
+}
+
+#[test]
+fn a_planted_fault_is_traced_to_its_frame_its_object_and_both_values() {
+    let mut peers = [0, 1].map(|player| Peer::new(player, player == 1).unwrap());
+    let mut rng = Rng::with_seed(1);
+    let frame = play(&mut peers, &script(&mut rng), &mut rng).unwrap();
+    assert_eq!(
+        explain(&peers, frame).unwrap(),
+        [
+            "desync as frame 601 began",
+            r#""shot" 0v3622616873: its value differs"#,
+            "  here:  Some(Shot { x: -70, speed: 3, target: 0 })",
+            "  there: Some(Shot { x: -70, speed: 4, target: 0 })"
+        ]
+    );
 }

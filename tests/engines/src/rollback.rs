@@ -93,7 +93,9 @@ fn sync_test(mut meddle: impl FnMut(&mut MultiPool)) -> Result<[u64; 2], GgrsErr
                 GgrsRequest::SaveGameState { cell, frame } => {
                     let state =
                         State { frame: game.frame, pools: game.pools.checkpoint().unwrap() };
-                    let checksum = crc32fast::hash(&postcard::to_stdvec(&state).unwrap());
+                    let checksum =
+                        spawnpool::checksum(&(state.frame, state.pools.checksum().unwrap()))
+                            .unwrap();
                     cell.save(frame, Some(state), Some(checksum.into()));
                 }
                 GgrsRequest::LoadGameState { cell, .. } => {
@@ -126,7 +128,10 @@ fn a_difference_in_the_bookkeeping_alone_is_a_desync() {
     let outcome = sync_test(|pools| {
         frames += 1;
         if frames == 500 {
-            pools.pool_mut::<Ship>().unwrap().prewarm(1).unwrap();
+            let shots = pools.pool_mut::<Shot>().unwrap();
+            let oldest =
+                shots.oldest_first(shots.prefab("shot").unwrap()).unwrap().next().unwrap().0;
+            shots.suspend(oldest).and_then(|()| shots.resume(oldest)).unwrap();
         }
     });
     assert!(matches!(outcome, Err(GgrsError::MismatchedChecksum { .. })));
