@@ -42,9 +42,12 @@ impl Results {
 
     pub fn record(&mut self, row: &str, names: &[&str], times: &[Times], ratios: &[f64]) {
         for ((name, own), &ratio) in names.iter().zip(times).zip(ratios) {
-            let (nanos, ratio) = (figure(own.nanos()), figure(ratio));
-            writeln!(self.0, "\"{row}\",\"{name}\",{nanos},{ratio}").unwrap();
+            self.record_one(row, name, own.nanos(), ratio);
         }
+    }
+
+    pub fn record_one(&mut self, row: &str, name: &str, nanos: f64, ratio: f64) {
+        writeln!(self.0, "\"{row}\",\"{name}\",{},{}", figure(nanos), figure(ratio)).unwrap();
     }
 
     /// Records times that have no ratio.
