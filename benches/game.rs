@@ -1,14 +1,54 @@
-//! Prints the speed of a small real game on each store, over that of the fastest peer.
+//! Two small real games on each store. `steady` or `waves` after `--` picks one.
 
 use std::time::Duration;
 
+use support::game::waves::{self, CYCLE, Cycle};
 use support::game::{CONTENDERS, OURS};
-use support::rounds::{figure, interleave};
-use support::table::{Results, assert_same_work};
+use support::rounds::{figure, interleave, median};
+use support::table::{Results, assert_same_work, is_chosen};
+
+const CYCLES: usize = 31;
 
 fn main() {
-    let mut results =
-        Results::create(env!("CARGO_TARGET_TMPDIR"), "game", "speed over the fastest peer's");
+    let folder = env!("CARGO_TARGET_TMPDIR");
+    if is_chosen("steady") {
+        steady(&mut Results::create(folder, "game", "speed over the fastest peer's"));
+    }
+    if is_chosen("waves") {
+        in_waves(&mut Results::create(folder, "waves", "Pool's speed over it"));
+    }
+}
+
+fn in_waves(results: &mut Results) {
+    let mean_frame = |cycle: &Cycle| cycle.frames.iter().sum::<f64>() / CYCLE as f64;
+    for size in [1_800, 17_000] {
+        let mut games = waves::CONTENDERS.map(|(_, set_up)| set_up(size));
+        games.iter_mut().for_each(|play| _ = play());
+        let rounds = [(); CYCLES].map(|()| games.each_mut().map(|play| play()));
+        assert!(rounds[CYCLES - 1].iter().all(|own| own.drawn == rounds[CYCLES - 1][0].drawn));
+        // A frame's median over the cycles leaves out interrupts.
+        let worst_frame = |own: usize| {
+            let typical = |frame: usize| {
+                median(rounds.iter().map(|round| round[own].frames[frame]).collect())
+            };
+            (0..CYCLE).map(typical).fold(0.0, f64::max)
+        };
+        println!("\n### Waves of up to {} objects\n", rounds[0][0].peak);
+        println!("| | ns a frame | our speed over it | ns in the worst frame | our speed there |");
+        println!("|---|--:|--:|--:|--:|");
+        for (own, (name, _)) in waves::CONTENDERS.into_iter().enumerate() {
+            let nanos = median(rounds.iter().map(|round| mean_frame(&round[own])).collect());
+            let ratios = rounds.iter().map(|round| mean_frame(&round[own]) / mean_frame(&round[0]));
+            let (ratio, worst) = (median(ratios.collect()), worst_frame(own));
+            let worst_ratio = worst / worst_frame(0);
+            results.record_one(&format!("{size} the whole cycle"), name, nanos, ratio);
+            results.record_one(&format!("{size} the worst frame"), name, worst, worst_ratio);
+            println!("| {name} | {} |", [nanos, ratio, worst, worst_ratio].map(figure).join(" | "));
+        }
+    }
+}
+
+fn steady(results: &mut Results) {
     let names = CONTENDERS.map(|(name, _)| name);
     for size in [1_000, 10_000] {
         let mut jobs = CONTENDERS.map(|(_, set_up)| set_up(size));

@@ -2,6 +2,7 @@
 
 use std::mem;
 
+use colony::Colony;
 use slotmap::{DefaultKey, DenseSlotMap, SlotMap};
 use spawnpool::{Arena, Handle, Pool, Prefab};
 
@@ -73,14 +74,19 @@ pub struct AndSpares<Map, T> {
     spare: Vec<T>,
 }
 
+/// A creature with no buffers needs none.
+fn spares<T: Creature>(capacity: usize) -> Vec<T> {
+    let count = if mem::needs_drop::<T>() { capacity } else { 0 };
+    (0..count).map(|_| T::renew(&mut T::default())).collect()
+}
+
 macro_rules! herd_with_spares {
     ($map:ty, $key:ty, |$live:ident| $values:expr, $values_mut:expr) => {
         impl<T: Creature> Herd<T> for AndSpares<$map, T> {
             type Key = $key;
 
             fn sized(capacity: usize) -> Self {
-                let spare = (0..capacity).map(|_| T::renew(&mut T::default())).collect();
-                Self { live: <$map>::with_capacity(capacity), spare }
+                Self { live: <$map>::with_capacity(capacity), spare: spares(capacity) }
             }
             #[inline(always)]
             fn len(&self) -> usize {
@@ -100,7 +106,7 @@ macro_rules! herd_with_spares {
             fn retain(&mut self, mut keep: impl FnMut(&mut T) -> bool) {
                 self.live.retain(|_, creature| {
                     let is_kept = keep(creature);
-                    if !is_kept {
+                    if !is_kept && mem::needs_drop::<T>() {
                         self.spare.push(mem::take(creature));
                     }
                     is_kept
@@ -133,3 +139,44 @@ herd_with_spares!(
     |live| live.iter().map(|(_, creature)| creature),
     live.iter_mut().map(|(_, creature)| creature)
 );
+
+/// A colony has no `retain`, so a pass lists the creatures that are to go.
+pub struct Colonists<T> {
+    live: Colony<T>,
+    leaving: Vec<colony::Handle>,
+}
+
+impl<T> Colonists<T> {
+    fn with_capacity(capacity: usize) -> Self {
+        let mut live = Colony::new();
+        live.reserve(capacity);
+        Self { live, leaving: Vec::with_capacity(capacity) }
+    }
+
+    #[inline(always)]
+    fn len(&self) -> usize {
+        self.live.len()
+    }
+
+    #[inline(always)]
+    fn insert(&mut self, creature: T) -> colony::Handle {
+        self.live.insert(creature)
+    }
+
+    #[inline(always)]
+    fn get_mut(&mut self, key: colony::Handle) -> Option<&mut T> {
+        self.live.get_mut(key)
+    }
+
+    #[inline(always)]
+    fn retain(&mut self, mut keep: impl FnMut(colony::Handle, &mut T) -> bool) {
+        for (key, creature) in self.live.iter_mut() {
+            if !keep(key, creature) {
+                self.leaving.push(key);
+            }
+        }
+        self.leaving.drain(..).for_each(|key| _ = self.live.remove(key));
+    }
+}
+
+herd_with_spares!(Colonists<T>, colony::Handle, |own| own.live.values(), own.live.values_mut());

@@ -1,11 +1,12 @@
 //! A small real game, with one source for every store: enemies steer for a base, and shots home in on them.
 
 mod herds;
+pub mod waves;
 
 use slotmap::{DefaultKey, DenseSlotMap, SlotMap};
 use spawnpool::{Arena, Pool, Reuse};
 
-use self::herds::{AndSpares, Herd};
+use self::herds::{AndSpares, Colonists, Herd};
 use super::workloads::Job;
 
 const TRAIL: usize = 16;
@@ -228,7 +229,7 @@ macro_rules! game_on {
 type Contender = (&'static str, fn(usize) -> Box<dyn Job>);
 
 /// Each of our containers and passes, and then the peers with a `for` loop and with `for_each`.
-pub const CONTENDERS: [Contender; 13] = [
+pub const CONTENDERS: [Contender; 15] = [
     game_on!("Pool, for", pass::FOR, T => Pool<T>),
     game_on!("Pool, for_each", pass::FOR_EACH, T => Pool<T>),
     game_on!("Pool, for_each_mut", pass::FOR_EACH_MUT, T => Pool<T>),
@@ -242,6 +243,8 @@ pub const CONTENDERS: [Contender; 13] = [
     game_on!("thunderdome, for_each", pass::FOR_EACH, T => AndSpares<thunderdome::Arena<T>, T>),
     game_on!("bitarena, for", pass::FOR, T => AndSpares<bitarena::Arena<T>, T>),
     game_on!("bitarena, for_each", pass::FOR_EACH, T => AndSpares<bitarena::Arena<T>, T>),
+    game_on!("colony, for", pass::FOR, T => AndSpares<Colonists<T>, T>),
+    game_on!("colony, for_each", pass::FOR_EACH, T => AndSpares<Colonists<T>, T>),
 ];
 
 /// How many of the contenders are ours.
