@@ -8,13 +8,13 @@ passes!(Arena, Cell<T>, cell::value, cell::value_mut, example!());
 
 impl<T> Arena<T> {
     #[inline]
-    fn walk(&self) -> Walk<'_, &[Cell<T>]> {
+    fn walk(&self) -> Walk<'_, Cell<T>> {
         Walk::new(&self.slots, &self.cells, self.len())
     }
 
     #[inline]
-    pub(super) fn walk_mut(&mut self) -> Walk<'_, &mut [Cell<T>]> {
+    pub(super) fn walk_mut(&mut self) -> WalkMut<'_, Cell<T>> {
         let live = self.len();
-        Walk::new(&self.slots, &mut self.cells, live)
+        WalkMut::new(&self.slots, &mut self.cells, live)
     }
 }

@@ -6,11 +6,11 @@ macro_rules! passes {
     ($Container:ident, $Cell:ty, $object:path, $object_mut:path, $example:expr) => {
         use crate::handle::Handle;
         use crate::passes::forward::{forward_clone, forward_into_iter, forward_iterator};
-        use crate::passes::walk::Walk;
+        use crate::passes::walk::{Split, Walk, WalkMut};
 
         /// # Passes
         ///
-        /// A *pass* goes over the live objects in slot order. [`for_each_mut`](Self::for_each_mut) is the fastest.
+        /// A *pass* goes over the live objects in slot order. [`for_each_mut`](Self::for_each_mut) is the fastest update.
         /// To release objects on the way, use [`retain`](Self::retain). To spawn too, a pool has
         /// [`visit`](crate::Pool::visit).
         impl<T> $Container<T> {
@@ -98,7 +98,7 @@ macro_rules! passes {
 
             /// Calls `step` on each live object with its handle, in slot order.
             ///
-            /// This is the fastest pass. Since `step` cannot keep its reference, it can be given objects by
+            /// This is the fastest update. Since `step` cannot keep its reference, it can be given objects by
             /// index, and a hole between them costs next to nothing.
             ///
             /// Cost: a [pass](Self::iter).
@@ -166,7 +166,7 @@ macro_rules! passes {
         #[doc = concat!("Handles and objects, from [`", stringify!($Container), "::iter`].")]
         #[must_use = "iterators are lazy"]
         pub struct Iter<'a, T> {
-            inner: Walk<'a, &'a [$Cell]>,
+            inner: Walk<'a, $Cell>,
         }
 
         forward_iterator!(Iter<'a, T> => (Handle<T>, &'a T), |(handle, cell)| {
@@ -177,7 +177,7 @@ macro_rules! passes {
         #[doc = concat!("Handles and mutable objects, from [`", stringify!($Container), "::iter_mut`].")]
         #[must_use = "iterators are lazy"]
         pub struct IterMut<'a, T> {
-            inner: Walk<'a, &'a mut [$Cell]>,
+            inner: WalkMut<'a, $Cell>,
         }
 
         forward_iterator!(IterMut<'a, T> => (Handle<T>, &'a mut T), |(handle, cell)| {
@@ -187,7 +187,7 @@ macro_rules! passes {
         #[doc = concat!("Objects, from [`", stringify!($Container), "::values`].")]
         #[must_use = "iterators are lazy"]
         pub struct Values<'a, T> {
-            inner: Walk<'a, &'a [$Cell]>,
+            inner: Walk<'a, $Cell>,
         }
 
         forward_iterator!(Values<'a, T> => &'a T, |(_, cell)| $object(cell));
@@ -196,7 +196,7 @@ macro_rules! passes {
         #[doc = concat!("Mutable objects, from [`", stringify!($Container), "::values_mut`].")]
         #[must_use = "iterators are lazy"]
         pub struct ValuesMut<'a, T> {
-            inner: Walk<'a, &'a mut [$Cell]>,
+            inner: WalkMut<'a, $Cell>,
         }
 
         forward_iterator!(ValuesMut<'a, T> => &'a mut T, |(_, cell)| $object_mut(cell));
@@ -204,7 +204,7 @@ macro_rules! passes {
         #[doc = concat!("Handles, from [`", stringify!($Container), "::handles`].")]
         #[must_use = "iterators are lazy"]
         pub struct Handles<'a, T> {
-            inner: Walk<'a, &'a [$Cell]>,
+            inner: Walk<'a, $Cell>,
         }
 
         forward_iterator!(Handles<'a, T> => Handle<T>, |(handle, _)| handle.typed());

@@ -4,7 +4,6 @@ pub(crate) mod forward;
 pub(crate) mod methods;
 #[cfg(feature = "rayon")]
 pub(crate) mod parallel;
-mod sweep;
 pub(crate) mod walk;
 
-pub(crate) use self::sweep::Sweep;
+pub(crate) use self::walk::Sweep;

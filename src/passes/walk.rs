@@ -1,67 +1,122 @@
-//! The walk over live slots that is behind every iterator.
+//! The walks over live slots that are behind every pass.
+//!
+//! Most go bit by bit, so that a hole is no branch to mispredict. Each calls a pass's closure from one
+//! place and has no `fold` of its own, or the compiler would not inline a real loop body.
 
-use core::mem;
+use core::{mem, slice};
 
 use crate::handle::RawHandle;
-use crate::slots::{Bitset, SlotTable, WORD, Word};
+use crate::slots::{Bitset, SlotTable, WORD, Word, handle_of};
 
-/// The handle of a live slot. It cannot panic, so it costs nothing in a pass that ignores it.
+/// Splits off the first `count` cells, or all if there are fewer.
 #[inline]
-pub(crate) fn handle_of(generations: &[u32], slot: usize) -> RawHandle {
-    RawHandle::new(slot, generations.get(slot).copied().unwrap_or_default())
+pub(crate) fn take_front<'a, C>(cells: &mut &'a mut [C], count: usize) -> &'a mut [C] {
+    let count = count.min(cells.len());
+    let (front, rest) = mem::take(cells).split_at_mut(count);
+    *cells = rest;
+    front
 }
 
-/// A shared or a mutable slice.
-pub(crate) trait Cells:
-    Default + IntoIterator<IntoIter: Default + DoubleEndedIterator + ExactSizeIterator>
-{
-    /// Splits off the first `count` cells, or all if there are fewer.
-    fn take_front(&mut self, count: usize) -> Self;
+/// A walk that can be shared among threads.
+pub(crate) trait Split: ExactSizeIterator + Sized {
+    /// Splits off the next `count` live slots from a walk that has as many, and has yielded none.
+    fn split_front(&mut self, count: usize) -> Self;
 
-    fn count(&self) -> usize;
+    /// Splits the walk into at most `parts` walks, none empty, whose lengths differ by at most 1.
+    #[track_caller]
+    fn split(mut self, parts: usize) -> impl ExactSizeIterator<Item = Self> {
+        assert!(parts > 0, "cannot split into 0 parts");
+        let later_parts = (0..parts.min(self.len())).rev();
+        later_parts.map(move |later| self.split_front(self.len().div_ceil(later + 1)))
+    }
 }
 
-impl<C> Cells for &[C] {
+/// Yields each live slot's untyped handle and cell, in slot order.
+pub(crate) struct Walk<'a, C> {
+    live: &'a Bitset,
+    generations: &'a [u32],
+    /// From slot 0. The walk ends where they do.
+    cells: &'a [C],
+    /// The live slots that are still to come in the word that it has reached.
+    word: Word,
+    remaining: usize,
+}
+
+impl<'a, C> Walk<'a, C> {
+    /// The containers know how many slots are `live`, so the table does not count them.
     #[inline]
-    fn take_front(&mut self, count: usize) -> Self {
-        let (front, rest) = self.split_at(count.min(self.len()));
-        *self = rest;
+    pub(crate) fn new(slots: &'a SlotTable, cells: &'a [C], live: usize) -> Self {
+        let word = slots.live().word_from(0);
+        Self { live: slots.live(), generations: slots.generations(), cells, word, remaining: live }
+    }
+
+    /// No slot before this is still to come.
+    fn start(&self) -> usize {
+        self.word.base + self.word.bits.trailing_zeros() as usize
+    }
+}
+
+impl<'a, C> Iterator for Walk<'a, C> {
+    type Item = (RawHandle, &'a C);
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        if self.word.bits == 0 {
+            self.word = self.live.word_after(self.word)?;
+        }
+        let slot = self.word.next()?;
+        let cell = self.cells.get(slot)?;
+        self.remaining = self.remaining.wrapping_sub(1);
+        Some((handle_of(self.generations, slot), cell))
+    }
+
+    #[inline]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.remaining, Some(self.remaining))
+    }
+}
+
+impl<C> DoubleEndedIterator for Walk<'_, C> {
+    #[inline]
+    fn next_back(&mut self) -> Option<Self::Item> {
+        let slot = self.live.last_in(self.start()..self.cells.len())?;
+        let cell = &self.cells[slot];
+        self.cells = &self.cells[..slot];
+        self.remaining -= 1;
+        Some((handle_of(self.generations, slot), cell))
+    }
+}
+
+impl<C> ExactSizeIterator for Walk<'_, C> {}
+
+impl<C> Split for Walk<'_, C> {
+    fn split_front(&mut self, count: usize) -> Self {
+        let end = self.live.end_of(self.start(), count).min(self.cells.len());
+        let front = Self { cells: &self.cells[..end], remaining: count, ..*self };
+        self.word = self.live.word_from(end);
+        self.remaining -= count;
         front
     }
+}
 
-    #[inline]
-    fn count(&self) -> usize {
-        self.len()
+impl<C> Clone for Walk<'_, C> {
+    fn clone(&self) -> Self {
+        Self { ..*self }
     }
 }
 
-impl<C> Cells for &mut [C] {
-    #[inline]
-    fn take_front(&mut self, count: usize) -> Self {
-        let count = count.min(self.len());
-        let (front, rest) = mem::take(self).split_at_mut(count);
-        *self = rest;
-        front
-    }
-
-    #[inline]
-    fn count(&self) -> usize {
-        self.len()
-    }
-}
-
-/// Yields each live slot's untyped handle and cell, in slot order, until its cells run out.
+/// [`Walk`] with mutable cells.
 ///
-/// It hands out each run of live slots as a slice, which is how many `&mut` can be out at once in
-/// safe Rust, and keeps a step as short as a slice's.
-pub(crate) struct Walk<'a, S: Cells> {
+/// Many `&mut` can be out at once only if they are split off a slice. Doing that at each step would slow
+/// a pool with few holes, so this one splits off a whole run of live slots at a time.
+pub(crate) struct WalkMut<'a, C> {
     live: &'a Bitset,
     generations: &'a [u32],
     /// Cells that are all live, from slot `run_start` on.
-    run: S::IntoIter,
+    run: slice::IterMut<'a, C>,
     run_start: usize,
     /// The cells from slot `rest_start` on.
-    rest: S,
+    rest: &'a mut [C],
     rest_start: usize,
     /// The live slots of `rest` that are in the word of the last run.
     bits: u64,
@@ -69,14 +124,13 @@ pub(crate) struct Walk<'a, S: Cells> {
     remaining: usize,
 }
 
-impl<'a, S: Cells> Walk<'a, S> {
-    /// The containers know how many slots are `live`, so the table does not count them.
+impl<'a, C> WalkMut<'a, C> {
     #[inline]
-    pub(crate) fn new(slots: &'a SlotTable, cells: S, live: usize) -> Self {
+    pub(crate) fn new(slots: &'a SlotTable, cells: &'a mut [C], live: usize) -> Self {
         Self {
             live: slots.live(),
             generations: slots.generations(),
-            run: S::IntoIter::default(),
+            run: slice::IterMut::default(),
             run_start: 0,
             rest: cells,
             rest_start: 0,
@@ -94,35 +148,15 @@ impl<'a, S: Cells> Walk<'a, S> {
         }
         let slots = word.take_run()?;
         self.bits = word.bits;
-        self.rest.take_front(slots.start - self.rest_start);
-        self.run = self.rest.take_front(slots.end - slots.start).into_iter();
+        take_front(&mut self.rest, slots.start - self.rest_start);
+        self.run = take_front(&mut self.rest, slots.end - slots.start).iter_mut();
         self.run_start = slots.start;
         self.rest_start = slots.end;
         self.remaining = self.remaining.wrapping_sub(self.run.len());
         (self.run.len() > 0).then_some(())
     }
 
-    /// Splits off the next `count` live slots from a walk that has as many, and has yielded none.
-    pub(crate) fn split_front(&mut self, count: usize) -> Self {
-        let rest_start = self.rest_start;
-        self.rest_start = self.live.end_of(rest_start, count);
-        self.remaining -= count;
-        let rest = self.rest.take_front(self.rest_start - rest_start);
-        Self { run: S::IntoIter::default(), rest, rest_start, remaining: count, ..*self }
-    }
-
-    /// Splits the walk into at most `parts` walks, none empty, whose lengths differ by at most 1.
-    #[track_caller]
-    pub(crate) fn split(mut self, parts: usize) -> impl ExactSizeIterator<Item = Self> {
-        assert!(parts > 0, "cannot split into 0 parts");
-        (0..parts.min(self.remaining))
-            .rev()
-            .map(move |later| self.split_front(self.remaining.div_ceil(later + 1)))
-    }
-}
-
-impl<C> Walk<'_, &mut [C]> {
-    /// Goes over a whole walk bit by bit, so that no hole is a branch to mispredict.
+    /// Goes over a whole walk bit by bit, which it can since `step` cannot keep its reference.
     #[inline]
     pub(crate) fn for_each_by_index(self, mut step: impl FnMut(RawHandle, &mut C)) {
         let mut word = self.live.word_at_or_after(0);
@@ -137,9 +171,8 @@ impl<C> Walk<'_, &mut [C]> {
     }
 }
 
-/// It has no `fold` of its own. The default calls its closure from one place, and so inlines it.
-impl<S: Cells> Iterator for Walk<'_, S> {
-    type Item = (RawHandle, S::Item);
+impl<'a, C> Iterator for WalkMut<'a, C> {
+    type Item = (RawHandle, &'a mut C);
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
@@ -162,24 +195,64 @@ impl<S: Cells> Iterator for Walk<'_, S> {
 }
 
 /// It keeps no state of its own: it cuts cells off the end of `rest`, which stops `next` there.
-impl<S: Cells> DoubleEndedIterator for Walk<'_, S> {
+impl<C> DoubleEndedIterator for WalkMut<'_, C> {
     #[inline]
     fn next_back(&mut self) -> Option<Self::Item> {
         let mut rest = mem::take(&mut self.rest);
-        let Some(slot) = self.live.last_in(self.rest_start..self.rest_start + rest.count()) else {
+        let Some(slot) = self.live.last_in(self.rest_start..self.rest_start + rest.len()) else {
             let cell = self.run.next_back()?;
             return Some((handle_of(self.generations, self.run_start + self.run.len()), cell));
         };
-        self.rest = rest.take_front(slot - self.rest_start);
+        self.rest = take_front(&mut rest, slot - self.rest_start);
         self.remaining -= 1;
-        Some((handle_of(self.generations, slot), rest.into_iter().next()?))
+        Some((handle_of(self.generations, slot), rest.first_mut()?))
     }
 }
 
-impl<S: Cells> ExactSizeIterator for Walk<'_, S> {}
+impl<C> ExactSizeIterator for WalkMut<'_, C> {}
 
-impl<C> Clone for Walk<'_, &[C]> {
-    fn clone(&self) -> Self {
-        Self { run: self.run.clone(), ..*self }
+impl<C> Split for WalkMut<'_, C> {
+    fn split_front(&mut self, count: usize) -> Self {
+        let rest_start = self.rest_start;
+        self.rest_start = self.live.end_of(rest_start, count);
+        self.remaining -= count;
+        let rest = take_front(&mut self.rest, self.rest_start - rest_start);
+        Self { run: slice::IterMut::default(), rest, rest_start, remaining: count, ..*self }
+    }
+}
+
+/// The walk behind `retain`, which lets go of the table whenever a slot is rejected.
+pub(crate) struct Sweep {
+    /// The live slots that are still to come in the word that it has reached.
+    word: Word,
+}
+
+impl Sweep {
+    #[inline]
+    pub(crate) fn new(slots: &SlotTable) -> Self {
+        Self { word: slots.live().word_from(0) }
+    }
+
+    /// Shows `keep` live slots until it rejects one, and returns that one. The caller may vacate it
+    /// and go on, while these loops keep their slices in registers.
+    // A `&mut F` that was passed as an `FnMut` itself would be called through code that is not inlined.
+    #[inline]
+    pub(crate) fn next_rejected<C>(
+        &mut self,
+        slots: &SlotTable,
+        cells: &mut [C],
+        keep: &mut impl FnMut(RawHandle, &mut C) -> bool,
+    ) -> Option<usize> {
+        let generations = slots.generations();
+        let mut word = self.word;
+        loop {
+            while let Some(slot) = word.next() {
+                if !keep(handle_of(generations, slot), &mut cells[slot]) {
+                    self.word = word;
+                    return Some(slot);
+                }
+            }
+            word = slots.live().word_after(word)?;
+        }
     }
 }

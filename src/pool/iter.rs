@@ -6,7 +6,7 @@ use core::mem;
 
 use super::Pool;
 use crate::passes::methods::passes;
-use crate::passes::walk::Cells;
+use crate::passes::walk::take_front;
 
 passes!(Pool, T, identity, identity, example!());
 
@@ -49,14 +49,14 @@ impl<T> Pool<T> {
     }
 
     #[inline]
-    fn walk(&self) -> Walk<'_, &[T]> {
+    fn walk(&self) -> Walk<'_, T> {
         Walk::new(self.ledger.slots(), self.objects.values(), self.len())
     }
 
     #[inline]
-    fn walk_mut(&mut self) -> Walk<'_, &mut [T]> {
+    fn walk_mut(&mut self) -> WalkMut<'_, T> {
         let live = self.len();
-        Walk::new(self.ledger.slots(), self.objects.values_mut(), live)
+        WalkMut::new(self.ledger.slots(), self.objects.values_mut(), live)
     }
 }
 
@@ -104,8 +104,8 @@ impl<T> Pool<T> {
         let mut rest = self.objects.values_mut();
         let mut rest_start = 0;
         self.ledger.slots().live().runs().map(move |run| {
-            rest.take_front(run.start - mem::replace(&mut rest_start, run.end));
-            (run.start, rest.take_front(run.len()))
+            take_front(&mut rest, run.start - mem::replace(&mut rest_start, run.end));
+            (run.start, take_front(&mut rest, run.len()))
         })
     }
 }

@@ -4,7 +4,7 @@ use super::Pool;
 use crate::error::PrefabError;
 use crate::handle::Handle;
 use crate::ledger::{Ledger, PrefabIndex};
-use crate::passes::walk::Walk;
+use crate::passes::walk::WalkMut;
 use crate::prefab::{Prefab, PrefabId};
 
 /// # Prefabs
@@ -196,7 +196,7 @@ impl<T> Pool<T> {
     ) -> Result<impl DoubleEndedIterator<Item = (Handle<T>, &mut T)>, PrefabError> {
         let only = only(&self.ledger, self.index_of(prefab)?);
         let live = self.len();
-        let walk = Walk::new(self.ledger.slots(), self.objects.values_mut(), live);
+        let walk = WalkMut::new(self.ledger.slots(), self.objects.values_mut(), live);
         Ok(walk.map(|(handle, object)| (handle.typed(), object)).filter(only))
     }
 

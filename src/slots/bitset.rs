@@ -211,10 +211,16 @@ impl Bitset {
         }
     }
 
+    /// The word of `from`, less the members before it.
+    #[inline]
+    pub(crate) fn word_from(&self, from: usize) -> Word {
+        word_from(&self.words, from)
+    }
+
     /// The first word with members at or after `from`, less those before it.
     #[inline]
     pub(crate) fn next_word(&self, from: usize) -> Option<Word> {
-        let word = word_from(&self.words, from);
+        let word = self.word_from(from);
         let word = if word.bits != 0 { word } else { self.search_up(from / WORD + 1) };
         (word.bits != 0).then_some(word)
     }
@@ -231,8 +237,11 @@ impl Bitset {
 
     /// Each word that has members.
     #[inline]
-    pub(crate) fn words(&self) -> impl Iterator<Item = Word> + Clone {
-        iter::successors(self.next_word(0), |&word| self.word_after(word))
+    pub(crate) fn words(&self) -> impl DoubleEndedIterator<Item = Word> + Clone {
+        let groups = self.summary.iter().enumerate();
+        groups
+            .flat_map(|(group, &bits)| Word { base: group * WORD, bits })
+            .map(|word| self.word(word))
     }
 
     /// The members in the word of `slot`, which may be past the set.

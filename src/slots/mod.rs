@@ -14,4 +14,4 @@ mod transitions;
 pub(crate) use self::bitset::{Bitset, WORD, Word, bits_where};
 pub(crate) use self::free_list::FreeList;
 use self::set::SlotSet;
-pub(crate) use self::table::{SlotRecord, SlotState, SlotTable};
+pub(crate) use self::table::{SlotRecord, SlotState, SlotTable, handle_of};

@@ -9,10 +9,15 @@ use super::generation::{LIFESPAN, Origin};
 use super::{Bitset, FreeList, SlotSet, WORD, Word, bits_where};
 use crate::error::{HandleError, ReserveError, SpawnAtError};
 use crate::handle::{MAX_SLOTS, RawHandle};
-use crate::passes::walk::handle_of;
 use crate::support::memory::{Room, copy_table, shrink_to};
 
 const DEFAULT_MAX_GAP: usize = 1 << 16;
+
+/// The handle of a live slot. It cannot panic, so it costs nothing in a pass that ignores it.
+#[inline]
+pub(crate) fn handle_of(generations: &[u32], slot: usize) -> RawHandle {
+    RawHandle::new(slot, generations.get(slot).copied().unwrap_or_default())
+}
 
 /// What a slot is doing. It is derived from the [`SlotTable`], and stored nowhere.
 /// `docs/architecture.md` has the ways between these states.
