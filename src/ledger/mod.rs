@@ -145,6 +145,12 @@ impl Ledger {
         }
     }
 
+    /// A prefab's live slots, the lowest first.
+    #[inline]
+    pub(crate) fn live_of(&self, prefab: PrefabIndex) -> impl DoubleEndedIterator<Item = usize> {
+        self.slots.live().words().flat_map(move |word| self.tables.stock.owned_by(prefab, word))
+    }
+
     /// A prefab's live slots, if it keeps age order.
     pub(crate) fn oldest_first(&self, prefab: PrefabIndex) -> Option<ByAge<'_>> {
         let state = &self.prefabs[prefab];

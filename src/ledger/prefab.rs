@@ -125,7 +125,6 @@ impl PrefabState {
         &self.name
     }
 
-    #[cfg(feature = "serde")]
     #[inline]
     pub(crate) fn name_hash(&self) -> u64 {
         self.name_hash

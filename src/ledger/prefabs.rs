@@ -5,11 +5,13 @@ use alloc::vec::Vec;
 use core::ops::{Index, IndexMut};
 use core::sync::atomic::{AtomicUsize, Ordering};
 
+use hashbrown::HashTable;
+
 use super::prefab::{Peak, PrefabState};
 use crate::error::PrefabError;
 use crate::handle::RawHandle;
 use crate::report::Stats;
-use crate::slots::generation::hash_name;
+use crate::slots::generation::{hash_name, long_hash_name};
 
 /// A prefab's place among all that its pool has ever had. It never changes, so ids can hold it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -90,12 +92,20 @@ impl Totals {
     }
 }
 
+/// A table picks its place by the low bits of a hash, and the best bits of a name's are the high ones.
+#[inline]
+fn spread(hash: u64) -> u64 {
+    hash ^ hash >> 32
+}
+
 /// A rewind takes back the registrations that were made since its checkpoint. Those prefabs are
 /// *dormant*: their ids and names still find them, but they have no objects and are not in `order`.
 /// One that is used again joins the end of `order`, as a new registration would.
 #[derive(Default)]
 pub(crate) struct Prefabs {
     states: Vec<PrefabState>,
+    /// Copies share it until one of them adds a prefab. One that was read from a save has none.
+    by_name: Option<Arc<HashTable<PrefabIndex>>>,
     /// By prefab, its place in `order`, or `None` if it is dormant.
     places: Vec<Option<u32>>,
     /// The registered prefabs. It has room for all.
@@ -161,7 +171,12 @@ impl Prefabs {
 
     /// The prefab called `name`, dormant or not.
     pub(crate) fn position(&self, name: &str) -> Option<PrefabIndex> {
-        self.states.iter().position(|state| **state.name() == *name).map(PrefabIndex::new)
+        self.position_by_hash(name, long_hash_name(0, name))
+    }
+
+    #[inline]
+    pub(crate) fn position_by_hash(&self, name: &str, hash: u64) -> Option<PrefabIndex> {
+        self.by_name.as_ref()?.find(spread(hash), |&prefab| **self[prefab].name() == *name).copied()
     }
 
     pub(crate) fn registered(&self, name: &str) -> Option<PrefabIndex> {
@@ -230,10 +245,17 @@ impl Prefabs {
             self[own] = state;
             return own;
         }
-        self.push(state)
+        let prefab = self.push(state);
+        let hash_of = |prefab: &PrefabIndex| spread(self.states[prefab.get()].name_hash());
+        Arc::make_mut(self.by_name.get_or_insert_default()).insert_unique(
+            hash_of(&prefab),
+            prefab,
+            hash_of,
+        );
+        prefab
     }
 
-    /// Adds a dormant prefab whose name is new.
+    /// Adds a dormant prefab, which cannot be found by its name.
     pub(super) fn push(&mut self, state: PrefabState) -> PrefabIndex {
         self.totals = self.totals();
         self.states.push(state);
@@ -329,8 +351,18 @@ impl Prefabs {
     }
 
     fn copy_order_from(&mut self, source: &Self) {
-        let Self { states: _, places, order, first, was_reordered, has_led, totals: _, sequence } =
-            self;
+        let Self {
+            states: _,
+            by_name,
+            places,
+            order,
+            first,
+            was_reordered,
+            has_led,
+            totals: _,
+            sequence,
+        } = self;
+        by_name.clone_from(&source.by_name);
         sequence.clone_from(&source.sequence);
         places.clone_from(&source.places);
         order.clear();

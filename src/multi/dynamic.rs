@@ -17,7 +17,7 @@ impl MultiPool {
     ///
     /// See also the [other ways to spawn](crate::Pool#spawning).
     ///
-    /// Cost: O(prefabs), and a spawn.
+    /// Cost: O(archetypes), and a spawn.
     ///
     /// # Errors
     ///

@@ -10,6 +10,7 @@ use crate::error::PrefabError;
 use crate::ledger::PrefabIndex;
 use crate::pool::Pool;
 use crate::prefab::{Prefab, PrefabId};
+use crate::slots::generation::long_hash_name;
 
 /// # Making one, and adding prefabs
 impl MultiPool {
@@ -29,7 +30,7 @@ impl MultiPool {
 
     /// Adds a prefab to the pool of its type, and makes that pool if it is the first.
     ///
-    /// Cost: that of [`Pool::register`](crate::Pool::register), with the prefabs of all pools.
+    /// Cost: that of [`Pool::register`](crate::Pool::register), plus O(archetypes).
     ///
     /// # Errors
     ///
@@ -85,7 +86,7 @@ impl MultiPool {
 
     /// Looks a prefab up by its exact name. Do it once, and keep the id.
     ///
-    /// Cost: O(prefabs).
+    /// Cost: O(archetypes).
     ///
     /// # Errors
     ///
@@ -118,7 +119,7 @@ impl MultiPool {
 
     /// Looks a prefab up, and at its first use registers the one that `make` returns for the name.
     ///
-    /// Cost: O(prefabs) and no allocation, or that of [`register`](Self::register).
+    /// Cost: O(archetypes) and no allocation, or that of [`register`](Self::register).
     ///
     /// # Errors
     ///
@@ -157,14 +158,22 @@ impl MultiPool {
     /// Several pools have a name only after a rewind, or a registration on a borrowed pool. Then a
     /// registered prefab comes before a dormant one, then the pool of `preferred`, and then the pool
     /// that is named after the prefab.
-    fn locate_for(&self, name: &str, preferred: Option<TypeId>) -> Option<(usize, PrefabIndex)> {
+    pub(crate) fn locate_for(
+        &self,
+        name: &str,
+        preferred: Option<TypeId>,
+    ) -> Option<(usize, PrefabIndex)> {
         let entries = self.directory.entries();
-        let owners = (0..entries.len())
-            .filter_map(|pool| Some((pool, entries[pool].prefabs().position(name)?)));
-        owners.min_by_key(|&(pool, prefab)| {
-            let place = entries[pool].prefabs().place(prefab);
+        let hash = long_hash_name(0, name);
+        let owners = entries.iter().enumerate().filter_map(|(pool, entry)| {
+            let prefabs = entry.prefabs();
+            let prefab = prefabs.position_by_hash(name, hash)?;
+            Some((pool, prefab, prefabs.place(prefab)))
+        });
+        let rank = |&(pool, _, place): &(usize, _, Option<usize>)| {
             (place.is_none(), Some(entries[pool].archetype()) != preferred, place)
-        })
+        };
+        owners.min_by(|a, b| rank(a).cmp(&rank(b))).map(|(pool, prefab, _)| (pool, prefab))
     }
 
     pub(super) fn unknown(&self, name: &str) -> PrefabError {

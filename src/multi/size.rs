@@ -81,7 +81,7 @@ impl MultiPool {
     ///
     /// Compare [`shrink`, `unload` and `trim`](crate::manual::choosing#giving-memory-back).
     ///
-    /// Cost: O(prefabs) more than `Pool::unload`.
+    /// Cost: O(archetypes) more than `Pool::unload`.
     ///
     /// # Errors
     ///
@@ -104,7 +104,7 @@ impl MultiPool {
 
     /// The policy of the prefab called `name`, of whatever type.
     ///
-    /// Cost: O(prefabs).
+    /// Cost: O(archetypes).
     ///
     /// # Errors
     ///
@@ -125,7 +125,7 @@ impl MultiPool {
 
     /// [`Pool::set_policy`](crate::Pool::set_policy) for the prefab called `name`, of whatever type.
     ///
-    /// Cost: O(prefabs) more than `Pool::set_policy`.
+    /// Cost: O(archetypes) more than `Pool::set_policy`.
     ///
     /// # Errors
     ///

@@ -3,7 +3,7 @@
 use super::Pool;
 use crate::error::PrefabError;
 use crate::handle::Handle;
-use crate::ledger::{Ledger, PrefabIndex};
+use crate::ledger::PrefabIndex;
 use crate::passes::walk::WalkMut;
 use crate::prefab::{Prefab, PrefabId};
 
@@ -44,7 +44,7 @@ impl<T> Pool<T> {
     /// Use this in a game that rolls back. After a [`rewind`](Self::rewind) to before the first
     /// use, it registers the prefab again, where [`prefab`](Self::prefab) would still find the name.
     ///
-    /// Cost: O(prefabs) and no allocation, or that of [`register`](Self::register).
+    /// Cost: O(1) and no allocation, or that of [`register`](Self::register).
     ///
     /// # Errors
     ///
@@ -75,7 +75,7 @@ impl<T> Pool<T> {
 
     /// Looks a prefab up by its exact name. Do it once, and keep the id.
     ///
-    /// Cost: O(prefabs).
+    /// Cost: O(1).
     ///
     /// # Errors
     ///
@@ -150,7 +150,7 @@ impl<T> Pool<T> {
 
     /// [`iter`](Self::iter) over the objects of one prefab.
     ///
-    /// Cost: a [pass](Self::iter) over the whole pool, not only this prefab's objects.
+    /// Cost: O(this prefab's objects), plus a short scan for every 64 slots that have a live object.
     ///
     /// # Errors
     ///
@@ -169,7 +169,7 @@ impl<T> Pool<T> {
         &self,
         prefab: PrefabId<T>,
     ) -> Result<impl DoubleEndedIterator<Item = (Handle<T>, &T)>, PrefabError> {
-        Ok(self.iter().filter(only(&self.ledger, self.index_of(prefab)?)))
+        Ok(self.ledger.live_of(self.index_of(prefab)?).map(|slot| self.entry(slot)))
     }
 
     /// [`iter_mut`](Self::iter_mut) over the objects of one prefab.
@@ -194,10 +194,11 @@ impl<T> Pool<T> {
         &mut self,
         prefab: PrefabId<T>,
     ) -> Result<impl DoubleEndedIterator<Item = (Handle<T>, &mut T)>, PrefabError> {
-        let only = only(&self.ledger, self.index_of(prefab)?);
+        let (ledger, prefab) = (&self.ledger, self.index_of(prefab)?);
         let live = self.len();
         let walk = WalkMut::new(self.ledger.slots(), self.objects.values_mut(), live);
-        Ok(walk.map(|(handle, object)| (handle.typed(), object)).filter(only))
+        let own = walk.filter(move |(handle, _)| ledger.owner(handle.index()) == prefab);
+        Ok(own.map(|(handle, object)| (handle.typed(), object)))
     }
 
     pub(crate) fn id_of(&self, index: PrefabIndex) -> PrefabId<T> {
@@ -207,9 +208,4 @@ impl<T> Pool<T> {
     pub(crate) fn index_of(&self, prefab: PrefabId<T>) -> Result<PrefabIndex, PrefabError> {
         prefab.find(self.ledger.prefabs()).ok_or(PrefabError::ForeignId)
     }
-}
-
-/// A filter for a pass, which lets through the objects of one prefab.
-fn only<T, Object>(ledger: &Ledger, prefab: PrefabIndex) -> impl Fn(&(Handle<T>, Object)) -> bool {
-    move |(handle, _)| ledger.owner(handle.index()) == prefab
 }

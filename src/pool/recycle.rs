@@ -142,13 +142,12 @@ impl<T> Pool<T> {
     /// A prefab's live slots: the oldest first if it keeps age order, and the lowest first if not.
     fn live_slots(&self, prefab: PrefabIndex) -> impl Iterator<Item = usize> {
         let by_age = self.ledger.oldest_first(prefab);
-        let all = by_age.is_none().then(|| self.ledger.slots().live().runs().flatten());
-        let by_slot =
-            all.into_iter().flatten().filter(move |&slot| self.ledger.owner(slot) == prefab);
-        by_age.into_iter().flatten().chain(by_slot)
+        let by_slot = by_age.is_none().then(|| self.ledger.live_of(prefab));
+        by_age.into_iter().flatten().chain(by_slot.into_iter().flatten())
     }
 
-    fn entry(&self, slot: usize) -> (Handle<T>, &T) {
+    #[inline]
+    pub(super) fn entry(&self, slot: usize) -> (Handle<T>, &T) {
         (self.ledger.slots().handle(slot).typed(), &self.stored()[slot])
     }
 }

@@ -58,7 +58,7 @@ impl Reader<'_> {
     /// The type of a pool that has the prefabs called `names`.
     fn archetype_of<'n>(&self, mut names: impl Iterator<Item = &'n str>) -> Option<TypeId> {
         let Some(pools) = self.pools else { return self.archetype_at(self.place) };
-        let (pool, _) = names.find_map(|name| pools.locate(name).ok())?;
+        let (pool, _) = names.find_map(|name| pools.locate_for(name, None))?;
         Some(pools.directory.entries()[pool].archetype())
     }
 

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use super::Table;
 use super::column::Column;
 use crate::ledger::{PrefabIndex, Store};
-use crate::slots::{Bitset, SlotTable, Word};
+use crate::slots::{Bitset, SlotTable, WORD, Word, bits_where};
 use crate::support::memory::front;
 use crate::support::unwind::undo_on_panic;
 
@@ -33,6 +33,15 @@ impl Stock {
     #[inline]
     pub(crate) fn owner(&self, slot: usize) -> PrefabIndex {
         if slot < self.owners.len() { self.owners[slot] } else { PrefabIndex::ZERO }
+    }
+
+    /// The slots of `word` that belong to `prefab`.
+    pub(crate) fn owned_by(&self, prefab: PrefabIndex, word: Word) -> Word {
+        let bits = match self.owners.get(word.base..).and_then(<[_]>::first_chunk::<WORD>) {
+            Some(owners) => bits_where(|slot| owners[slot] == prefab),
+            None => bits_where(|slot| self.owner(word.base + slot) == prefab),
+        };
+        Word { bits: word.bits & bits, ..word }
     }
 
     /// The prefab whose object is stored at `slot`, unless that is a filler or there is none.
