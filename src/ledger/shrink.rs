@@ -29,9 +29,11 @@ impl Ledger {
     pub(crate) fn shrink(&mut self, store: &mut dyn Store) {
         self.end_abandoned_loans();
         let last = self.slots.count().checked_sub(1).map(|last| self.slots.state(last));
-        let has_work = self.has_surplus()
-            || self.slots.unloaded().len() > 0
-            || last == Some(SlotState::Retired);
+        let can_get_shorter = match last {
+            Some(SlotState::Parked) => self.slots.unloaded().len() > 0,
+            last => last.is_some_and(|state| !state.is_claimed()),
+        };
+        let has_work = can_get_shorter || self.has_surplus();
         let end = if has_work { self.compact(store) } else { self.slots.count() };
         self.cut_off(end, store);
         // What is left lies below a claimed slot. If the allocator refuses, it stays parked.
