@@ -2,8 +2,8 @@
 //! the type of the objects, so it is compiled once.
 
 use alloc::collections::BTreeSet;
-use alloc::format;
 use alloc::string::ToString;
+use alloc::{format, vec};
 
 use super::audit::{Damage, State};
 use crate::ledger::record::{PrefabRecord, Record};
@@ -65,12 +65,19 @@ impl Record {
                 return Err(format!("slot {slot} has a timer, but is not live"));
             }
         }
-        let suspended = BTreeSet::from_iter(self.suspended());
-        if let Some((slot, _)) = self.paused.iter().find(|(slot, _)| !suspended.contains(slot)) {
-            return Err(format!("slot {slot} has a paused timer, but is not suspended"));
+        let mut is_suspended = vec![false; self.slots.count as usize];
+        self.suspended().for_each(|slot| is_suspended[slot as usize] = true);
+        for &(slot, _) in &self.paused {
+            if is_suspended.get(slot as usize) != Some(&true) {
+                return Err(format!("slot {slot} has a paused timer, but is not suspended"));
+            }
         }
-        let mut timed = BTreeSet::new();
-        let repeated = self.timers.iter().chain(&self.paused).find(|(slot, _)| !timed.insert(slot));
-        repeated.map_or(Ok(()), |(slot, _)| Err(format!("slot {slot} has two timers")))
+        let mut is_timed = vec![false; is_suspended.len()];
+        for &(slot, _) in self.timers.iter().chain(&self.paused) {
+            if core::mem::replace(&mut is_timed[slot as usize], true) {
+                return Err(format!("slot {slot} has two timers"));
+            }
+        }
+        Ok(())
     }
 }
