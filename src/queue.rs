@@ -214,7 +214,7 @@ impl<T> Pool<T> {
     /// a [`shrink`](Self::shrink). So a prefab with `prewarm(n).limit(n, ..)` has `n` slots plus the
     /// shares of all its open queues.
     ///
-    /// Cost: O(shares + queues²). The first call allocates four bytes a slot. Later ones allocate
+    /// Cost: O(shares + queues). The first call allocates four bytes a slot. Later ones allocate
     /// nothing while the prefab stays within its prewarm size, unless a queue is still open.
     ///
     /// # Errors

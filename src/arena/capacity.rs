@@ -192,14 +192,16 @@ impl<T> Arena<T> {
             return self.slots.occupy(slot);
         }
         self.reserve(1);
-        self.reserved -= 1;
-        loop {
+        self.add_slots_until(|arena| arena.free.peek().is_some());
+        self.occupy_next_slot()
+    }
+
+    /// Adds free slots, for which it must have room.
+    pub(super) fn add_slots_until(&mut self, is_enough: impl Fn(&Self) -> bool) {
+        while !is_enough(self) {
+            self.reserved -= usize::from(!self.slots.is_worn_out(self.slots.count()));
             self.cells.push(None);
-            if let Some(slot) = self.slots.push() {
-                self.free.add_taken();
-                return self.slots.occupy(slot);
-            }
-            self.free.add_retired();
+            self.slots.extend(1, &mut self.free);
         }
     }
 

@@ -94,15 +94,7 @@ impl<T> Arena<T> {
             self.slots.set_unloaded(slot, false);
             self.free.add(slot);
         }
-        while self.slots.count() <= slot {
-            self.cells.push(None);
-            if let Some(added) = self.slots.push() {
-                self.free.add(added);
-                self.reserved -= 1;
-            } else {
-                self.free.add_retired();
-            }
-        }
+        self.add_slots_until(|arena| arena.slots.count() > slot);
         self.free.raise(slot, &mut self.positions);
         self.slots.skip_to(handle);
         Ok(())

@@ -1,11 +1,12 @@
 //! Building objects.
 
-use super::prefab::{PrefabState, count};
+use super::prefab::PrefabState;
 use super::tables::Tables;
 use super::{Awake, Ledger, Options, PrefabIndex, Store};
 use crate::error::{PrefabError, ReserveError};
 use crate::slots::SlotTable;
 use crate::support::memory::Room;
+use crate::support::unwind::finally;
 
 /// Why objects are built.
 #[derive(Clone, Copy, PartialEq)]
@@ -113,10 +114,13 @@ impl Ledger {
         growth: Growth,
         store: &mut dyn Store,
     ) -> Result<(), ReserveError> {
-        for _ in 0..self.reserve(prefab.index(), usable, growth, store)? {
-            let slot = self.slots.unloaded().first().unwrap_or(self.slots.count());
-            self.build_at(prefab, slot, growth, store);
+        let count = self.reserve(prefab.index(), usable, growth, store)?;
+        let holes = count.min(self.slots.unloaded().len());
+        for _ in 0..holes {
+            let lowest = self.slots.unloaded().first().expect("there are that many");
+            self.build_at(prefab, lowest, growth, store);
         }
+        self.build_to(prefab, self.slots.count() + count - holes, growth, store);
         Ok(())
     }
 
@@ -149,35 +153,61 @@ impl Ledger {
         })
     }
 
-    /// Gives a prefab an object in `slot`, which is unloaded or the next new one. It reuses a
-    /// leftover that it finds there, if that is the prefab's own.
-    pub(super) fn build_at(
+    /// Gives a prefab an object in each new slot before `end`.
+    pub(super) fn build_to(
         &mut self,
         prefab: Awake,
-        slot: usize,
+        end: usize,
         growth: Growth,
         store: &mut dyn Store,
     ) {
-        let old_maker = self.tables.stock.maker(slot);
-        if slot == self.tables.stock.len() {
-            store.push_new(prefab.index());
-        } else if old_maker != Some(prefab.index()) {
-            let commit = &mut || self.add_object(prefab, slot, growth);
-            return store.replace(slot, prefab.index(), old_maker, commit);
+        for leftover in self.slots.count()..end.min(self.tables.stock.len()) {
+            self.build_at(prefab, leftover, growth, store);
         }
-        self.add_object(prefab, slot, growth);
+        let missing = end.saturating_sub(self.tables.stock.len());
+        let park_built = |(ledger, store): &mut (&mut Self, &mut dyn Store)| {
+            let built = store.len() - ledger.tables.stock.len();
+            ledger.tables.stock.push(prefab.index(), built);
+            ledger.add_slots(prefab, built, growth);
+        };
+        finally(
+            &mut (self, store),
+            |(_, store)| store.push_new(prefab.index(), missing),
+            park_built,
+        );
     }
 
-    /// Parks the object that was built in `slot`.
-    #[inline]
+    /// Gives a prefab an object in `slot`, which is unloaded or the next new one, and stores one already.
+    /// A leftover is reused, if it is the prefab's own.
+    fn build_at(&mut self, prefab: Awake, slot: usize, growth: Growth, store: &mut dyn Store) {
+        match self.tables.stock.maker(slot) {
+            Some(maker) if maker == prefab.index() => self.add_object(prefab, slot, growth),
+            old_maker => store.replace(slot, prefab.index(), old_maker, &mut || {
+                self.add_object(prefab, slot, growth)
+            }),
+        }
+    }
+
+    /// Parks the object that was built in `slot`, in place of another.
     pub(super) fn add_object(&mut self, prefab: Awake, slot: usize, growth: Growth) {
         self.tables.stock.set_maker(slot, Some(prefab.index()));
-        self.slots.set_unloaded(slot, false);
-        let state = &mut self.prefabs[prefab];
-        if growth == Growth::OnDemand {
-            count(&mut state.counters.grown);
+        if slot == self.slots.count() {
+            return self.add_slots(prefab, 1, growth);
         }
-        let is_retired = slot == self.slots.count() && self.slots.push().is_none();
-        if is_retired { state.free.add_retired() } else { state.free.add(slot) }
+        self.slots.set_unloaded(slot, false);
+        self.prefabs[prefab].free.add(slot);
+        self.count_growth(prefab, 1, growth);
+    }
+
+    fn add_slots(&mut self, prefab: Awake, count: usize, growth: Growth) {
+        self.slots.extend(count, &mut self.prefabs[prefab].free);
+        self.count_growth(prefab, count, growth);
+    }
+
+    fn count_growth(&mut self, prefab: Awake, objects: usize, growth: Growth) {
+        if growth == Growth::OnDemand {
+            let grown = &mut self.prefabs[prefab].counters.grown;
+            *grown = grown.saturating_add(objects as u64);
+        }
     }
 }

@@ -67,11 +67,6 @@ struct Loan {
 }
 
 impl Loan {
-    fn end(&mut self) {
-        self.queue = None;
-        self.slots.clear();
-    }
-
     fn is_abandoned(&self) -> bool {
         self.queue.as_ref().is_some_and(|queue| queue.strong_count() == 0)
     }
@@ -106,12 +101,16 @@ impl Loan {
 #[derive(Default)]
 pub(crate) struct Loans {
     all: Vec<Loan>,
+    /// Every loan before this place is open.
+    first_unused: usize,
 }
 
 impl Loans {
     /// Opens `share`, with no slots yet.
     fn begin(&mut self, share: &mut Share, prefab: Awake) -> Result<(), TryReserveError> {
-        let place = self.all.iter().take_while(|loan| loan.queue.is_some()).count();
+        let is_open = |loan: &&Loan| loan.queue.is_some();
+        self.first_unused += self.all[self.first_unused..].iter().take_while(is_open).count();
+        let place = self.first_unused;
         if place == self.all.len() {
             self.all.try_reserve(1)?;
             self.all.push(Loan { place: place as u32, ..Loan::default() });
@@ -134,9 +133,15 @@ impl Loans {
         &mut self.all[share.loan.expect("the queue is open")]
     }
 
+    fn end(&mut self, place: usize) {
+        self.all[place].queue = None;
+        self.all[place].slots.clear();
+        self.first_unused = self.first_unused.min(place);
+    }
+
     /// Ends every loan of a state that is being replaced.
     pub(super) fn void(&mut self) {
-        self.all.iter_mut().for_each(Loan::end);
+        (0..self.all.len()).for_each(|place| self.end(place));
     }
 }
 
@@ -194,8 +199,7 @@ impl Repaid {
     /// Closes the queue, whose share was `overdrawn` by that many spawns.
     pub(crate) fn close(self, ledger: &mut Ledger, share: &mut Share, overdrawn: usize) {
         ledger.count_rejections(self.prefab, overdrawn);
-        ledger.loans.of(share).end();
-        share.loan = None;
+        ledger.loans.end(share.loan.take().expect("the queue is open"));
     }
 }
 
@@ -270,9 +274,12 @@ impl Ledger {
 
     /// Takes back what dropped queues held.
     pub(crate) fn end_abandoned_loans(&mut self) {
-        for loan in self.loans.all.iter_mut().filter(|loan| loan.is_abandoned()) {
-            loan.give_back_last(&mut self.slots, &mut self.prefabs, &self.tables.positions);
-            loan.end();
+        for place in 0..self.loans.all.len() {
+            let loan = &self.loans.all[place];
+            if loan.is_abandoned() {
+                loan.give_back_last(&mut self.slots, &mut self.prefabs, &self.tables.positions);
+                self.loans.end(place);
+            }
         }
     }
 

@@ -68,7 +68,7 @@ impl Ledger {
         if slot >= self.slots.count() {
             self.grow_through(prefab, slot, store)?;
         }
-        self.recycle_if_full(prefab, store, caller);
+        self.recycle_if_full(prefab.index(), store, caller);
         if !self.find_parked(prefab) && self.slots.state(slot) == SlotState::Parked {
             self.take_over(prefab, slot, store)?;
         }
@@ -87,13 +87,12 @@ impl Ledger {
         store: &mut dyn Store,
     ) -> Result<(), ReserveError> {
         let first = self.prefabs.at(0);
-        let gap = self.slots.count()..last;
         let usable = self.slots.usable_through(last);
         // `reserve` counts on filling the unloaded slots first, and this leaves them.
         self.reserve(first.index(), self.slots.unloaded().len() + usable, Growth::OnDemand, store)?;
         self.reserve(prefab.index(), 1, Growth::OnDemand, store)?;
-        gap.for_each(|slot| self.build_at(first, slot, Growth::OnDemand, store));
-        self.build_at(prefab, last, Growth::OnDemand, store);
+        self.build_to(first, last, Growth::OnDemand, store);
+        self.build_to(prefab, last + 1, Growth::OnDemand, store);
         Ok(())
     }
 

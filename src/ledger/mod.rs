@@ -45,8 +45,10 @@ pub(crate) trait Store {
     /// Says whether it could.
     fn try_reserve(&mut self, room: Room) -> bool;
     fn shrink_to_fit(&mut self);
-    /// Builds an object at the end.
-    fn push_new(&mut self, prefab: PrefabIndex);
+    fn len(&self) -> usize;
+
+    /// Builds `count` objects at the end.
+    fn push_new(&mut self, prefab: PrefabIndex, count: usize);
     /// Whether it knows how to make a `T::default()`.
     fn has_default(&self) -> bool;
     /// Puts a default at `slot`, which may be the next new one, if it knows how.

@@ -1,7 +1,7 @@
 //! What happens in every frame: spawns, releases, expiry, visits and events.
 
 use super::prefab::{PrefabState, count};
-use super::tables::Tables;
+use super::tables::{AgeOrder, Tables};
 use super::{Awake, Caller, Ledger, Options, PrefabIndex, RawEvent, Store, Visit};
 use crate::error::{ReserveError, SpawnError};
 use crate::handle::RawHandle;
@@ -135,7 +135,6 @@ impl Ledger {
     }
 
     /// [`try_spawn`](Self::try_spawn), after whatever it takes to have a slot. It counts a refusal.
-    #[cold]
     #[inline(never)]
     pub(crate) fn spawn(
         &mut self,
@@ -143,19 +142,38 @@ impl Ledger {
         store: &mut dyn Store,
         caller: Caller,
     ) -> Result<Spawned, Refusal> {
+        // A full ring comes here at every spawn, so this much is not cold.
+        self.recycle_if_full(prefab, store, caller);
+        loop {
+            match self.try_spawn(prefab, caller) {
+                Some(spawned) => return Ok(spawned),
+                None => self.grow_for_spawn(prefab, store)?,
+            }
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn grow_for_spawn(
+        &mut self,
+        prefab: PrefabIndex,
+        store: &mut dyn Store,
+    ) -> Result<(), Refusal> {
         let prefab = self.wake(prefab, store).map_err(Refusal::NoRoom)?;
-        let spawned = if self.prefabs[prefab].refuses() {
-            Err(Refusal::Full)
-        } else {
-            self.recycle_if_full(prefab, store, caller);
-            let grown = self.ensure_parked(prefab, store).map_err(Refusal::NoRoom);
-            grown.and_then(|()| self.try_spawn(prefab.index(), caller).ok_or(Refusal::Full))
+        let grown = match self.prefabs[prefab].is_full() {
+            true => Err(Refusal::Full),
+            false => self.ensure_parked(prefab, store).map_err(Refusal::NoRoom),
         };
-        spawned.inspect_err(|_| self.count_rejections(prefab, 1))
+        grown.inspect_err(|_| self.count_rejections(prefab, 1))
     }
 
     #[inline]
-    pub(super) fn recycle_if_full(&mut self, prefab: Awake, store: &mut dyn Store, caller: Caller) {
+    pub(super) fn recycle_if_full(
+        &mut self,
+        prefab: PrefabIndex,
+        store: &mut dyn Store,
+        caller: Caller,
+    ) {
         if let Some(oldest) = self.prefabs[prefab].next_to_recycle() {
             self.release_slot(oldest, Cause::Recycled, store, caller);
         }
@@ -295,12 +313,12 @@ impl Ledger {
         if self.slots.held().len() > 0 {
             return self.release_all_with_suspended(only, store, caller);
         }
-        let sees_each =
-            FOLLOWS_RELEASES | Options::AGE_ORDER | Options::DEADLINES | Options::SHARED;
-        let oldest = &mut self.prefabs[PrefabIndex::ZERO];
-        let options = oldest.options() | self.tables.common;
-        if !options.has(sees_each) && self.slots.unloaded().len() == 0 {
-            return self.slots.vacate_all(&mut oldest.free);
+        let only_prefab = &mut self.prefabs[PrefabIndex::ZERO];
+        let options = only_prefab.options() | self.tables.common;
+        if !options.has(FOLLOWS_RELEASES | Options::SHARED) && self.slots.unloaded().len() == 0 {
+            only_prefab.by_age = AgeOrder::default();
+            self.slots.live().words().for_each(|word| self.tables.timers.cancel_word(word));
+            return self.slots.vacate_all(&mut only_prefab.free);
         }
         let mut end = self.slots.count();
         while let Some(word) = self.slots.live().previous_word(end) {

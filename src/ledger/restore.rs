@@ -177,7 +177,7 @@ impl Ledger {
     fn push_object(&mut self, maker: Option<PrefabIndex>, store: &mut dyn Store) {
         let slot = self.tables.stock.len();
         match maker {
-            Some(maker) => store.push_new(maker),
+            Some(maker) => store.push_new(maker, 1),
             None => store.put_default(slot),
         }
         self.tables.stock.set_maker(slot, maker);

@@ -111,8 +111,13 @@ impl<T> Store for Objects<T> {
         shrink_to(&mut self.values, 0);
     }
 
-    fn push_new(&mut self, prefab: PrefabIndex) {
-        self.values.push(self.recipes[prefab.get()].build());
+    fn len(&self) -> usize {
+        self.values.len()
+    }
+
+    fn push_new(&mut self, prefab: PrefabIndex, count: usize) {
+        let recipe = &self.recipes[prefab.get()];
+        (0..count).for_each(|_| self.values.push(recipe.build()));
     }
 
     fn has_default(&self) -> bool {

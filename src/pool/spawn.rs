@@ -10,7 +10,7 @@ use crate::ledger::{Abort, Caller, Ledger, PrefabIndex, Spawned, Store};
 use crate::prefab::Cause;
 use crate::prefab::PrefabId;
 use crate::slots::WORD;
-use crate::support::unwind::undo_on_panic;
+use crate::support::unwind::{finally, undo_on_panic};
 
 /// Makes an `init` that cannot fail into one that can.
 #[inline]
@@ -332,8 +332,7 @@ impl<T> Pool<T> {
             progress.ledger.spawn_word(prefab, progress.done, progress.is_in_init, caller);
         };
         let mut progress = Progress { ledger: &mut self.ledger, done: 0, is_in_init: false };
-        undo_on_panic(&mut progress, fill, commit);
-        commit(&mut progress);
+        finally(&mut progress, fill, commit);
         progress.done
     }
 

@@ -7,7 +7,7 @@ use crate::error::{HandleError, ReserveError};
 use crate::handle::Handle;
 use crate::ledger::Ledger;
 use crate::prefab::Cause;
-use crate::support::unwind::undo_on_panic;
+use crate::support::unwind::finally;
 
 /// # Time
 ///
@@ -82,9 +82,7 @@ impl<T> Pool<T> {
         };
         let release_shown =
             |(ledger, shown): &mut (&mut Ledger, usize)| ledger.expire_in_bulk(*shown, caller);
-        let mut progress = (&mut self.ledger, 0);
-        undo_on_panic(&mut progress, show_each, release_shown);
-        release_shown(&mut progress);
+        finally(&mut (&mut self.ledger, 0), show_each, release_shown);
     }
 
     /// [`advance`](Self::advance), for an `on_expire` that needs the whole pool: to spawn an explosion,

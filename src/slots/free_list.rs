@@ -208,6 +208,10 @@ impl FreeList {
         self.entries.push(slot as u32);
     }
 
+    pub(super) fn add_all(&mut self, slots: Range<usize>) {
+        self.entries.extend(slots.start as u32..slots.end as u32);
+    }
+
     /// Adds a new slot that is taken at once, to a list with no free one.
     #[inline]
     pub(crate) fn add_taken(&mut self) {
@@ -217,7 +221,7 @@ impl FreeList {
 
     /// Adds a slot that is retired already. It needs an entry for when a restart revives it.
     #[cold]
-    pub(crate) fn add_retired(&mut self) {
+    pub(super) fn add_retired(&mut self) {
         self.entries.insert(self.top, 0);
         self.top += 1;
         self.retire();

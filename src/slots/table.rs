@@ -525,18 +525,17 @@ impl SlotTable {
         self.unloaded.try_grow(room)
     }
 
-    /// Adds a slot, and returns it unless it turns out to be retired.
-    #[inline]
-    pub(crate) fn push(&mut self) -> Option<usize> {
-        let slot = self.count;
-        self.count += 1;
-        if slot % WORD == 0 {
-            self.live.resize(self.count);
+    /// Adds `count` slots, at the bottom of `free`. A slot that retired and was cut off is still retired.
+    pub(crate) fn extend(&mut self, count: usize, free: &mut FreeList) {
+        let end = self.count + count;
+        let known_end = end.min(self.generations.len());
+        for slot in self.count..known_end {
+            if self.is_worn_out(slot) { free.add_retired() } else { free.add(slot) }
         }
-        if slot == self.generations.len() {
-            self.generations.push(self.origin.first());
-        }
-        (!self.is_worn_out(slot)).then_some(slot)
+        free.add_all(known_end..end);
+        self.generations.resize(end.max(self.generations.len()), self.origin.first());
+        self.live.span(end);
+        self.count = end;
     }
 
     /// Adds a slot and makes it live, if it needs no new word and has no generation yet.

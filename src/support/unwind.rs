@@ -28,6 +28,13 @@ pub(crate) fn undo_on_panic<S, R>(
     result
 }
 
+/// Runs `work`, and then `finish` whether or not `work` panics.
+#[inline(always)]
+pub(crate) fn finally<S>(state: &mut S, work: impl FnOnce(&mut S), finish: impl Fn(&mut S) + Copy) {
+    undo_on_panic(state, work, finish);
+    finish(state);
+}
+
 /// Makes `cells` a copy of `source`, and runs `between` after the `Clone`s and before the `Drop`s of
 /// any surplus. A panic before it leaves the old length, and one after it the new.
 pub(crate) fn copy_around<C: Clone>(cells: &mut Vec<C>, source: &[C], between: impl FnOnce()) {

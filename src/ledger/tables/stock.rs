@@ -7,7 +7,7 @@ use super::column::Column;
 use crate::ledger::{PrefabIndex, Store};
 use crate::slots::{Bitset, SlotTable, WORD, Word, bits_where};
 use crate::support::memory::front;
-use crate::support::unwind::undo_on_panic;
+use crate::support::unwind::finally;
 
 /// A pool stores one object for each slot, and then any that a rewind has left past the end.
 ///
@@ -71,6 +71,15 @@ impl Stock {
         self.len = self.len.max(slot + 1);
     }
 
+    /// Notes that `count` objects of `maker` are now stored after the others.
+    pub(crate) fn push(&mut self, maker: PrefabIndex, count: usize) {
+        let slots = self.len..self.len + count;
+        self.fillers.clear_from(slots.start);
+        self.counts[maker.get()] += count;
+        self.len = slots.end;
+        self.owners.get_mut(slots).unwrap_or_default().fill(maker);
+    }
+
     #[inline]
     fn uncount(&mut self, slot: usize) {
         if let Some(maker) = self.maker(slot) {
@@ -113,9 +122,7 @@ impl Stock {
             stock.truncate(end);
             store.truncate(end);
         };
-        let mut parts = (self, store);
-        undo_on_panic(&mut parts, |(stock, store)| stock.run_on_destroy(end, *store), drop_them);
-        drop_them(&mut parts);
+        finally(&mut (self, store), |(stock, store)| stock.run_on_destroy(end, *store), drop_them);
     }
 
     fn truncate(&mut self, len: usize) {

@@ -117,6 +117,13 @@ impl Timers {
             *key = UNSET;
         }
     }
+
+    /// Cancels the timers of all the slots that `word` spans.
+    pub(crate) fn cancel_word(&mut self, word: Word) {
+        if let Some(keys) = self.keys.get_mut(word.base / WORD) {
+            *keys = [UNSET; WORD];
+        }
+    }
 }
 
 /// The clock.
