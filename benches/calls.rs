@@ -134,17 +134,19 @@ fn spawn_named(size: usize) -> Jobs {
 
 /// Each of `jobs` jobs replaces its part of a tenth of the objects, with a share of `margin` times that.
 fn queues(size: usize, jobs: usize, margin: usize) -> Jobs {
-    enum Command {
-        Spawn(usize),
-        Release(DefaultKey),
-    }
     let each = size / 10 / jobs;
     let pool = full_pool(prefab("a", size), size);
     let id = pool.prefab("a").unwrap();
     let queues = Vec::from_iter((0..jobs).map(|_| Queue::new(id, each * margin, each)));
-    let map = full_map(size);
-    let commands = Vec::from_iter((0..jobs).map(|_| Vec::with_capacity(2 * each)));
-    let (mut handles, mut keys) = (shuffled(pool.handles()), shuffled(map.keys()));
+    let (map, floor) = (full_map(size), pool.clone());
+    let (mut handles, keys) = (shuffled(pool.handles()), shuffled(map.keys()));
+    let on_floor = by_commands(
+        floor,
+        handles.clone(),
+        [jobs, each],
+        |pool, handle| _ = pool.release(handle),
+        |pool, id| pool.spawn(|new| *new = body(id)).unwrap(),
+    );
     vec![
         call(jobs * each, (pool, queues), move |(pool, queues)| {
             pool.open_queues(queues).unwrap();
@@ -156,22 +158,45 @@ fn queues(size: usize, jobs: usize, margin: usize) -> Jobs {
             }
             assert_eq!(pool.apply_queues(queues, |_, new, id| *new = body(id)), Ok(0));
         }),
-        call(jobs * each, (map, commands), move |(map, commands)| {
-            for (list, own) in commands.iter_mut().zip(keys.chunks(each)) {
-                for (id, &key) in own.iter().enumerate() {
-                    list.extend([Command::Release(key), Command::Spawn(id)]);
-                }
-            }
-            for (list, own) in commands.iter_mut().zip(keys.chunks_mut(each)) {
-                for command in list.drain(..) {
-                    match command {
-                        Command::Release(key) => _ = map.remove(key),
-                        Command::Spawn(id) => own[id] = map.insert(body(id)),
-                    }
-                }
-            }
-        }),
+        by_commands(
+            map,
+            keys,
+            [jobs, each],
+            |map, key| _ = map.remove(key),
+            |map, id| map.insert(body(id)),
+        ),
+        on_floor,
     ]
+}
+
+/// The same with a `Vec` of commands for each job, which learns a spawn's key only afterward.
+fn by_commands<S: 'static, K: Copy + 'static>(
+    store: S,
+    mut keys: Vec<K>,
+    [jobs, each]: [usize; 2],
+    release: impl Fn(&mut S, K) + 'static,
+    spawn: impl Fn(&mut S, usize) -> K + 'static,
+) -> Box<dyn Job> {
+    enum Command<K> {
+        Spawn(usize),
+        Release(K),
+    }
+    let mut commands = Vec::from_iter((0..jobs).map(|_| Vec::with_capacity(2 * each)));
+    call(jobs * each, store, move |store| {
+        for (list, own) in commands.iter_mut().zip(keys.chunks(each)) {
+            for (id, &key) in own.iter().enumerate() {
+                list.extend([Command::Release(key), Command::Spawn(id)]);
+            }
+        }
+        for (list, own) in commands.iter_mut().zip(keys.chunks_mut(each)) {
+            for command in list.drain(..) {
+                match command {
+                    Command::Release(key) => release(store, key),
+                    Command::Spawn(id) => own[id] = spawn(store, id),
+                }
+            }
+        }
+    })
 }
 
 fn prewarm(size: usize) -> Jobs {
@@ -301,7 +326,8 @@ fn multi_release(size: usize) -> Jobs {
 fn recycle(size: usize) -> Jobs {
     let pool = full_pool(prefab("a", size).limit(size, WhenFull::RecycleOldest), size);
     let map = full_map(size);
-    let ring = VecDeque::from_iter(map.keys());
+    let floor = full_pool(prefab("a", size), size);
+    let (ring, handles) = (VecDeque::from_iter(map.keys()), VecDeque::from_iter(floor.handles()));
     vec![
         call(size, pool, move |pool| {
             (0..size).for_each(|id| _ = pool.spawn(|new| *new = body(id)).unwrap())
@@ -314,15 +340,27 @@ fn recycle(size: usize) -> Jobs {
                 ring.push_back(map.insert(body(id)));
             }
         }),
+        // The floor is the same ring over a pool with no options.
+        call(size, (floor, handles), move |(pool, ring)| {
+            for id in 0..size {
+                pool.release(ring.pop_front().unwrap()).unwrap();
+                ring.push_back(pool.spawn(|new| *new = body(id)).unwrap());
+            }
+        }),
     ]
 }
 
 fn save(size: usize) -> Jobs {
+    // The floor writes lists that are ready: generations, live slots, timers and objects.
+    let slots = Vec::from_iter(0..size as u32);
+    let timers = Vec::from_iter(slots.iter().map(|&slot| (slot, 100_u64)));
+    let lists = (vec![1_u32; size], slots, timers, Vec::from_iter((0..size).map(body)));
     vec![
         call(size, full_pool(prefab("a", size).lifetime(100), size), |pool| {
             black_box(postcard::to_stdvec(pool).unwrap());
         }),
         call(size, full_map(size), |map| _ = black_box(postcard::to_stdvec(map).unwrap())),
+        call(size, lists, |lists| _ = black_box(postcard::to_stdvec(lists).unwrap())),
     ]
 }
 

@@ -2,7 +2,7 @@
 
 use std::hint::black_box;
 
-use spawnpool::{Arena, Handle, HandleError, Pool, Prefab, PrefabId, Queue};
+use spawnpool::{Arena, Handle, HandleError, MultiPool, Pool, Prefab, PrefabId, Queue};
 use support::callgrind::{asked_row, counted, instructions_for_each_object};
 
 /// Each row runs at both. A cost that should be linear and is quadratic grows by their ratio.
@@ -74,6 +74,49 @@ fn visit_one_object(prefabs: usize) -> usize {
     1
 }
 
+fn shrink_again(size: usize) -> usize {
+    let mut pool = Pool::<u32>::default();
+    pool.spawn_batch(0..size * SLOTS_OF_A_PREFAB, |_, _, _| {});
+    pool.retain(|handle, _| handle.index() % SLOTS_OF_A_PREFAB == 1);
+    pool.shrink();
+    counted(&mut || pool.shrink());
+    1
+}
+
+fn multi_pool_of(prefabs: usize, word: &str) -> MultiPool {
+    let mut pools = MultiPool::new();
+    for number in 0..prefabs {
+        pools
+            .get_or_register(&format!("{word} {number}"), |name| Prefab::new(name, || 0_u32))
+            .unwrap();
+    }
+    pools
+}
+
+fn register(prefabs: usize) -> usize {
+    counted(&mut || _ = black_box(multi_pool_of(prefabs, "own")));
+    prefabs
+}
+
+fn restore_unknown_prefabs(prefabs: usize) -> usize {
+    let save =
+        postcard::to_stdvec(&multi_pool_of(prefabs, "gone").snapshot::<(u32,)>().unwrap()).unwrap();
+    let mut pools = multi_pool_of(prefabs, "own");
+    counted(&mut || {
+        pools.restore::<(u32,), _>(&mut postcard::Deserializer::from_bytes(&save)).unwrap()
+    });
+    prefabs
+}
+
+fn open_queues(count: usize) -> usize {
+    let (mut pool, ids) = pool_of(1);
+    let mut queues = Vec::from_iter((0..count).map(|_| Queue::new(ids[0], 1, 0)));
+    pool.open_queues(&mut queues).unwrap();
+    pool.apply_queues(&mut queues, |_, _, ()| {}).unwrap();
+    counted(&mut || pool.open_queues(&mut queues).unwrap());
+    count
+}
+
 type Queues = [Queue<u32, ()>; 2];
 
 /// Counts `work` on the pending handles of the second of two queues.
@@ -127,6 +170,10 @@ const ROWS: &[Row] = &[
     ("a rewind past a trim, for each slot", rewind_past_a_trim),
     ("a restart after growth, for each slot", restart_after_growth),
     ("a visit of one object among many prefabs", visit_one_object),
+    ("a second shrink, with scattered survivors", shrink_again),
+    ("registering at first use, for each prefab", register),
+    ("restoring a save of unknown prefabs, for each", restore_unknown_prefabs),
+    ("opening queues, for each", open_queues),
     ("refusing a pending handle", |size| with_pending(size, refuse)),
     ("applying the release of a pending handle", |size| with_pending(size, release_early)),
     ("`spawn_at` a slot that a queue has", |size| with_pending(size, take_away)),

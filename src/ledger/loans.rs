@@ -67,6 +67,31 @@ struct Loan {
 }
 
 impl Loan {
+    #[inline]
+    fn add(&mut self, slot: usize, positions: &mut [u32]) {
+        self.slots.push(slot as u32);
+        positions[slot] = self.place;
+    }
+
+    /// Takes up to `most` slots from the top of `free`, and gives their handles to `share`.
+    // Out of line, the compiler knows that its arguments do not overlap, and keeps their counts in registers.
+    #[inline(never)]
+    fn borrow(
+        &mut self,
+        most: usize,
+        slots: &mut SlotTable,
+        free: &mut FreeList,
+        positions: &mut [u32],
+        share: &mut Share,
+    ) {
+        for _ in 0..most {
+            let Some(slot) = free.pop() else { break };
+            if let Some(handle) = slots.lend(slot, free) {
+                self.add(slot, positions);
+                share.handles.push_back(handle);
+            }
+        }
+    }
     fn is_abandoned(&self) -> bool {
         self.queue.as_ref().is_some_and(|queue| queue.strong_count() == 0)
     }
@@ -191,7 +216,7 @@ impl Repaid {
                 free.pop_known();
                 ledger.slots.skip_to(handle);
                 ledger.slots.lend(slot, free);
-                ledger.add_to_loan(share, slot);
+                ledger.loans.of(share).add(slot, &mut ledger.tables.positions);
             }
         }
     }
@@ -230,23 +255,25 @@ impl Ledger {
             .map_err(|_| refused)?;
         while share.handles_left() < share.size() {
             self.ensure_parked(prefab, store)?;
-            // Or a share could go on using the same high slots for ever.
-            if let Some(slot) = self.prefabs[prefab].free.peek() {
-                self.lower(prefab.index(), slot, store);
-            }
+            // Each slot moves down first if it can, or a share could go on using high slots for ever.
+            let top = self.prefabs[prefab].free.peek().expect("one is parked");
+            self.lower(prefab.index(), top, store);
+            let most = if self.slots.unloaded().len() > 0 {
+                1
+            } else {
+                share.size() - share.handles_left()
+            };
+
             let free = &mut self.prefabs[prefab].free;
-            if let Some(handle) = free.pop().and_then(|slot| self.slots.lend(slot, free)) {
-                self.add_to_loan(share, handle.index());
-                share.handles.push_back(handle);
-            }
+            self.loans.of(share).borrow(
+                most,
+                &mut self.slots,
+                free,
+                &mut self.tables.positions,
+                share,
+            );
         }
         Ok(())
-    }
-
-    fn add_to_loan(&mut self, share: &Share, slot: usize) {
-        let loan = self.loans.of(share);
-        loan.slots.push(slot as u32);
-        self.tables.positions[slot] = loan.place;
     }
 
     /// Begins to apply a queue that this ledger has opened. Its slots go back on top of their list,
@@ -254,7 +281,10 @@ impl Ledger {
     pub(crate) fn repay(&mut self, share: &mut Share) -> Repaid {
         let Self { slots, prefabs, tables, loans, .. } = self;
         let loan = loans.of(share);
-        loan.give_back(slots, &mut prefabs[loan.prefab].free, &tables.positions);
+        let free = &mut prefabs[loan.prefab].free;
+        loan.give_back(slots, free, &tables.positions);
+        // So that each spawn finds its slot at once, whatever releases come before it.
+        free.note_positions(loan.slots.len() - share.handles_left(), &mut tables.positions);
         loan.slots.clear();
         for unseen in share.handles.drain(..) {
             if slots.is_just_past(unseen) {

@@ -54,6 +54,7 @@ impl Ledger {
 
     /// Spawns at a handle whose slot is not claimed and need not exist yet, for a prefab that does
     /// not refuse.
+    #[inline(always)]
     pub(super) fn place(
         &mut self,
         prefab: Awake,
@@ -61,7 +62,26 @@ impl Ledger {
         store: &mut dyn Store,
         caller: Caller,
     ) -> Result<Spawned, ReserveError> {
-        let slot = handle.index();
+        let state = &mut self.prefabs[prefab];
+        match state.free.guess_depth(handle.index(), &self.tables.positions) {
+            Some(depth) if !state.is_full() => {
+                state.free.raise_from(depth, &mut self.tables.positions)
+            }
+            _ => self.clear_the_way(prefab, handle.index(), store, caller)?,
+        }
+        self.slots.skip_to(handle);
+        Ok(self.try_spawn(prefab.index(), caller).expect("it has a slot, and is below its limit"))
+    }
+
+    /// Does whatever it takes for the prefab's next spawn to be in `slot`.
+    #[inline(never)]
+    fn clear_the_way(
+        &mut self,
+        prefab: Awake,
+        slot: usize,
+        store: &mut dyn Store,
+        caller: Caller,
+    ) -> Result<(), ReserveError> {
         if !self.tables.in_use().has(Options::POSITIONS) {
             self.use_tables(Options::POSITIONS)?;
         }
@@ -74,8 +94,7 @@ impl Ledger {
         }
         self.ensure_parked(prefab, store)?;
         self.make_next(prefab.index(), slot, store);
-        self.slots.skip_to(handle);
-        Ok(self.try_spawn(prefab.index(), caller).expect("it has a slot, and is below its limit"))
+        Ok(())
     }
 
     /// Adds the slots up to `last`. That one gets an object of `prefab`, and those before it objects

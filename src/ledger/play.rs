@@ -167,7 +167,7 @@ impl Ledger {
         grown.inspect_err(|_| self.count_rejections(prefab, 1))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn recycle_if_full(
         &mut self,
         prefab: PrefabIndex,
@@ -175,7 +175,8 @@ impl Ledger {
         caller: Caller,
     ) {
         if let Some(oldest) = self.prefabs[prefab].next_to_recycle() {
-            self.release_slot(oldest, Cause::Recycled, store, caller);
+            count(&mut self.prefabs[prefab].counters.recycled);
+            self.release(self.slots.handle(oldest), Cause::Recycled, store, caller);
         }
     }
 

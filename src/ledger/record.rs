@@ -93,7 +93,7 @@ impl Record {
         // Then what takes a pass over the slots.
         let place =
             |slot| prefabs.place(ledger.owner(slot)).expect("a dormant prefab has no slots");
-        for slot in slots.live().runs().flatten() {
+        for slot in slots.live().words().flatten() {
             if !prefabs[ledger.owner(slot)].options().has(Options::AGE_ORDER) {
                 record.prefabs[place(slot)].live.push(slot as u32);
             }

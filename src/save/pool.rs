@@ -19,6 +19,12 @@ use crate::pool::Pool;
 /// A ledger, and the objects of its `object_slots`.
 pub(super) type SavedPool<'a, T> = (Record, Vec<&'a T>);
 
+fn with_objects<'a, T>(record: Record, object_in: impl Fn(usize) -> &'a T) -> SavedPool<'a, T> {
+    let mut objects = Vec::with_capacity(record.object_count());
+    record.object_slots().for_each(|slot| objects.push(object_in(slot as usize)));
+    (record, objects)
+}
+
 /// Reads the state of a pool, in any format, and puts its objects in the checkpoint.
 struct Reader<'a, T>(&'a mut Checkpoint<T>);
 
@@ -112,8 +118,7 @@ impl<T> Pool<T> {
 
     pub(super) fn saved(&self) -> SavedPool<'_, T> {
         let record = Record::of(self.ledger());
-        let objects = record.object_slots().map(|slot| &self.stored()[slot as usize]).collect();
-        (record, objects)
+        with_objects(record, |slot| &self.stored()[slot])
     }
 }
 
@@ -129,9 +134,7 @@ impl<T: Serialize> Serialize for Pool<T> {
 impl<T> Checkpoint<T> {
     pub(super) fn saved(&self) -> SavedPool<'_, T> {
         let record = Record::of(self.image().ledger());
-        let positions = record.object_slots().map(|slot| self.image().position(slot as usize));
-        let objects = positions.map(|position| &self.objects()[position]).collect();
-        (record, objects)
+        with_objects(record, |slot| &self.objects()[self.image().position(slot)])
     }
 }
 

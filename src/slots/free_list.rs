@@ -143,18 +143,32 @@ impl FreeList {
     /// the slot was pushed since, and so were all above it. Going on to twice its depth then keeps
     /// the searches amortized O(1) a push.
     pub(crate) fn depth_of(&self, slot: usize, positions: &mut [u32]) -> usize {
-        let guess = (positions[slot] as usize).wrapping_sub(self.top);
-        if self.free().get(guess) == Some(&(slot as u32)) {
-            return guess;
+        self.guess_depth(slot, positions).unwrap_or_else(|| {
+            let depth =
+                self.free().iter().position(|&own| own as usize == slot).expect("it is free");
+            self.note_positions(2 * depth, positions);
+            depth
+        })
+    }
+
+    /// The depth of any slot, if it is in this list and its guess is right.
+    #[inline]
+    pub(crate) fn guess_depth(&self, slot: usize, positions: &[u32]) -> Option<usize> {
+        let position = *positions.get(slot)? as usize;
+        position
+            .checked_sub(self.top)
+            .filter(|_| self.entries.get(position) == Some(&(slot as u32)))
+    }
+
+    /// Makes the guesses right for the top `count` slots.
+    pub(crate) fn note_positions(&self, count: usize, positions: &mut [u32]) {
+        for (&slot, position) in self.free().iter().zip(self.top..).take(count) {
+            positions[slot as usize] = position as u32;
         }
-        let depth = self.free().iter().position(|&own| own as usize == slot).expect("it is free");
-        for (&own, position) in self.free().iter().zip(self.top..).take(2 * depth) {
-            positions[own as usize] = position as u32;
-        }
-        depth
     }
 
     /// Puts `slot` in place of the free one at `depth`, and returns that one.
+    #[inline]
     pub(crate) fn replace(&mut self, depth: usize, slot: usize, positions: &mut [u32]) -> usize {
         let position = self.top + depth;
         positions[slot] = position as u32;
@@ -163,9 +177,13 @@ impl FreeList {
 
     /// Makes the free `slot` trade places with the top one.
     pub(crate) fn raise(&mut self, slot: usize, positions: &mut [u32]) {
-        let depth = self.depth_of(slot, positions);
-        let top = self.replace(0, slot, positions);
-        self.replace(depth, top, positions);
+        self.raise_from(self.depth_of(slot, positions), positions);
+    }
+
+    #[inline]
+    pub(crate) fn raise_from(&mut self, depth: usize, positions: &mut [u32]) {
+        let slot = self.replace(depth, self.entries[self.top] as usize, positions);
+        self.entries[self.top] = slot as u32;
     }
 
     /// Gives up the free `slot`. The bottom one takes its place.

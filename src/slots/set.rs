@@ -25,7 +25,7 @@ impl SlotSet {
         for &slot in members {
             set.is_started = true;
             set.bits.span(slots);
-            set.set(slot as usize, true);
+            set.insert(slot as usize);
         }
         set
     }
@@ -81,14 +81,20 @@ impl SlotSet {
         self.bits.shrink_to_fit();
     }
 
+    /// Adds a slot that is not a member.
     #[inline]
-    pub(super) fn set(&mut self, slot: usize, is_member: bool) {
-        self.len += usize::from(is_member);
-        self.len -= usize::from(self.contains(slot));
-        self.bits.set(slot, is_member);
-        if is_member {
-            self.first = self.first.min(slot);
-        } else if slot == self.first {
+    pub(super) fn insert(&mut self, slot: usize) {
+        self.bits.insert(slot);
+        self.len += 1;
+        self.first = self.first.min(slot);
+    }
+
+    /// Takes out a member.
+    #[inline]
+    pub(super) fn remove(&mut self, slot: usize) {
+        self.bits.remove(slot);
+        self.len -= 1;
+        if slot == self.first {
             let next = (self.len > 0).then(|| self.bits.next(slot));
             self.first = next.flatten().unwrap_or(usize::MAX);
         }
@@ -97,7 +103,7 @@ impl SlotSet {
     /// Removes the members from `start` on.
     pub(super) fn clear_from(&mut self, mut start: usize) {
         while let Some(slot) = self.bits.next(start) {
-            self.set(slot, false);
+            self.remove(slot);
             start = slot;
         }
     }

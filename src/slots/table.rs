@@ -440,7 +440,7 @@ impl SlotTable {
     pub(crate) fn hold(&mut self, slot: usize) {
         self.generations[slot] = self.generations[slot].wrapping_add(1);
         self.live.remove(slot);
-        self.held.set(slot, true);
+        self.held.insert(slot);
     }
 
     /// Makes a held slot live again, under the handle that it had.
@@ -448,35 +448,42 @@ impl SlotTable {
     pub(crate) fn unhold(&mut self, slot: usize) {
         self.generations[slot] = self.generations[slot].wrapping_sub(1);
         self.live.insert(slot);
-        self.held.set(slot, false);
+        self.held.remove(slot);
     }
 
     /// Lends a slot that was popped from `free`, and returns the handle that it will have.
     ///
     /// The slot moves past that handle at once, so no other spawn can be given it, whatever becomes
     /// of the loan. A slot that this wears out retires instead.
+    #[inline]
     pub(crate) fn lend(&mut self, slot: usize, free: &mut FreeList) -> Option<RawHandle> {
-        let handle = self.handle(slot);
-        self.generations[slot] = handle.generation().wrapping_add(1);
-        if self.is_worn_out(slot) {
+        let generation = &mut self.generations[slot];
+        let handle = RawHandle::new(slot, *generation);
+        *generation = generation.wrapping_add(2);
+        if *generation == self.origin.retired() {
             free.retire();
             return None;
         }
         free.lend();
-        self.lent.set(slot, true);
+        self.lent.insert(slot);
         Some(handle)
     }
 
     /// Puts a lent slot on top of `free`.
+    #[inline]
     pub(crate) fn give_back(&mut self, slot: usize, free: &mut FreeList) {
         debug_assert_eq!(self.state(slot), SlotState::Lent);
-        self.lent.set(slot, false);
+        self.lent.remove(slot);
         free.take_back(slot);
     }
 
     #[inline]
     pub(crate) fn set_unloaded(&mut self, slot: usize, is_unloaded: bool) {
-        self.unloaded.set(slot, is_unloaded);
+        match (self.unloaded.contains(slot), is_unloaded) {
+            (false, true) => self.unloaded.insert(slot),
+            (true, false) => self.unloaded.remove(slot),
+            _ => {}
+        }
     }
 
     /// Trades the slot on top of `free` for the lowest unloaded one, and returns that. This is what
@@ -486,8 +493,8 @@ impl SlotTable {
         // A slot that has just retired is on no list.
         let lowest =
             self.unloaded.first().filter(|&lowest| lowest < slot && !self.is_worn_out(slot))?;
-        self.unloaded.set(slot, true);
-        self.unloaded.set(lowest, false);
+        self.unloaded.insert(slot);
+        self.unloaded.remove(lowest);
         free.pop_known();
         free.push(lowest);
         Some(lowest)
