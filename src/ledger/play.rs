@@ -135,6 +135,7 @@ impl Ledger {
     }
 
     /// [`try_spawn`](Self::try_spawn), after whatever it takes to have a slot. It counts a refusal.
+    #[cold]
     #[inline(never)]
     pub(crate) fn spawn(
         &mut self,
@@ -142,7 +143,7 @@ impl Ledger {
         store: &mut dyn Store,
         caller: Caller,
     ) -> Result<Spawned, Refusal> {
-        // A full ring comes here at every spawn, so this much is not cold.
+        // A full ring comes here at every spawn, so recycling is inlined and the rest is not.
         self.recycle_if_full(prefab, store, caller);
         loop {
             match self.try_spawn(prefab, caller) {

@@ -246,9 +246,12 @@ impl Sweep {
         let generations = slots.generations();
         let mut word = self.word;
         loop {
-            while let Some(slot) = word.next() {
-                if !keep(handle_of(generations, slot), &mut cells[slot]) {
-                    self.word = word;
+            let cells = &mut cells[word.base..];
+            let mut offsets = Word { base: 0, ..word };
+            while let Some(offset) = offsets.next() {
+                let slot = word.base + offset;
+                if !keep(handle_of(generations, slot), &mut cells[offset]) {
+                    self.word = Word { bits: offsets.bits, ..word };
                     return Some(slot);
                 }
             }
