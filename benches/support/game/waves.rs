@@ -74,7 +74,18 @@ fn approach(position: &mut [f32; 2], goal: [f32; 2], speed: f32) -> bool {
     distance <= speed
 }
 
-struct Waves<Creeps: Herd<Creep>, Shots, Sparks> {
+/// An update pass. `for_each_mut` is the floor of a pool's `for` loop, since it need not stop at holes.
+macro_rules! update {
+    ($one:ident in $herd:expr => $body:block) => {
+        if IS_FOR {
+            for $one in $herd.values_mut() $body
+        } else {
+            $herd.for_each_mut(|$one| $body);
+        }
+    };
+}
+
+struct Waves<Creeps: Herd<Creep>, Shots, Sparks, const IS_FOR: bool> {
     creeps: Creeps,
     shots: Shots,
     sparks: Sparks,
@@ -87,7 +98,7 @@ struct Waves<Creeps: Herd<Creep>, Shots, Sparks> {
     rng: fastrand::Rng,
 }
 
-impl<Creeps, Shots, Sparks> Waves<Creeps, Shots, Sparks>
+impl<Creeps, Shots, Sparks, const IS_FOR: bool> Waves<Creeps, Shots, Sparks, IS_FOR>
 where
     Creeps: Herd<Creep>,
     Shots: Herd<Shot<Creeps::Key>>,
@@ -139,7 +150,7 @@ where
     }
 
     fn update(&mut self) {
-        for creep in self.creeps.values_mut() {
+        update!(creep in self.creeps => {
             creep.frames_left -= 1;
             if creep
                 .path
@@ -148,8 +159,8 @@ where
             {
                 creep.path.pop();
             }
-        }
-        for shot in self.shots.values_mut() {
+        });
+        update!(shot in self.shots => {
             shot.frames_left -= 1;
             match shot.target.and_then(|key| self.creeps.get_mut(key)) {
                 Some(creep) if approach(&mut shot.position, creep.position, 6.0) => {
@@ -159,13 +170,13 @@ where
                 Some(_) => {}
                 None => shot.frames_left = 0,
             }
-        }
-        for spark in self.sparks.values_mut() {
+        });
+        update!(spark in self.sparks => {
             spark.frames_left -= 1;
             spark.velocity[1] -= 0.02;
             spark.position[0] += spark.velocity[0];
             spark.position[1] += spark.velocity[1];
-        }
+        });
     }
 
     fn draw(&mut self) {
@@ -214,11 +225,11 @@ pub struct Cycle {
 }
 
 macro_rules! waves_on {
-    ($name:literal, $t:ident => $herd:ty) => {{
+    ($name:literal, $is_for:literal, $t:ident => $herd:ty) => {{
         type Of<$t> = $herd;
         type Shots = Of<Shot<<Of<Creep> as Herd<Creep>>::Key>>;
         ($name, |peak| {
-            let mut game = Waves::<Of<Creep>, Shots, Of<Spark>>::new(peak);
+            let mut game = Waves::<Of<Creep>, Shots, Of<Spark>, $is_for>::new(peak);
             Box::new(move || game.play_cycle())
         })
     }};
@@ -226,11 +237,12 @@ macro_rules! waves_on {
 
 type Contender = (&'static str, fn(usize) -> Box<dyn FnMut() -> Cycle>);
 
-pub const CONTENDERS: [Contender; 6] = [
-    waves_on!("Pool", T => Pool<T>),
-    waves_on!("SlotMap", T => AndSpares<SlotMap<DefaultKey, T>, T>),
-    waves_on!("DenseSlotMap", T => AndSpares<DenseSlotMap<DefaultKey, T>, T>),
-    waves_on!("thunderdome", T => AndSpares<thunderdome::Arena<T>, T>),
-    waves_on!("bitarena", T => AndSpares<bitarena::Arena<T>, T>),
-    waves_on!("colony", T => AndSpares<Colonists<T>, T>),
+pub const CONTENDERS: [Contender; 7] = [
+    waves_on!("Pool", true, T => Pool<T>),
+    waves_on!("Pool, with for_each_mut", false, T => Pool<T>),
+    waves_on!("SlotMap", true, T => AndSpares<SlotMap<DefaultKey, T>, T>),
+    waves_on!("DenseSlotMap", true, T => AndSpares<DenseSlotMap<DefaultKey, T>, T>),
+    waves_on!("thunderdome", true, T => AndSpares<thunderdome::Arena<T>, T>),
+    waves_on!("bitarena", true, T => AndSpares<bitarena::Arena<T>, T>),
+    waves_on!("colony", true, T => AndSpares<Colonists<T>, T>),
 ];
