@@ -213,3 +213,13 @@ fn a_queue_or_a_far_handle_that_there_is_no_memory_for_does_not_abort() {
     assert!(refusals.iter().all(|own| matches!(own, Err(SpawnAtError::NoRoom(_)))), "{refusals:?}");
     assert!(queue.unwrap_err().downcast_ref::<String>().unwrap().contains("no memory for a queue"));
 }
+
+#[test]
+fn a_spawn_that_cannot_grow_names_its_batch_and_is_counted() {
+    let mut pool = Prefab::new("a", || 0_u64).grow_by(1_000).build().unwrap();
+    let reason = spawnpool::ReserveError::OutOfMemory { requested: 1_000 };
+    let refusal = spawnpool::SpawnError::NoRoom { prefab: "a".into(), reason };
+    assert_eq!(allowing(0, || pool.spawn(|_| {})), Err(refusal));
+    assert_eq!(allowing(0, || pool.spawn_batch(0..3, |_, _, _| {})), 0);
+    assert_eq!(pool.stats().rejected, 2);
+}

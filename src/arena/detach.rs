@@ -1,8 +1,10 @@
 //! Handles whose values are away.
 
+use core::iter::FusedIterator;
+
 use super::Arena;
 use crate::error::HandleError;
-use crate::handle::Handle;
+use crate::handle::{Handle, RawHandle};
 use crate::slots::cell;
 
 /// # Detaching
@@ -105,6 +107,23 @@ impl<T> Arena<T> {
         self.slots.unhold(handle.index());
         self.vacate(handle.raw);
         Ok(())
+    }
+
+    /// The detached handles, in slot order. Use it to find one that was lost.
+    ///
+    /// Cost: O(detached handles), plus one read for every 4,096 slots.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let mut arena = spawnpool::Arena::new();
+    /// let door = arena.insert("door");
+    /// arena.detach(door);
+    /// assert!(arena.detached().eq([door]));
+    /// ```
+    #[must_use = "iterators are lazy"]
+    pub fn detached(&self) -> impl FusedIterator<Item = Handle<T>> + Clone {
+        self.slots.held_handles().map(RawHandle::typed)
     }
 
     /// A new handle that starts detached, so that you can build values that name each other.

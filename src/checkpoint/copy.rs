@@ -42,7 +42,8 @@ impl MultiPool {
 
     /// Makes every pool that is not [skipped](Skip) a copy of `source`'s, as
     /// [`Pool::clone_from`](crate::Pool::clone_from) does. Prefabs that `source` lacks are
-    /// unregistered. Skipped pools stay as they are. No hook runs.
+    /// unregistered. Skipped pools stay as they are. The only hook is `on_destroy`, for the objects that were
+    /// built here and that `source` has no copy of.
     ///
     /// Compare the [ways to keep a state and go back to it](crate::manual::choosing#keeping-a-state-and-going-back).
     ///

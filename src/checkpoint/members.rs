@@ -145,7 +145,10 @@ fn copy_pool<T: Clone + Send + Sync + 'static>(target: &mut MultiPool, source: &
 fn take_part<T: Clone + 'static>(parts: &mut Parts, pools: &MultiPool) {
     match pools.pool::<T>() {
         Some(pool) => pool.checkpoint_into(parts.get_mut()),
-        None => parts.get_mut::<T>().clear(),
+        None => match pools.unclaimed(TypeId::of::<T>()) {
+            Some(generations) => parts.get_mut::<T>().take(generations, &[]),
+            None => parts.get_mut::<T>().clear(),
+        },
     }
 }
 

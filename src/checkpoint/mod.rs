@@ -29,6 +29,9 @@ use crate::support::unwind::undo_on_panic;
 /// A save that contradicts itself still deserializes, and [`load`](crate::Pool::load) then says what
 /// is wrong. Such a checkpoint reads as an empty one, and cannot be written.
 ///
+/// Checkpoints that are equal load alike. So one from formats 1 to 3, which leaves a pool's policies as they
+/// are, equals none from a later format.
+///
 /// # Examples
 ///
 /// ```

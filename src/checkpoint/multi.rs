@@ -178,7 +178,7 @@ impl MultiPool {
         checkpoint.is_interrupted = true;
         members.for_each_copier(|copier| (copier.take_part)(&mut checkpoint.parts, self));
         checkpoint.parts.seed = self.naming.seed();
-        checkpoint.parts.salt = self.naming.next_salt();
+        checkpoint.parts.salt = self.naming.salt();
         checkpoint.is_interrupted = false;
         Ok(())
     }
@@ -222,9 +222,11 @@ impl MultiPool {
             if let Some(entry) = self.directory.get_mut(part.archetype()) {
                 let (ledger, store) = entry.pool.parts();
                 ledger.rewind(part.image(), store);
+            } else {
+                self.set_unclaimed(part.archetype(), part.image());
             }
         }
-        self.take_seed(parts.seed, parts.salt);
+        self.take_seed(parts.seed);
         Members::of_copy::<A>().for_each_copier(|copier| (copier.copy_objects)(self, parts));
         Ok(())
     }

@@ -12,7 +12,7 @@ use crate::error::{LoadError, PrefabError};
 use crate::ledger::Prefabs;
 use crate::ledger::image::{Image, Way};
 use crate::multi::MultiPool;
-use crate::multi::directory::Entry;
+use crate::multi::directory::{Entry, release_before_drop};
 use crate::multi::naming::Salt;
 
 /// All that can be done with a checkpoint without `Clone` or serde. A type that had no pool has an
@@ -118,6 +118,9 @@ impl Parts {
     pub(crate) fn load(self, pools: &mut MultiPool) -> Result<(), LoadError> {
         self.check_fit(pools, Way::Load)?;
         let Self { parts, members, seed, salt } = self;
+        let (parts, without_pool): (Vec<_>, Vec<_>) = parts
+            .into_iter()
+            .partition(|part| pools.directory.position(part.archetype()).is_some());
         let loaded = parts.into_iter().filter_map(|part| part.into_pool(pools, seed).transpose());
         let mut others: Vec<Entry> = loaded.collect::<Result<_, _>>()?;
         let caller = Location::caller();
@@ -135,11 +138,11 @@ impl Parts {
                 mem::swap(&mut entry.pool, &mut other.pool);
             }
         }
-        pools.take_seed(seed, salt);
+        pools.unclaimed.clear();
+        without_pool.iter().for_each(|part| pools.set_unclaimed(part.archetype(), part.image()));
+        pools.take_seed(seed);
         pools.rename_skipped(members, salt);
-        for (ledger, store) in others.iter_mut().map(|old| old.pool.parts()) {
-            ledger.release_all(None, store, caller);
-        }
+        release_before_drop(&mut others);
         Ok(())
     }
 }

@@ -74,10 +74,10 @@ impl<T> Pool<T> {
     /// - An object that is no longer live is parked as it is, with no `on_release`.
     /// - Objects that were built since are kept for the pool to grow into again, and the factories
     ///   make up for any that were destroyed since.
-    /// - A prefab that was registered since counts as unregistered until you use it again: until you
-    ///   spawn from it, prewarm it, open a queue on it or register it.
-    ///   Its id stays valid and [`prefab`](Self::prefab) still finds its name, so test for a first use
-    ///   with [`get_or_register`](Self::get_or_register).
+    /// - A prefab that was registered since is *taken back*: it counts as unregistered, but its id and its
+    ///   name still find it. To spawn from it, prewarm it, set its policy or open a queue on it first
+    ///   registers it again, even if the spawn or the prewarm is then refused. To register a prefab at its
+    ///   first use, call [`get_or_register`](Self::get_or_register).
     ///
     /// Compare the [ways to keep a state and go back to it](crate::manual::choosing#keeping-a-state-and-going-back).
     ///
@@ -145,7 +145,7 @@ impl<T> Pool<T> {
     pub fn load(&mut self, checkpoint: Checkpoint<T>) -> Result<(), LoadError> {
         checkpoint.image().check_fit(self.ledger().prefabs(), Way::Load)?;
         let loaded = self.loaded(checkpoint, self.ledger().seed())?;
-        mem::replace(self, loaded).release_all();
+        drop(mem::replace(self, loaded));
         Ok(())
     }
 }

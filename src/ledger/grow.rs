@@ -8,6 +8,9 @@ use crate::slots::SlotTable;
 use crate::support::memory::Room;
 use crate::support::unwind::finally;
 
+/// A batch may be this large, or double its prefab. A policy can come from a stranger's save.
+const LARGEST_FIRST_BATCH: usize = 1 << 16;
+
 /// Why objects are built.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Growth {
@@ -25,6 +28,7 @@ pub(super) fn reserve_objects(
     slots: &mut SlotTable,
     tables: &mut Tables,
     prefab: &mut PrefabState,
+    more_tables: Options,
     usable: usize,
     growth: Growth,
     store: &mut dyn Store,
@@ -45,7 +49,7 @@ pub(super) fn reserve_objects(
     let has_room = store.try_reserve(room(end))
         && slots.try_reserve(room(end)).is_ok()
         && prefab.free.try_reserve(room(prefab.free.slot_count() + to_build)).is_ok()
-        && tables.try_grow(prefab.options(), room(end)).is_ok();
+        && tables.try_grow(prefab.options() | more_tables, room(end)).is_ok();
     if has_room { Ok(to_build) } else { Err(ReserveError::OutOfMemory { requested: usable }) }
 }
 
@@ -92,7 +96,8 @@ impl Ledger {
             return Ok(());
         }
         let state = &self.prefabs[prefab];
-        let batch = state.policy().grow_by.min(state.headroom()).max(1);
+        let most = LARGEST_FIRST_BATCH.max(state.free.slot_count());
+        let batch = state.policy().grow_by.min(most).min(state.headroom()).max(1);
         self.grow(prefab, batch, Growth::OnDemand, store)
     }
 
@@ -136,6 +141,7 @@ impl Ledger {
             &mut self.slots,
             &mut self.tables,
             &mut self.prefabs[prefab],
+            Options::NONE,
             usable,
             growth,
             store,
@@ -180,17 +186,22 @@ impl Ledger {
     /// Gives a prefab an object in `slot`, which is unloaded or the next new one, and stores one already.
     /// A leftover is reused, if it is the prefab's own.
     fn build_at(&mut self, prefab: Awake, slot: usize, growth: Growth, store: &mut dyn Store) {
-        match self.tables.stock.maker(slot) {
-            Some(maker) if maker == prefab.index() => self.add_object(prefab, slot, growth),
-            old_maker => store.replace(slot, prefab.index(), old_maker, &mut || {
-                self.add_object(prefab, slot, growth)
-            }),
+        if self.tables.stock.maker(slot) == Some(prefab.index()) {
+            return self.park_at(prefab, slot, growth);
         }
+        let old_maker = self.tables.stock.maker_of_original(slot);
+        store.replace(slot, prefab.index(), old_maker, &mut || {
+            self.add_object(prefab, slot, growth)
+        });
     }
 
     /// Parks the object that was built in `slot`, in place of another.
     pub(super) fn add_object(&mut self, prefab: Awake, slot: usize, growth: Growth) {
         self.tables.stock.set_maker(slot, Some(prefab.index()));
+        self.park_at(prefab, slot, growth);
+    }
+
+    fn park_at(&mut self, prefab: Awake, slot: usize, growth: Growth) {
         if slot == self.slots.count() {
             return self.add_slots(prefab, 1, growth);
         }

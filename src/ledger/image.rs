@@ -9,7 +9,7 @@ use super::{Ledger, PrefabIndex, Prefabs};
 use crate::error::LoadError;
 use crate::prefab::Policy;
 use crate::report::Stats;
-use crate::slots::{SlotState, WORD, Word};
+use crate::slots::{SlotRecord, SlotState, WORD, Word};
 
 /// The reason given for a checkpoint that was left half taken.
 pub(crate) const INTERRUPTED: &str =
@@ -69,7 +69,7 @@ impl Image {
 
     /// Becomes the image of a type that has no pool.
     pub(crate) fn clear(&mut self) {
-        if !self.ledger.prefabs.order().is_empty() || self.damage.is_some() {
+        if !self.ledger.is_blank() || self.lacks_policies || self.damage.is_some() {
             *self = Self::new();
         }
     }
@@ -130,7 +130,7 @@ impl Image {
                 None if way == Way::Load && live == 0 => continue,
                 None => return Err(LoadError::Prefab(prefabs.unknown(past.name()))),
             };
-            if way == Way::Rewind && state.replacements > past.replacements {
+            if way == Way::Rewind && state.was_replaced_since(past) {
                 return Err(LoadError::Replaced { prefab: prefab() });
             }
             let policy = self.policy_for(state, past).unwrap_or(*state.registered_policy());
@@ -164,6 +164,14 @@ impl Image {
             *self = Self::from_record(&record, self.lacks_policies);
         }
     }
+
+    /// What must be kept for a type that has no pool, so that its old handles stay stale.
+    pub(crate) fn only_generations(&self) -> Option<Self> {
+        let slots = &self.ledger.slots;
+        let record =
+            || Record { slots: SlotRecord { count: 0, ..slots.to_record() }, ..Record::default() };
+        (!slots.generations().is_empty()).then(|| Self::from_record(&record(), false))
+    }
 }
 
 impl Clone for Image {
@@ -179,9 +187,10 @@ impl PartialEq for Image {
     fn eq(&self, other: &Self) -> bool {
         let (a, b) = (&self.ledger, &other.ledger);
         self.damage == other.damage
+            && self.lacks_policies == other.lacks_policies
             && have_same_prefabs(a, b)
             && a.clock() == b.clock()
-            && (a.prefabs.order().is_empty() || have_same_slots(a, b))
+            && (a.is_blank() && b.is_blank() || have_same_slots(a, b))
     }
 }
 

@@ -126,7 +126,7 @@ impl Ledger {
         let room = Room::amortized(free.slot_count() + 1, usize::MAX);
         free.try_reserve(room).map_err(|_| ReserveError::OutOfMemory { requested: 1 })?;
         let loser = self.owner(slot);
-        store.replace(slot, prefab.index(), Some(loser), &mut || {
+        store.replace(slot, prefab.index(), self.tables.stock.maker_of_original(slot), &mut || {
             self.prefabs[loser].free.remove(slot, &mut self.tables.positions);
             count(&mut self.prefabs[loser].counters.destroyed);
             self.add_object(prefab, slot, Growth::OnDemand);

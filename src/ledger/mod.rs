@@ -67,9 +67,10 @@ pub(crate) trait Store {
     fn truncate(&mut self, end: usize);
     fn run_on_spawn(&mut self, slot: usize, prefab: PrefabIndex);
     fn run_on_release(&mut self, slot: usize, prefab: PrefabIndex, cause: Cause);
+    /// For a spawn that has panicked, and so gets no `on_release`.
+    fn let_go(&mut self, slot: usize, prefab: PrefabIndex);
+
     fn run_on_destroy(&mut self, slot: usize, prefab: PrefabIndex);
-    /// Keeps `on_destroy` from running again.
-    fn skip_on_destroy(&mut self);
 }
 
 pub(crate) struct Ledger {
@@ -79,6 +80,8 @@ pub(crate) struct Ledger {
     loans: Loans,
     /// What its multi-pool mixes into its name.
     seed: u32,
+    /// Unless that has been done, or its objects were copied away.
+    releases_on_drop: bool,
 }
 
 impl Ledger {
@@ -91,6 +94,7 @@ impl Ledger {
             tables: Tables::new(),
             loans: Loans::default(),
             seed: 0,
+            releases_on_drop: true,
         }
     }
 
@@ -114,6 +118,11 @@ impl Ledger {
         if self.prefabs.order().is_empty() { 0 } else { self.tables.timers.now() }
     }
 
+    /// Whether it has no prefab, and has never had a slot. It then has no name yet either.
+    pub(crate) fn is_blank(&self) -> bool {
+        self.prefabs.order().is_empty() && self.slots.generations().is_empty()
+    }
+
     pub(crate) fn loans(&self) -> &Loans {
         &self.loans
     }
@@ -128,6 +137,11 @@ impl Ledger {
     #[inline]
     pub(crate) fn owner(&self, slot: usize) -> PrefabIndex {
         self.tables.stock.owner(slot)
+    }
+
+    /// Whether the object in `slot` was built here, and has hooks that a copy would not get.
+    pub(crate) fn is_original(&self, slot: usize) -> bool {
+        self.tables.stock.maker_of_original(slot).is_some()
     }
 
     /// The slot of a live handle.
@@ -184,11 +198,11 @@ impl Ledger {
         self.tables.callers.release_of(handle).map(|release| release.caller)
     }
 
-    /// How many of the live objects each line has spawned.
+    /// How many of the live and suspended objects each line has spawned.
     pub(crate) fn live_by_spawner(&self) -> BTreeMap<Spawner, usize> {
         let mut counts = BTreeMap::new();
         if self.tables.in_use().has(Options::CALLERS) {
-            for slot in self.slots.live().runs().flatten() {
+            for slot in self.slots.taken_words().flatten() {
                 if let Some(caller) = self.tables.callers.spawn_of(slot) {
                     *counts.entry((self.owner(slot), caller.file(), caller.line())).or_default() +=
                         1;

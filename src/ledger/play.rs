@@ -312,21 +312,35 @@ impl Ledger {
         store: &mut dyn Store,
         caller: Caller,
     ) {
-        if self.slots.held().len() > 0 {
-            return self.release_all_with_suspended(only, store, caller);
-        }
         let only_prefab = &mut self.prefabs[PrefabIndex::ZERO];
         let options = only_prefab.options() | self.tables.common;
-        if !options.has(FOLLOWS_RELEASES | Options::SHARED) && self.slots.unloaded().len() == 0 {
-            only_prefab.by_age = AgeOrder::default();
-            self.slots.live().words().for_each(|word| self.tables.timers.cancel_word(word));
-            return self.slots.vacate_all(&mut only_prefab.free);
+        let has_rare_slots = self.slots.unloaded().len() + self.slots.held().len() > 0;
+        if options.has(FOLLOWS_RELEASES | Options::SHARED) || has_rare_slots {
+            let is_chosen =
+                |ledger: &Self, slot| only.is_none_or(|prefab| prefab == ledger.owner(slot));
+            return self.release_each(is_chosen, store, caller);
         }
+        only_prefab.by_age = AgeOrder::default();
+        self.slots.live().words().for_each(|word| self.tables.timers.cancel_word(word));
+        self.slots.vacate_all(&mut only_prefab.free);
+    }
+
+    /// Releases the chosen objects, live or suspended, from the last slot down.
+    pub(super) fn release_each(
+        &mut self,
+        is_chosen: impl Fn(&Self, usize) -> bool,
+        store: &mut dyn Store,
+        caller: Caller,
+    ) {
         let mut end = self.slots.count();
-        while let Some(word) = self.slots.live().previous_word(end) {
+        while let Some(word) = self.slots.last_taken_word(end) {
             end = word.base;
             for slot in word.rev() {
-                if only.is_none_or(|prefab| prefab == self.owner(slot)) {
+                if is_chosen(self, slot) {
+                    // One at a time, so that a panic in a hook leaves the rest suspended.
+                    if self.slots.held().contains(slot) {
+                        self.resume_slot(slot);
+                    }
                     self.release_slot(slot, Cause::Released, store, caller);
                 }
             }

@@ -83,8 +83,10 @@ pub(crate) struct PrefabState {
     registered_policy: Policy,
     /// Whether `policy` was set in play, and so is state.
     is_tuned: bool,
-    /// How often its recipe was replaced.
+    /// How often its recipe was replaced in the game. This is state, which a load sets.
     pub(super) replacements: u32,
+    /// How often it was replaced in this pool. No load or rewind brings a recipe back, so none lowers this.
+    edition: u32,
     options: Options,
     peak: Peak,
     /// At most the lower of the peak and the limit, so that a spawn below it need test neither.
@@ -116,6 +118,7 @@ impl PrefabState {
             policy: self.policy,
             registered_policy: self.registered_policy,
             is_tuned: self.is_tuned,
+            edition: self.edition,
             options: self.options,
             ..Self::default()
         }
@@ -216,11 +219,16 @@ impl PrefabState {
 
     /// The options that `settings` call for.
     pub(super) fn options_for(settings: &Settings) -> Options {
-        let Settings { name: _, policy, has_on_spawn, has_on_release, keeps_age_order } = *settings;
+        let Settings { policy, has_on_spawn, has_on_release, keeps_age_order, .. } = *settings;
         Self::options_of(&policy)
             | Options::SPAWN_HOOK.when(has_on_spawn)
             | Options::RELEASE_HOOK.when(has_on_release)
             | (Options::AGE_ORDER | Options::ALWAYS_AGE_ORDER).when(keeps_age_order)
+    }
+
+    /// The tables that `settings` call for, beside those of their options.
+    pub(super) fn more_tables_for(settings: &Settings) -> Options {
+        Options::ORIGINALS.when(settings.frees_resources)
     }
 
     /// For a prefab that has no live or suspended object.
@@ -296,6 +304,27 @@ impl PrefabState {
         self.free.copy_from(&past.free);
         self.by_age =
             if self.options.has(Options::AGE_ORDER) { past.by_age } else { AgeOrder::default() };
+    }
+
+    pub(super) fn note_replacement(&mut self) {
+        self.replacements = self.replacements.saturating_add(1);
+        self.edition = self.edition.saturating_add(1);
+    }
+
+    /// Makes this the same prefab as the dormant one whose place it takes.
+    pub(super) fn succeed(&mut self, dormant: &Self) {
+        self.name = dormant.name.clone();
+        self.edition = dormant.edition;
+    }
+
+    /// Whether its recipe is later than the one that built the objects of `past`.
+    pub(super) fn was_replaced_since(&self, past: &Self) -> bool {
+        // Only this pool's copies and checkpoints share the very string. A save has no edition.
+        if Arc::ptr_eq(&self.name, &past.name) {
+            self.edition > past.edition
+        } else {
+            self.edition > 0 && self.replacements > past.replacements
+        }
     }
 
     /// Whether a save would have the same for both, but for which slots are in use.

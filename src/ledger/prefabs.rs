@@ -240,8 +240,9 @@ impl Prefabs {
 
     /// Adds a prefab, or puts it in place of the one of its name, which has no objects. A new one
     /// starts dormant.
-    pub(super) fn put(&mut self, state: PrefabState) -> PrefabIndex {
+    pub(super) fn put(&mut self, mut state: PrefabState) -> PrefabIndex {
         if let Some(own) = self.position(state.name()) {
+            state.succeed(&self[own]);
             self[own] = state;
             return own;
         }

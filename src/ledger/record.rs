@@ -60,8 +60,8 @@ impl PrefabRecord {
 impl Record {
     /// The record of `ledger`, as it would be if its open queues were dropped.
     pub(crate) fn of(ledger: &Ledger) -> Self {
-        let Ledger { slots, prefabs, tables, loans: _, seed: _ } = ledger;
-        if prefabs.order().is_empty() {
+        let Ledger { slots, prefabs, tables, .. } = ledger;
+        if ledger.is_blank() {
             return Self::default();
         }
         // First what each prefab has in lists of its own.
@@ -85,7 +85,7 @@ impl Record {
             slots: slots.to_record(),
             prefabs: own_lists.collect(),
             unloaded: slots.unloaded().iter().map(|slot| slot as u32).collect(),
-            now: Tick(tables.timers.now()),
+            now: Tick(ledger.clock()),
             timers: Vec::with_capacity(if tables.timers.has_slots() { ledger.len() } else { 0 }),
             paused: Vec::new(),
             peak: prefabs.peak() as u32,

@@ -22,6 +22,11 @@ impl Registration {
         self.prefab.index()
     }
 
+    /// Notes that it takes the place of a dormant prefab by `replace_prefab`, and so has another recipe.
+    pub(crate) fn note_replacement(&self, ledger: &mut Ledger) {
+        ledger.prefabs[self.prefab].note_replacement();
+    }
+
     pub(crate) fn prewarm(
         self,
         ledger: &mut Ledger,
@@ -57,8 +62,11 @@ impl Replacement {
         let Self { prefab, settings, kept } = self;
         let state = &mut ledger.prefabs[prefab];
         state.set_settings(&settings);
-        state.replacements = state.replacements.saturating_add(1);
-        kept.iter().for_each(|_| count(&mut state.counters.destroyed));
+        state.note_replacement();
+        for slot in kept {
+            count(&mut state.counters.destroyed);
+            ledger.tables.stock.set_maker(slot, Some(prefab.index()));
+        }
         Registration { prefab, had_recipe: true }
     }
 }
@@ -90,11 +98,18 @@ impl Ledger {
 
         let others = self.prefabs.all().len() - usize::from(earlier.is_some());
         let shared = Options::SHARED.when(others > 0);
+        let more_tables = PrefabState::more_tables_for(&settings);
         let mut state = PrefabState::new(settings, self.prefabs.tag_for(&name), shared);
         let Self { slots, tables, .. } = self;
-        if let Err(reason) =
-            reserve_objects(slots, tables, &mut state, policy.prewarm, Growth::Prewarm, store)
-        {
+        if let Err(reason) = reserve_objects(
+            slots,
+            tables,
+            &mut state,
+            more_tables,
+            policy.prewarm,
+            Growth::Prewarm,
+            store,
+        ) {
             self.shrink_to_fit(store);
             return Err(state.no_room(reason));
         }
@@ -128,19 +143,18 @@ impl Ledger {
 
     /// Puts a prefab at the end of the order. The first one starts the pool's clock.
     fn enroll(&mut self, prefab: PrefabIndex) -> Awake {
-        if self.name_after(prefab) {
+        self.name_after(prefab);
+        if self.prefabs.order().is_empty() {
             self.tables.timers.reset(0);
         }
         self.prefabs.enroll(prefab)
     }
 
-    /// Names the pool after `prefab` if it has had no prefab or slot yet, and says whether it did.
-    pub(super) fn name_after(&mut self, prefab: PrefabIndex) -> bool {
-        let is_new = self.prefabs.order().is_empty() && self.slots.generations().is_empty();
-        if is_new {
+    /// Names the pool after `prefab`, if it has no name yet.
+    pub(super) fn name_after(&mut self, prefab: PrefabIndex) {
+        if self.is_blank() {
             self.slots.restart(self.origin_for(self.prefabs[prefab].name()));
         }
-        is_new
     }
 
     /// Releases and destroys a prefab's objects, once it knows that `settings` are good and have room.
@@ -154,10 +168,12 @@ impl Ledger {
         let index = prefab.index();
         settings.policy.check(&settings.name)?;
         let more = settings.policy.prewarm.saturating_sub(self.prefabs[prefab].free.usable());
-        self.use_tables(PrefabState::options_for(&settings))
-            .and_then(|()| self.start_unloading())
-            .and_then(|()| self.reserve(index, more, Growth::Prewarm, store))
-            .map_err(|reason| self.prefabs[prefab].no_room(reason))?;
+        self.use_tables(
+            PrefabState::options_for(&settings) | PrefabState::more_tables_for(&settings),
+        )
+        .and_then(|()| self.start_unloading())
+        .and_then(|()| self.reserve(index, more, Growth::Prewarm, store))
+        .map_err(|reason| self.prefabs[prefab].no_room(reason))?;
 
         self.release_all(Some(index), store, caller);
         self.end_abandoned_loans();

@@ -6,7 +6,7 @@ use super::image::Image;
 use super::loans::Loans;
 use super::prefab::PrefabState;
 use super::prefabs::Totals;
-use super::tables::{Events, RawEvent};
+use super::tables::{Events, Moved, RawEvent};
 use super::{Ledger, Options, PrefabIndex, Store};
 use crate::error::{LoadError, ReserveError};
 use crate::prefab::Cause;
@@ -16,18 +16,23 @@ use crate::support::memory::Room;
 
 /// Copies.
 impl Ledger {
-    /// Objects that are left over past the last slot are not copied.
-    pub(crate) fn copy_from(&mut self, source: &Self) {
+    /// The first step of a copy. It destroys the objects that were built here and that `source` lacks.
+    pub(crate) fn give_way_to(&mut self, source: &Self, store: &mut dyn Store) -> Moved {
+        self.tables.stock.give_way_to(&source.tables.stock, source.slots.count(), store)
+    }
+
+    /// The second step. Objects that are left over past the last slot are not copied.
+    pub(crate) fn copy_from(&mut self, source: &Self, moved: &Moved) {
         self.seed = source.seed;
         self.slots.set_max_gap(source.slots.max_gap());
         self.prefabs.copy_from(&source.prefabs);
-        self.tables.copy_settings(&source.tables, source.slots.count());
+        self.tables.copy_settings(&source.tables, source.slots.count(), moved);
         self.copy_tables(source);
     }
 
     /// The one way in which copies, checkpoints, rewinds and loads get their tables by slot. The
     /// prefabs must have the free lists of `source` already.
-    pub(super) fn copy_tables(&mut self, source: &Self) {
+    pub(crate) fn copy_tables(&mut self, source: &Self) {
         self.slots.copy_from(&source.slots);
         self.tables.copy_state(&source.tables, source.slots.count());
         self.loans.void();
@@ -85,6 +90,7 @@ impl Ledger {
             tables: self.tables.emptied(),
             loans: Loans::default(),
             seed,
+            releases_on_drop: true,
         };
         ledger.reserve_for(image, store)?;
         let past = image.ledger();

@@ -1,5 +1,7 @@
 //! Giving objects and slots back, and moving parked objects between slots.
 
+use core::panic::Location;
+
 use super::prefab::count;
 use super::{Ledger, Options, PrefabIndex, Store, Tables};
 use crate::error::{PrefabError, ReserveError};
@@ -145,9 +147,25 @@ impl Ledger {
         }
     }
 
-    /// Runs `on_destroy` on every stored object.
-    pub(crate) fn run_on_destroy(&self, store: &mut dyn Store) {
+    /// Runs the hooks of a pool that is being dropped.
+    pub(crate) fn run_last_hooks(&mut self, store: &mut dyn Store) {
+        if self.releases_on_drop {
+            self.release_originals(store);
+        }
         self.tables.stock.run_on_destroy(0, store);
+    }
+
+    /// Keeps a drop from releasing the objects.
+    pub(crate) fn skip_release_on_drop(&mut self) {
+        self.releases_on_drop = false;
+    }
+
+    /// Releases the objects that were built here, from the last slot down, if a hook could tell.
+    pub(crate) fn release_originals(&mut self, store: &mut dyn Store) {
+        if self.tables.in_use().has(Options::ORIGINALS) {
+            self.tables.common = self.tables.common.without(Options::EVENTS);
+            self.release_each(Self::is_original, store, Location::caller());
+        }
     }
 
     /// Gives back all unused memory but that of the events.

@@ -1,6 +1,6 @@
 //! Objects that are out of play, and keep their handles.
 
-use super::{Caller, Ledger, Options, PrefabIndex, Store};
+use super::{Caller, Ledger, Options, Store};
 use crate::error::HandleError;
 use crate::handle::RawHandle;
 use crate::prefab::Cause;
@@ -31,7 +31,7 @@ impl Ledger {
         Ok(())
     }
 
-    fn resume_slot(&mut self, slot: usize) {
+    pub(super) fn resume_slot(&mut self, slot: usize) {
         self.slots.unhold(slot);
         let state = &mut self.prefabs[self.tables.stock.owner(slot)];
         state.suspended -= 1;
@@ -61,26 +61,5 @@ impl Ledger {
         self.resume_slot(handle.index());
         self.release_slot(handle.index(), Cause::Released, store, caller);
         Ok(())
-    }
-
-    /// [`release_all`](Self::release_all) for a pool that has suspended objects.
-    pub(super) fn release_all_with_suspended(
-        &mut self,
-        only: Option<PrefabIndex>,
-        store: &mut dyn Store,
-        caller: Caller,
-    ) {
-        for slot in (0..self.slots.claimed_end()).rev() {
-            if self.slots.holder(slot).is_none()
-                || only.is_some_and(|prefab| prefab != self.owner(slot))
-            {
-                continue;
-            }
-            // One at a time, so that a panic in a hook leaves the rest suspended.
-            if self.slots.held().contains(slot) {
-                self.resume_slot(slot);
-            }
-            self.release_slot(slot, Cause::Released, store, caller);
-        }
     }
 }

@@ -113,13 +113,12 @@ impl Directory {
         self.rebuild_hints();
     }
 
-    /// Drops a pool, with no `on_destroy`.
+    /// Drops a pool that a copy has no place for. As in any copy, no `on_release` runs.
     pub(crate) fn discard(&mut self, archetype: TypeId) {
         let Some(position) = self.position(archetype) else { return };
         let mut entry = self.entries.remove(position);
         self.rebuild_hints();
-        let (_, store) = entry.pool.parts();
-        store.skip_on_destroy();
+        entry.ledger_mut().skip_release_on_drop();
     }
 
     /// Each pool with its type forgotten, in the order of registration.
@@ -237,9 +236,19 @@ impl<T: Send + Sync + 'static> ErasedPool for Pool<T> {
     }
 }
 
-/// Runs the pools' `on_destroy` hooks in the order of registration.
+/// Releases the objects of pools that are about to be dropped, so that no pool is destroyed before all
+/// have had their `on_release`. If that panics, it does not run again while the panic unwinds.
+pub(crate) fn release_before_drop(entries: &mut [Entry]) {
+    entries.iter_mut().for_each(|entry| entry.ledger_mut().skip_release_on_drop());
+    for (ledger, store) in entries.iter_mut().map(|entry| entry.pool.parts()) {
+        ledger.release_originals(store);
+    }
+}
+
+/// Runs the pools' hooks in the order of registration.
 impl Drop for Directory {
     fn drop(&mut self) {
         self.sort();
+        release_before_drop(&mut self.entries);
     }
 }

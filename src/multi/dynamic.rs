@@ -52,13 +52,17 @@ impl MultiPool {
         let raw = spawned
             .map_err(|refusal| SpawnNamedError::Refused(refusal.explain(ledger, prefab)))?
             .handle;
-        let abort = |how| move |entry: &mut Entry| entry.ledger_mut().abort_spawn(raw, how);
         let hook = |entry: &mut Entry| {
             let (_, store) = entry.pool.parts();
             store.run_on_spawn(raw.index(), prefab);
         };
-        undo_on_panic(entry, hook, abort(Abort::Unseen));
-        undo_on_panic(entry, |entry| init(entry.pool.object_mut(raw)), abort(Abort::Seen));
+        undo_on_panic(entry, hook, |entry| entry.ledger_mut().abort_spawn(raw, Abort::Unseen));
+        let abort = |entry: &mut Entry| {
+            let (ledger, store) = entry.pool.parts();
+            ledger.abort_spawn(raw, Abort::Seen);
+            store.let_go(raw.index(), prefab);
+        };
+        undo_on_panic(entry, |entry| init(entry.pool.object_mut(raw)), abort);
         Ok(AnyHandle { raw, archetype })
     }
 

@@ -22,7 +22,8 @@ pub use self::dynamic::AnyHandle;
 use self::naming::Naming;
 use self::time::Due;
 use crate::error::ArchetypeError;
-use crate::ledger::Sequence;
+use crate::ledger::image::Image;
+use crate::ledger::{Ledger, Sequence};
 #[cfg(doc)]
 use crate::pool::Pool;
 
@@ -73,12 +74,26 @@ pub struct MultiPool {
     /// Whether a new pool is to record its callers.
     records_callers: bool,
     pub(crate) naming: Naming,
+    /// The generations that a save had for types with no pool here. Their pools will go on from these.
+    pub(crate) unclaimed: Vec<(TypeId, Image)>,
 }
 
 impl MultiPool {
     pub(crate) fn add_pool(&mut self, entry: Entry) {
+        self.unclaimed.retain(|(archetype, _)| *archetype != entry.archetype());
         self.directory.push(entry);
         self.due.reserve(self.directory.entries().len());
+    }
+
+    /// The generations of a type that has no pool, if a save had any.
+    pub(crate) fn unclaimed(&self, archetype: TypeId) -> Option<&Ledger> {
+        self.unclaimed.iter().find(|(own, _)| *own == archetype).map(|(_, image)| image.ledger())
+    }
+
+    /// Keeps the generations of `image` for a type that has no pool.
+    pub(crate) fn set_unclaimed(&mut self, archetype: TypeId, image: &Image) {
+        self.unclaimed.retain(|(own, _)| *own != archetype);
+        self.unclaimed.extend(image.only_generations().map(|kept| (archetype, kept)));
     }
 
     /// Puts the prefabs of the pools that `is_moved` picks after all others, in the order that they have.
@@ -95,6 +110,8 @@ impl MultiPool {
     pub(crate) fn copy_settings(&mut self, source: &Self) {
         self.records_callers = source.records_callers;
         self.naming.copy_from(&source.naming);
+        self.unclaimed.clone_from(&source.unclaimed);
+        self.unclaimed.retain(|(archetype, _)| self.directory.position(*archetype).is_none());
         self.hand_out_seeds();
         let Some(theirs) = &source.sequence else { return };
         let sequence = self.sequence.get_or_insert_with(|| theirs.clone());

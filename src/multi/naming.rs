@@ -10,13 +10,14 @@ use crate::checkpoint::members::Members;
 use crate::pool::Pool;
 use crate::slots::generation::hash_name;
 
-/// What the skipped pools are renamed by, when a checkpoint is loaded. It differs from every salt
-/// under which a handle in that checkpoint was issued.
+/// What the skipped pools are named after. A load must give them a name that they have not had, or a
+/// handle from before it could reach an object from after.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Salt {
-    /// Of the save that was last read. A later save has another, or else it has the same handles.
+    /// A checksum of the save that was last read. It tells runs of the game apart, since a save that
+    /// holds a handle differs from the one that was loaded before that handle was issued.
     digest: u32,
-    /// Tells apart the checkpoints that were taken since, and never written.
+    /// The loads that have led here. It tells them apart within a run, even if they are of equal saves.
     loads: u32,
 }
 
@@ -38,8 +39,6 @@ pub(crate) struct Naming {
     /// The archetypes that the last load skipped, which take their seed from `salt` instead.
     skipped: Vec<TypeId>,
     salt: Salt,
-    /// The most `loads` of any checkpoint that was gone back to.
-    most_loads: u32,
 }
 
 impl Naming {
@@ -51,16 +50,15 @@ impl Naming {
         if self.skipped.contains(&archetype) { self.salt.seed() } else { self.seed }
     }
 
-    /// The salt of a checkpoint that is taken now.
-    pub(crate) fn next_salt(&self) -> Salt {
-        Salt { loads: self.most_loads.wrapping_add(1), ..self.salt }
+    pub(crate) fn salt(&self) -> Salt {
+        self.salt
     }
 
     pub(super) fn copy_from(&mut self, source: &Self) {
         self.seed = source.seed;
         self.skipped.clone_from(&source.skipped);
-        self.salt = source.salt;
-        self.most_loads = self.most_loads.max(source.most_loads);
+        // The skipped pools may have stayed as they are, so their count of loads must not go back.
+        self.salt = Salt { loads: self.salt.loads.max(source.salt.loads), ..source.salt };
     }
 }
 
@@ -96,6 +94,7 @@ impl MultiPool {
         self.directory.parts().for_each(|(ledger, store)| ledger.wind_up(store, caller));
         self.naming.seed = hash_name(0, name);
         self.naming.skipped.clear();
+        self.unclaimed.clear();
         self.hand_out_seeds();
         self.directory.parts().for_each(|(ledger, _)| ledger.rename_by_seed());
         for (ledger, store) in self.directory.parts() {
@@ -104,16 +103,16 @@ impl MultiPool {
     }
 
     /// Takes on the seed of a checkpoint that it has gone back to.
-    pub(crate) fn take_seed(&mut self, seed: u32, salt: Salt) {
+    pub(crate) fn take_seed(&mut self, seed: u32) {
         self.naming.seed = seed;
-        self.naming.most_loads = self.naming.most_loads.max(salt.loads);
         self.hand_out_seeds();
     }
 
     /// Gives the pools that `members` skips a name that no handle in a checkpoint of `salt` has. They
     /// must have no objects.
     pub(crate) fn rename_skipped(&mut self, members: Members, salt: Salt) {
-        self.naming.salt = salt;
+        self.naming.salt =
+            Salt { loads: self.naming.salt.loads.max(salt.loads).wrapping_add(1), ..salt };
         self.naming.skipped.clear();
         members
             .for_each(|own| self.naming.skipped.extend(own.is_skipped().then_some(own.archetype)));

@@ -77,6 +77,9 @@ impl MultiPool {
             return Err(PrefabError::Duplicate { prefab: name.clone() });
         }
         let mut new_pool = self.directory.position(archetype).is_none().then(new_pool);
+        if let Some((entry, earlier)) = new_pool.as_mut().zip(self.unclaimed(archetype)) {
+            entry.ledger_mut().copy_tables(earlier);
+        }
         if let Some(entry) = new_pool.as_mut().filter(|_| self.records_callers) {
             let no_room = |reason| PrefabError::NoRoom { prefab: name.clone(), reason };
             entry.ledger_mut().record_callers().map_err(no_room)?;

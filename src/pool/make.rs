@@ -85,8 +85,11 @@ impl<T: Default + 'static> Default for Pool<T> {
 }
 
 /// A copy has everything: parked objects, policies, timers, counts and undrained events. It issues the
-/// same handles for the same calls. Copying runs no hook, but each copy runs `on_destroy` when it is
-/// dropped, so an object that owns a resource needs a `Clone` and a `Drop` of its own.
+/// same handles for the same calls.
+///
+/// The objects of a copy share the texture ids or physics bodies of their originals. So they get no hook
+/// when they are destroyed or their pool is dropped, and the pool that built an object frees it once. In
+/// play, a copy's spawns and releases run their hooks as usual.
 ///
 /// Compare the [ways to keep a state and go back to it](crate::manual::choosing#keeping-a-state-and-going-back).
 ///
@@ -108,13 +111,17 @@ impl<T: Clone> Clone for Pool<T> {
         copy
     }
 
+    /// An object that this pool built stays its own if `source` has a copy of it. If not, it runs
+    /// `on_destroy` now. Like a rewind, this issues handles again.
+    ///
     /// Allocates nothing if this pool is as large as `source`, has the same prefabs, and
     /// `T::clone_from` does not allocate. A derived `Clone` does, for each field that owns memory.
     ///
     /// If a `Clone` panics, the pool keeps its own handles, but some objects hold `source`'s values.
     fn clone_from(&mut self, source: &Self) {
+        let moved = self.ledger.give_way_to(&source.ledger, &mut self.objects);
         self.objects.copy_from(&source.objects, source.slot_count(), || {
-            self.ledger.copy_from(&source.ledger)
+            self.ledger.copy_from(&source.ledger, &moved)
         });
     }
 }

@@ -118,9 +118,10 @@ impl<T> Pool<T> {
     }
 }
 
-/// Runs `on_destroy` on every object, live or parked, and no other hook.
+/// Releases the live and suspended objects, and then runs `on_destroy` on every object. The objects that
+/// `clone` made get neither hook. If a hook panics, the other objects are still dropped.
 impl<T> Drop for Pool<T> {
     fn drop(&mut self) {
-        self.ledger.run_on_destroy(&mut self.objects);
+        self.ledger.run_last_hooks(&mut self.objects);
     }
 }

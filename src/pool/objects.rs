@@ -16,12 +16,11 @@ pub(super) struct Objects<T> {
     recipes: Vec<Arc<Recipe<T>>>,
     /// `T::default`, once a reusing prefab or an `unload` has shown that there is one.
     default: Option<fn() -> T>,
-    runs_on_destroy: bool,
 }
 
 impl<T> Objects<T> {
     pub(super) fn new() -> Self {
-        Self { values: Vec::new(), recipes: Vec::new(), default: None, runs_on_destroy: true }
+        Self { values: Vec::new(), recipes: Vec::new(), default: None }
     }
 
     /// The same recipes, with no objects.
@@ -89,7 +88,7 @@ impl<T> Objects<T> {
     where
         T: Clone,
     {
-        let Self { values, recipes, default, runs_on_destroy: _ } = self;
+        let Self { values, recipes, default } = self;
         *default = default.or(source.default);
         // Dropped last, since dropping a closure runs the caller's code too.
         let mut _replaced = Vec::new();
@@ -166,13 +165,11 @@ impl<T> Store for Objects<T> {
         self.recipes[prefab.get()].release(&mut self.values[slot], cause);
     }
 
-    fn run_on_destroy(&mut self, slot: usize, prefab: PrefabIndex) {
-        if self.runs_on_destroy {
-            self.recipes[prefab.get()].destroy(&mut self.values[slot]);
-        }
+    fn let_go(&mut self, slot: usize, prefab: PrefabIndex) {
+        self.recipes[prefab.get()].let_go(&mut self.values[slot]);
     }
 
-    fn skip_on_destroy(&mut self) {
-        self.runs_on_destroy = false;
+    fn run_on_destroy(&mut self, slot: usize, prefab: PrefabIndex) {
+        self.recipes[prefab.get()].destroy(&mut self.values[slot]);
     }
 }

@@ -31,8 +31,19 @@ impl<T> Pool<T> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn register(&mut self, prefab: Prefab<T>) -> Result<PrefabId<T>, PrefabError> {
+        self.add_prefab(prefab, false)
+    }
+
+    pub(super) fn add_prefab(
+        &mut self,
+        prefab: Prefab<T>,
+        is_replacement: bool,
+    ) -> Result<PrefabId<T>, PrefabError> {
         let (settings, recipe) = prefab.into_parts();
         let registration = self.ledger.register(settings, &mut self.objects)?;
+        if is_replacement {
+            registration.note_replacement(&mut self.ledger);
+        }
         let index = registration.prefab();
         let _earlier_recipe = self.objects.set_recipe(index, recipe);
         registration.prewarm(&mut self.ledger, &mut self.objects)?;

@@ -54,7 +54,7 @@ impl<T> Pool<T> {
     /// spawns fill the pool from the front.
     ///
     /// Cost: a [pass](Self::iter), and a release for each object. A pool with one prefab and no
-    /// `on_release` or events releases 64 at a time. While an object is
+    /// `on_release` or events releases 64 at a time, unless it is reusing and `T` has something to drop. While an object is
     /// suspended, it is O(slots).
     ///
     /// # Examples

@@ -73,8 +73,8 @@ impl<T> Pool<T> {
     /// From now on, records the line of your program that spawns each object, and the line that
     /// releases it. This works in release builds and without `std`.
     ///
-    /// - The [`report`](Self::report) then lists the live objects by the line that spawned them, so a
-    ///   leak is its top row.
+    /// - The [`report`](Self::report) then lists the live and suspended objects by the line that spawned
+    ///   them, so a leak is its top row.
     /// - Indexing with a stale handle then panics with the line that released the object, and why.
     /// - [`spawned_at`](Self::spawned_at) and [`released_at`](Self::released_at) give the lines.
     ///

@@ -1,6 +1,7 @@
 //! Making parked objects live.
 
 use core::convert::Infallible;
+use core::mem::needs_drop;
 use core::panic::Location;
 
 use super::Pool;
@@ -322,7 +323,11 @@ impl<T> Pool<T> {
                 let Some(item) = items.next() else { break };
                 recipe.spawn(object);
                 progress.is_in_init = true;
-                init(handle.typed(), object, item);
+                undo_on_panic(
+                    object,
+                    |object| init(handle.typed(), object, item),
+                    |object| recipe.let_go(object),
+                );
                 progress.is_in_init = false;
                 progress.done += 1;
             }
@@ -371,7 +376,12 @@ impl<T> Pool<T> {
             let hook = |_: &mut _| recipes[prefab.get()].spawn(object);
             undo_on_panic(ledger, hook, abort(before_init));
         }
-        let init = |_: &mut _| init(handle.typed(), object);
+        let let_go = |object: &mut T| {
+            if needs_drop::<T>() {
+                recipes[prefab.get()].let_go(object);
+            }
+        };
+        let init = |_: &mut _| undo_on_panic(object, |object| init(handle.typed(), object), let_go);
         if let Err(error) = undo_on_panic(ledger, init, abort(Abort::Seen)) {
             ledger.abort_spawn(handle, Abort::Seen);
             objects.run_on_release(handle.index(), prefab, Cause::Released);

@@ -1,5 +1,7 @@
 //! Taking objects out of play, and bringing them back.
 
+use core::iter::FusedIterator;
+
 use super::Pool;
 use crate::error::HandleError;
 use crate::handle::Handle;
@@ -79,5 +81,23 @@ impl<T> Pool<T> {
     #[doc(alias = "reattach")]
     pub fn resume(&mut self, handle: Handle<T>) -> Result<(), HandleError> {
         self.ledger.resume(handle.raw)
+    }
+
+    /// The suspended objects with their handles, in slot order. Use it to find one whose handle was lost.
+    ///
+    /// Cost: O(suspended objects), plus one read for every 4,096 slots.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let mut pool = spawnpool::Pool::<u32>::with_capacity(8);
+    /// let passenger = pool.spawn(|health| *health = 50)?;
+    /// pool.suspend(passenger)?;
+    /// assert!(pool.suspended().eq([(passenger, &50)]));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[must_use = "iterators are lazy"]
+    pub fn suspended(&self) -> impl FusedIterator<Item = (Handle<T>, &T)> + Clone {
+        self.slots().held_handles().map(|handle| (handle.typed(), &self.stored()[handle.index()]))
     }
 }

@@ -1,5 +1,6 @@
 //! Changing a prefab in play: its recipe, or its policy.
 
+use alloc::vec::Vec;
 use core::panic::Location;
 
 use super::Pool;
@@ -55,14 +56,20 @@ impl<T> Pool<T> {
         let index = self.index_of(id)?;
         let prefab = Prefab::made_for(self.name_of(id)?, |_| prefab)?;
         let Some(awake) = self.ledger.prefabs().awake(index) else {
-            return self.register(prefab).map(drop);
+            return self.add_prefab(prefab, true).map(drop);
         };
         let Self { ledger, objects } = self;
         let (settings, recipe) = prefab.into_parts();
         let replacement = ledger.replace(awake, settings, objects, caller)?;
         let (mut old_objects, old_recipe) = objects.rebuild(index, recipe, replacement.kept());
+        let is_original =
+            Vec::from_iter(replacement.kept().iter().map(|&slot| ledger.is_original(slot)));
         let registration = replacement.commit(ledger);
-        old_objects.iter_mut().for_each(|object| old_recipe.destroy(object));
+        for (object, _) in
+            old_objects.iter_mut().zip(is_original).filter(|&(_, is_original)| is_original)
+        {
+            old_recipe.destroy(object);
+        }
         registration.prewarm(ledger, objects)
     }
 
@@ -133,6 +140,8 @@ impl<T> Pool<T> {
     /// - A new lifetime applies to new spawns.
     /// - Nothing is built or destroyed: [`refill`](Self::refill) and [`shrink`](Self::shrink) go
     ///   to the new prewarm size.
+    /// - A prefab that a [rewind](Self::rewind) took back is first registered again, with its registered
+    ///   prewarm. The pool is then the same as one that never mispredicted.
     ///
     /// Cost: O(1), and a release for each object that is recycled. The first use of age order or of
     /// a lifetime is O(slots), and allocates its table.

@@ -23,6 +23,8 @@ pub(crate) struct Settings {
     pub(crate) policy: Policy,
     pub(crate) has_on_spawn: bool,
     pub(crate) has_on_release: bool,
+    /// It has `on_release` or `on_destroy`.
+    pub(crate) frees_resources: bool,
     pub(crate) keeps_age_order: bool,
 }
 
@@ -62,6 +64,9 @@ impl<T> Prefab<T> {
     ///
     /// `make` runs at every spawn, before `on_spawn` and `init`. If it panics, the spawn is undone. It
     /// is also the prefab's factory: the pool builds each object by calling it on `T::default()`.
+    ///
+    /// If `T` has anything to drop, `make` also runs at every release, after `on_release`. So a parked object
+    /// holds no `Arc`, file or sender from its last use. What is dropped in this way gets no `on_destroy`.
     ///
     /// # Examples
     ///
@@ -145,6 +150,8 @@ impl<T> Prefab<T> {
     }
 
     /// Builds `batch` objects whenever a spawn finds none parked, but never past the limit.
+    ///
+    /// One batch builds at most 65,536 objects, or as many as the prefab has if that is more.
     ///
     /// # Examples
     ///
@@ -242,8 +249,11 @@ impl<T> Prefab<T> {
         self
     }
 
-    /// Runs `hook` when an object is released, expires or is recycled. It does not run when the pool is
-    /// dropped, copied over or rewound. It does run for a loaded object, which has had no `on_spawn` here.
+    /// Runs `hook` when an object is released, expires or is recycled. Dropping the pool or loading a save
+    /// over it releases the live and suspended objects. A rewind or a `clone_from` does not.
+    ///
+    /// It also runs for a loaded object, which has had no `on_spawn` here. With this hook or `on_destroy`,
+    /// a pool takes 8 more bytes a slot, to tell its own objects from copies.
     ///
     /// # Examples
     ///
@@ -256,6 +266,7 @@ impl<T> Prefab<T> {
     #[doc(alias = "actionOnRelease")]
     pub fn on_release(mut self, hook: impl Fn(&mut T, Cause) + Send + Sync + 'static) -> Self {
         self.settings.has_on_release = true;
+        self.settings.frees_resources = true;
         self.recipe_mut().on_release = Some(Box::new(hook));
         self
     }
@@ -264,8 +275,9 @@ impl<T> Prefab<T> {
     /// `restart` or `replace_prefab`, when a save is loaded over it, and when the pool is dropped. The
     /// object is dropped next, or after a `shrink` once its slot is used or cut off.
     ///
-    /// If the pool is copied or rewound, an object that owns a resource needs a `Clone` and a `Drop` of
-    /// its own instead. With this hook alone, a copy frees the resource twice.
+    /// It runs once for each object that a pool has built or loaded, and never for a copy that `clone` made.
+    /// A checkpoint does not own its objects in this way. If you `load` one, or rewind past a `shrink`, give
+    /// the resource a `Clone` and a `Drop` of its own instead.
     ///
     /// If the hook panics, the other objects of that call may be dropped without it.
     ///
@@ -277,16 +289,18 @@ impl<T> Prefab<T> {
     /// ```
     #[doc(alias = "actionOnDestroy")]
     pub fn on_destroy(mut self, hook: impl Fn(&mut T) + Send + Sync + 'static) -> Self {
+        self.settings.frees_resources = true;
         self.recipe_mut().on_destroy = Some(Box::new(hook));
         self
     }
 
-    /// Has `renew` replace each object at its spawn.
+    /// Has `renew` replace each object at its spawn, and at its release if it has anything to drop.
     pub(crate) fn renewed_by(mut self, renew: impl Fn(&mut T) + Send + Sync + 'static) -> Self
     where
         T: Default,
     {
         self.settings.has_on_spawn = true;
+        self.settings.has_on_release = core::mem::needs_drop::<T>();
         self.recipe_mut().default = Some(T::default);
         self.recipe_mut().renew = Some(Box::new(renew));
         self

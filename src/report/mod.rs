@@ -42,7 +42,7 @@ use crate::support::text::Printable;
 pub struct Report {
     /// A row for each prefab, in the order of registration.
     pub rows: Vec<ReportRow>,
-    /// The live objects by prefab and by the line that spawned them, the most first. It is empty
+    /// The live and suspended objects by prefab and by the line that spawned them, the most first. It is empty
     /// until [`record_callers`](crate::Pool::record_callers), and leaves out the objects whose line
     /// is not known.
     pub lines: Vec<ReportLine>,
@@ -66,7 +66,7 @@ pub struct ReportRow {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct ReportLine {
-    /// How many of them are live.
+    /// How many of them are live or suspended.
     pub live: usize,
     /// The prefab's name.
     pub prefab: Arc<str>,
@@ -149,7 +149,8 @@ impl fmt::Display for Report {
             Column::text("prefab", rows, |row| row.prefab.clone()),
             Column::numbers("live", rows, |row| row.stats.live),
         ];
-        if rows.iter().any(|row| row.stats.suspended > 0) {
+        let has_suspended = rows.iter().any(|row| row.stats.suspended > 0);
+        if has_suspended {
             columns.push(Column::numbers("suspended", rows, |row| row.stats.suspended));
         }
         columns.extend([
@@ -173,7 +174,11 @@ impl fmt::Display for Report {
         write_table(
             f,
             &[
-                Column::numbers("live", lines, |own| own.live),
+                Column::numbers(
+                    if has_suspended { "live or suspended" } else { "live" },
+                    lines,
+                    |own| own.live,
+                ),
                 Column::text("prefab", lines, |own| own.prefab.clone()),
                 Column::text("spawned at", lines, |own| format!("{}:{}", own.file, own.line)),
             ],

@@ -19,6 +19,7 @@ use crate::checkpoint::members::Members;
 use crate::checkpoint::parts::{Part, Parts};
 use crate::ledger::record::Record;
 use crate::multi::MultiPool;
+use crate::multi::directory::Entry;
 use crate::multi::naming::Salt;
 use crate::support::text::Quoted;
 
@@ -35,9 +36,10 @@ pub(super) fn read<'de, L: ReadList<'de>, D: Deserializer<'de>>(
     pools: Option<&MultiPool>,
 ) -> Result<Parts, D::Error> {
     let parts = Members { each: L::each }.new_parts();
-    let mut reader = Reader { pools, parts, read: Vec::new(), place: 0, format: None };
+    let mut reader =
+        Reader { pools, parts, read: Vec::new(), place: 0, format: None, nameless: Vec::new() };
     envelope::open(deserializer, At::<L>::new(&mut reader, Piece::State))?;
-    Ok(reader.parts)
+    Ok(reader.finish())
 }
 
 struct Reader<'a> {
@@ -48,6 +50,8 @@ struct Reader<'a> {
     /// The entries that the save has had so far, with a pool or without.
     place: usize,
     format: Option<Format>,
+    /// The pools with no objects whose type no name tells, and their places in the save.
+    nameless: Vec<(usize, Reading)>,
 }
 
 impl Reader<'_> {
@@ -105,7 +109,7 @@ impl Reader<'_> {
         self.keep(name, part, reading)
     }
 
-    /// Takes in a pool that was read, unless it is empty and its type is gone.
+    /// Takes in a pool that was read, or sets it aside if it is empty and its type is not known.
     fn keep<E: Error>(
         &mut self,
         name: &str,
@@ -113,7 +117,12 @@ impl Reader<'_> {
         reading: Reading,
     ) -> Result<(), E> {
         let archetype = match self.archetype_of(reading.record.names()) {
-            None if reading.record.object_count() == 0 => return Ok(()),
+            None if reading.record.object_count() == 0 => {
+                self.nameless.extend(
+                    (!reading.record.slots.steps.is_empty()).then_some((self.place, reading)),
+                );
+                return Ok(());
+            }
             Some(archetype) if archetype == part.archetype() => archetype,
             _ => return Err(self.homeless(name)),
         };
@@ -127,6 +136,32 @@ impl Reader<'_> {
         part.complete(reading);
         self.parts.put(part);
         Ok(())
+    }
+
+    /// Gives the nameless pools to types that are not registered yet, which must not issue their handles
+    /// again. The best guess is the type in the same place.
+    fn finish(mut self) -> Parts {
+        let Some(pools) = self.pools else { return self.parts };
+        for (saved_place, reading) in self.nameless {
+            // With no prefab, it was nameless in the run that saved it too, and may have a pool by now.
+            let had_no_prefab = reading.record.prefabs.is_empty();
+            let candidates =
+                self.parts.iter().map(Part::archetype).enumerate().filter(|&(place, archetype)| {
+                    let is_unregistered =
+                        pools.directory.get(archetype).is_none_or(Entry::is_dormant);
+                    !self.read.contains(&archetype)
+                        && (is_unregistered || had_no_prefab && place == saved_place)
+                });
+            if let Some((place, archetype)) =
+                candidates.min_by_key(|&(place, _)| place != saved_place)
+            {
+                let mut part = self.parts.members().new_part(place);
+                part.complete(reading);
+                self.parts.put(part);
+                self.read.push(archetype);
+            }
+        }
+        self.parts
     }
 }
 

@@ -3,6 +3,8 @@
 //! It is a count, a seed, a digest, and a tuple with a pool for each archetype that is not skipped. A
 //! list would not do, since some formats need its items to have one shape.
 
+use alloc::vec::Vec;
+use core::any::TypeId;
 use core::convert::Infallible;
 use core::marker::PhantomData;
 
@@ -13,6 +15,7 @@ use super::envelope::Save;
 use crate::checkpoint::members::{Member, Members};
 use crate::checkpoint::parts::Parts;
 use crate::checksum::checksum;
+use crate::ledger::record::Record;
 use crate::multi::MultiPool;
 use crate::multi::tuples::{End, Nested, Pair, Skip, Tuple};
 use crate::pool::Pool;
@@ -152,7 +155,15 @@ impl<S: SerializeTuple> EachArchetype for WritePool<'_, S> {
 
     fn saved<T: Serialize + 'static>(&mut self) -> Result<(), S::Error> {
         self.pools.serialize_element(&match self.source {
-            Source::Pools(pools) => pools.pool::<T>().map(Pool::saved).unwrap_or_default(),
+            Source::Pools(pools) => pools.pool::<T>().map_or_else(
+                || {
+                    (
+                        pools.unclaimed(TypeId::of::<T>()).map(Record::of).unwrap_or_default(),
+                        Vec::new(),
+                    )
+                },
+                Pool::saved,
+            ),
             Source::Checkpoint(parts) => parts.get().saved(),
         })
     }

@@ -2,7 +2,7 @@
 
 use alloc::collections::TryReserveError;
 use alloc::vec::Vec;
-use core::iter;
+use core::iter::{self, FusedIterator};
 use core::ops::Range;
 
 use super::generation::{LIFESPAN, Origin};
@@ -206,6 +206,14 @@ impl SlotTable {
         Word { base: slot - slot % WORD, bits }
     }
 
+    /// The last word that starts before `end` and has live slots. While some slot is held, it is any word.
+    pub(crate) fn last_taken_word(&self, end: usize) -> Option<Word> {
+        match self.held.len() {
+            0 => self.live.previous_word(end),
+            _ => Some(self.taken_around(end.checked_sub(1)?)),
+        }
+    }
+
     /// Each word that has slots that are live or held, with those slots.
     #[inline]
     pub(crate) fn taken_words(&self) -> impl Iterator<Item = Word> + Clone {
@@ -250,6 +258,10 @@ impl SlotTable {
     pub(crate) fn taken_handle(&self, slot: usize) -> RawHandle {
         // A held slot is one past its handle. For a live one, `new` adds the 1 again.
         RawHandle::new(slot, self.generations[slot].wrapping_sub(1))
+    }
+
+    pub(crate) fn held_handles(&self) -> impl FusedIterator<Item = RawHandle> + Clone {
+        self.held.iter().map(|slot| self.taken_handle(slot)).fuse()
     }
 
     /// Whether `handle` is live or held.

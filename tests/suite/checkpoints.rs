@@ -35,7 +35,18 @@ fn taking_dropping_and_rewinding_run_no_hook_and_each_object_is_destroyed_once()
     drop(pool);
     assert_eq!(
         log.take(),
-        ["make", "destroy 2", "spawn", "spawn", "destroy 1", "destroy 4", "destroy 5"]
+        [
+            "make",
+            "destroy 2",
+            "spawn",
+            "spawn",
+            "Released 5",
+            "Released 4",
+            "Released 1",
+            "destroy 1",
+            "destroy 4",
+            "destroy 5"
+        ]
     );
 }
 
@@ -350,7 +361,7 @@ mod saved {
         let mut save = in_format_3(&json!(pool));
         save["format_version"] = json!(2);
         save["state"]["spare"] = json!({"ceiling": 2, "unloaded": []});
-        assert_eq!(Checkpoint::deserialize(save).unwrap(), pool.checkpoint());
+        assert_eq!(json!(Checkpoint::<u32>::deserialize(save).unwrap()), json!(pool));
     }
 
     #[test]

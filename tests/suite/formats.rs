@@ -286,7 +286,7 @@ fn the_version_may_come_after_the_state() {
     let mut pool = Pool::<u32>::with_capacity(2);
     pool.spawn(|number| *number = 7).unwrap();
     for save in [json!(pool), crate::format_3::in_format_3(&json!(pool))] {
-        assert_eq!(reread::<Checkpoint<u32>>(save), pool.checkpoint());
+        assert_eq!(json!(reread::<Checkpoint<u32>>(save)), json!(pool));
     }
 }
 

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use spawnpool::{
-    Cause, Event, Handle, LoadError, MultiCheckpoint, MultiPool, Policy, Pool, Prefab, PrefabError,
-    Skip, WhenFull,
+    Cause, Checkpoint, Event, Handle, LoadError, MultiCheckpoint, MultiPool, Policy, Pool, Prefab,
+    PrefabError, Skip, WhenFull,
 };
 
 use crate::support::{Log, allocations, numbers, spawn, tune, values};
@@ -268,4 +268,182 @@ fn loading_a_pools_own_checkpoint_gives_what_rewinding_gives() {
         json!(pools.snapshot::<(u32,)>().unwrap())
     });
     assert_eq!(loaded, rewound);
+}
+
+#[test]
+fn a_handle_of_a_type_that_is_registered_after_the_load_stays_stale() {
+    type All = (char, u32);
+    let ways: [fn(&mut MultiPool, Value); 3] = [
+        |pools, save| pools.restore::<All, _>(save).unwrap(),
+        |pools, save| pools.load(MultiCheckpoint::<All>::deserialize(save).unwrap()).unwrap(),
+        |pools, save| pools.restore::<(u32, char), _>(save).unwrap(),
+    ];
+    let new_run = || {
+        let mut pools = MultiPool::new();
+        pools.register(Prefab::new("letter", || 'a')).unwrap();
+        pools
+    };
+    let spawn_orc = |pools: &mut MultiPool| {
+        let orc = pools.get_or_register("orc", numbers).unwrap();
+        pools.spawn(orc, |_| {}).unwrap()
+    };
+    for (load, runs_between) in ways.into_iter().flat_map(|load| [(load, 0), (load, 2)]) {
+        let mut pools = new_run();
+        let old = spawn_orc(&mut pools);
+        pools.release(old).unwrap();
+        for _ in 0..=runs_between {
+            let save = json!(pools.snapshot::<All>().unwrap());
+            pools = new_run();
+            load(&mut pools, save);
+            assert!(pools.pool::<u32>().is_none());
+        }
+        let (mut copy, before) =
+            (pools.try_clone::<All>().unwrap(), pools.checkpoint::<All>().unwrap());
+        let mut eager = new_run();
+        eager.register(numbers("orc")).unwrap();
+        eager.load(before.clone()).unwrap();
+
+        let new = spawn_orc(&mut pools);
+        assert_eq!(pools.pool().unwrap().try_get(old), Err(spawnpool::HandleError::Stale));
+        pools.rewind(&before).unwrap();
+        assert_eq!(pools.checkpoint().unwrap(), before);
+        assert_eq!([&mut pools, &mut copy, &mut eager].map(spawn_orc), [new; 3]);
+    }
+}
+
+#[test]
+fn no_load_gives_a_skipped_pool_a_name_that_it_has_had() {
+    type All = (f32, Skip<char>);
+    let new_run = || {
+        let mut pools = MultiPool::new();
+        pools
+            .register(Prefab::new("depth", || 0.0_f32))
+            .and(pools.register(Prefab::new("letter", || 'a')))
+            .unwrap();
+        pools
+    };
+    for (depths, is_one_run) in
+        [([-5.0, -80.0, 0.25, 0.5], false), ([-5.0, -5.0, -80.0, -5.0], true)]
+    {
+        let (mut pools, mut letters) = (new_run(), Vec::new());
+        let depth = pools.spawn_named("depth", |_| {}).unwrap().downcast::<f32>().unwrap();
+        for value in depths {
+            pools[depth] = value;
+            let save = json!(pools.snapshot::<All>().unwrap());
+            if !is_one_run {
+                pools = new_run();
+            }
+            pools.restore::<All, _>(save).unwrap();
+            let letter = pools.spawn_named("letter", |_| {}).unwrap();
+            assert!(letters.iter().all(|&earlier| !pools.contains_any(earlier)));
+            letters.push(letter);
+        }
+    }
+}
+
+#[test]
+fn a_replacement_is_remembered_across_rewinds_and_loads() {
+    let replace = |pool: &mut Pool<u32>| {
+        pool.replace_prefab(pool.prefab("crate").unwrap(), numbers("crate")).unwrap()
+    };
+    let refused = Err(LoadError::Replaced { prefab: "crate".into() });
+    let mut pool = numbers("a").build().unwrap();
+    let without = pool.checkpoint();
+    let id = pool.register(numbers("crate")).unwrap();
+    pool.spawn_from(id, |_| {}).unwrap();
+    let (with, mut other) = (pool.checkpoint(), pool.clone());
+
+    pool.rewind(&without).unwrap();
+    replace(&mut pool);
+    assert_eq!(pool.rewind(&with), refused);
+    assert_eq!(pool.rewind(&Checkpoint::deserialize(json!(with)).unwrap()), refused);
+    let replaced = json!(pool);
+    pool.rewind(&without).unwrap();
+    pool.register(numbers("crate")).unwrap();
+    assert_eq!(pool.rewind(&with), refused);
+
+    other.restore(replaced).unwrap();
+    assert_eq!(other.rewind(&with), Ok(()), "it has replaced nothing itself");
+    replace(&mut other);
+    other.load(with.clone()).unwrap();
+    assert_eq!(other.rewind(&with), refused);
+    assert_eq!(other.rewind(&other.checkpoint()), Ok(()));
+}
+
+#[test]
+fn a_saved_policy_builds_nothing_at_the_load_and_a_bounded_batch_at_a_spawn() {
+    let mut source = numbers("a").build().unwrap();
+    tune(&mut source, |policy| (policy.prewarm, policy.grow_by) = (5_000_000, 5_000_000));
+    let mut pool = numbers("a").prewarm(2).build().unwrap();
+    pool.register(numbers("b").prewarm(3)).unwrap();
+    pool.restore(json!(source)).unwrap();
+    assert_eq!(
+        (pool.slot_count(), pool.policy_of(pool.prefab("a").unwrap()).unwrap().grow_by),
+        (3, 5_000_000)
+    );
+    for (spawns, objects) in [(1, 65_536), (65_536, 2 * 65_536), (65_536, 4 * 65_536)] {
+        pool.spawn_batch(0..spawns, |_, _, _| {});
+        assert_eq!(pool.slot_count(), 3 + objects);
+    }
+}
+
+#[test]
+fn a_damaged_checkpoint_cannot_be_written_and_equals_no_sound_one() {
+    let pool = numbers("a").prewarm(1).build().unwrap();
+    let sound = crate::format_3::in_format_3(&json!(pool));
+    let mut save = sound.clone();
+    save["state"]["suspended"] = json!([{"prefab": 7, "slot": 0, "ticks_left": null, "object": 1}]);
+    let damaged = Checkpoint::<u32>::deserialize(&save).unwrap();
+    assert!(damaged != Checkpoint::deserialize(sound).unwrap() && damaged != pool.checkpoint());
+    assert!(
+        serde_json::to_string(&damaged)
+            .unwrap_err()
+            .to_string()
+            .contains("prefab 7, which is not listed")
+    );
+
+    let of_all = |state| json!({"format_version": 3, "state": state});
+    let all =
+        MultiCheckpoint::<(u32,)>::deserialize(of_all(json!([["a", save["state"]]]))).unwrap();
+    assert_ne!(all, MultiCheckpoint::deserialize(of_all(json!([]))).unwrap());
+    assert!(serde_json::to_string(&all).is_err());
+}
+
+#[test]
+fn checkpoints_that_leave_other_policies_are_not_equal() {
+    let save = crate::format_3::in_format_3(&json!(numbers("a").build().unwrap()));
+    let old = Checkpoint::<u32>::deserialize(save).unwrap();
+    let rewritten = Checkpoint::<u32>::deserialize(json!(old)).unwrap();
+    assert!(old == old.clone() && old != rewritten);
+    let limits = [old.clone(), rewritten].map(|checkpoint| {
+        let mut pool = numbers("a").build().unwrap();
+        tune(&mut pool, |policy| policy.limit = Some(9));
+        pool.load(checkpoint).unwrap();
+        pool.report().rows[0].policy.limit
+    });
+    assert_eq!(limits, [Some(9), None]);
+}
+
+#[test]
+fn any_use_of_a_prefab_that_was_taken_back_leaves_the_pool_as_if_it_had_not_mispredicted() {
+    type Use = fn(&mut Pool<u32>, spawnpool::PrefabId<u32>);
+    let uses: [(usize, Use); 3] = [
+        (2, |pool, id| pool.set_policy(id, Policy::default()).unwrap()),
+        (0, |pool, id| _ = pool.spawn_from(id, |_| {}).unwrap_err()),
+        (2, |pool, id| _ = pool.prewarm_of(id, 1).unwrap_err()),
+    ];
+    for (size, use_it) in uses {
+        let [rolled_back, twin] = [true, false].map(|mispredicts| {
+            let mut pool = numbers("a").build().unwrap();
+            let before = pool.checkpoint();
+            let id =
+                pool.register(numbers("late").prewarm(size).limit(size, WhenFull::Reject)).unwrap();
+            if mispredicts {
+                pool.rewind(&before).unwrap();
+            }
+            use_it(&mut pool, id);
+            pool.checkpoint()
+        });
+        assert_eq!(rolled_back, twin);
+    }
 }

@@ -13,6 +13,7 @@ mod named;
 mod pool;
 mod queues;
 mod released;
+mod resources;
 mod reusing;
 mod scenes;
 mod secondary_maps;

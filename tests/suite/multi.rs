@@ -164,7 +164,10 @@ fn a_rollback_leaves_skipped_pools_alone() {
     pools.register(log.hooked(numbers("late")).prewarm(1)).unwrap();
     pools.try_clone_from::<State>(&confirmed).unwrap();
     assert!(pools.contains(sound) && pools.pool::<u32>().is_none());
-    assert_eq!((names(&pools), log.take().len()), (vec!["矢".into(), "chime".into()], 0));
+    assert_eq!(
+        (names(&pools), log.take()),
+        (vec!["矢".into(), "chime".into()], vec!["destroy 0".into()])
+    );
 }
 
 #[test]

@@ -92,12 +92,12 @@ fn fresh_and_reused_objects_get_the_same_hooks_in_the_same_order() {
 }
 
 #[test]
-fn dropping_a_pool_runs_on_destroy_alone() {
+fn dropping_a_pool_releases_and_then_destroys() {
     let log = Log::default();
     let mut pool = log.hooked(numbers("a")).prewarm(2).build().unwrap();
     spawn(&mut pool, 1);
     drop(pool);
-    assert_eq!(log.take(), ["spawn", "destroy 1", "destroy 0"]);
+    assert_eq!(log.take(), ["spawn", "Released 1", "destroy 1", "destroy 0"]);
 }
 
 #[test]
@@ -235,11 +235,6 @@ fn bad_settings_are_errors_that_name_the_prefab_and_the_value() {
         error(huge().prewarm(BILLIONS)),
         no_room(ReserveError::OutOfMemory { requested: BILLIONS })
     );
-
-    let mut pool = huge().grow_by(BILLIONS).build().unwrap();
-    let reason = ReserveError::OutOfMemory { requested: BILLIONS };
-    assert_eq!(pool.spawn(|_| {}), Err(SpawnError::NoRoom { prefab: "huge".into(), reason }));
-    assert_eq!((pool.spawn_batch(0..3, |_, _, _| {}), pool.stats().rejected), (0, 2));
 }
 
 #[test]
@@ -313,14 +308,17 @@ fn events_tell_of_every_spawn_and_release_and_none_is_dropped() {
 }
 
 #[test]
-fn a_copy_takes_on_the_prefabs_of_its_source_and_runs_no_hook() {
+fn a_copy_takes_on_the_prefabs_of_its_source_and_destroys_its_own_objects() {
     let log = Log::default();
     let mut source = log.hooked(Prefab::new("orc", || 50)).build().unwrap();
     let mut copy = log.hooked(numbers("goblin")).prewarm(5).build().unwrap();
     let handle = spawn(&mut source, 7);
     log.take();
     copy.clone_from(&source);
-    assert_eq!((copy[handle], copy.report(), log.take().len()), (7, source.report(), 0));
+    assert_eq!(
+        (copy[handle], copy.report(), log.take()),
+        (7, source.report(), vec!["destroy 0".into(); 5])
+    );
     assert_eq!(copy.spawn(|number| assert_eq!(*number, 50)), source.spawn(|_| {}));
 }
 

@@ -106,7 +106,10 @@ fn unloading_frees_what_lies_behind_a_live_object_and_the_factory_runs_again() {
     pool.unload(pool.prefab("a").unwrap()).unwrap();
     spawn(&mut pool, 1);
     drop(pool);
-    assert_eq!(log.take(), ["destroy 7", "destroy 7", "destroy 7", "spawn", "destroy 1"]);
+    assert_eq!(
+        log.take(),
+        ["destroy 7", "destroy 7", "destroy 7", "spawn", "Released 1", "destroy 1"]
+    );
 }
 
 #[test]

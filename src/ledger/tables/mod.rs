@@ -5,6 +5,7 @@ mod callers;
 mod column;
 mod events;
 mod options;
+mod originals;
 mod stock;
 mod timers;
 mod visits;
@@ -18,6 +19,7 @@ use self::callers::Callers;
 use self::column::Column;
 pub(crate) use self::events::{Events, RawEvent};
 pub(crate) use self::options::Options;
+pub(crate) use self::originals::Moved;
 use self::stock::Stock;
 pub(crate) use self::timers::Timers;
 pub(crate) use self::visits::Visit;
@@ -97,8 +99,9 @@ impl Tables {
             callers,
             events: _,
         } = self;
-        let [owners, fillers] = stock.tables();
-        let all: [(Options, &mut dyn Table); 7] = [
+        let [owners, fillers, originals] = stock.tables();
+        let all: [(Options, &mut dyn Table); 8] = [
+            (Options::ORIGINALS, originals),
             (Options::SHARED, owners),
             (Options::UNLOADED, fillers),
             (Options::AGE_ORDER, ages.table()),
@@ -152,7 +155,7 @@ impl Tables {
     }
 
     /// Copies all that [`copy_state`](Self::copy_state) does not, which must follow.
-    pub(super) fn copy_settings(&mut self, source: &Self, slots: usize) {
+    pub(super) fn copy_settings(&mut self, source: &Self, slots: usize, moved: &Moved) {
         let Self {
             in_use,
             common,
@@ -168,7 +171,7 @@ impl Tables {
         *in_use = source.in_use;
         *common = source.common;
         *span = source.span;
-        stock.copy_from(&source.stock, slots);
+        stock.copy_from(&source.stock, slots, moved);
         positions.copy_from(&source.positions, source.span);
         callers.copy_from(&source.callers);
         events.copy_from(&source.events);

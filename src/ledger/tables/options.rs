@@ -23,6 +23,8 @@ impl Options {
     pub(crate) const EVENTS: Self = Self { bits: 64 };
     /// A visit may be running. The first spawn to find that none is takes this away.
     pub(crate) const VISITED: Self = Self { bits: 128 };
+    /// Some hook must tell original objects from copies. It concerns no spawn or release, so no prefab has it.
+    pub(crate) const ORIGINALS: Self = Self { bits: 256 };
     /// Age order was asked for, and so stays whatever the policy.
     pub(crate) const ALWAYS_AGE_ORDER: Self = Self { bits: 512 };
     /// A slot may be unloaded. It concerns no spawn or release, so no prefab has it.

@@ -4,6 +4,7 @@ use alloc::vec::Vec;
 
 use super::Table;
 use super::column::Column;
+use super::originals::{Moved, Originals};
 use crate::ledger::{PrefabIndex, Store};
 use crate::slots::{Bitset, SlotTable, WORD, Word, bits_where};
 use crate::support::memory::front;
@@ -19,6 +20,7 @@ pub(crate) struct Stock {
     /// Empty while the pool has only one prefab. A filler has the owner of what it replaced.
     owners: Column<PrefabIndex>,
     fillers: Bitset,
+    originals: Originals,
     /// By prefab, its objects and its leftovers.
     counts: Vec<usize>,
 }
@@ -50,6 +52,11 @@ impl Stock {
         (slot < self.len && !self.fillers.contains(slot)).then(|| self.owner(slot))
     }
 
+    /// The [`maker`](Self::maker) whose hooks an object gets at its end. A copy gets none.
+    pub(crate) fn maker_of_original(&self, slot: usize) -> Option<PrefabIndex> {
+        self.maker(slot).filter(|_| self.originals.has(slot))
+    }
+
     /// The number of objects whose maker is `prefab`.
     pub(crate) fn count_of(&self, prefab: PrefabIndex) -> usize {
         self.counts[prefab.get()]
@@ -59,13 +66,16 @@ impl Stock {
         self.counts.resize(prefabs, 0);
     }
 
-    /// Notes what is now stored at `slot`, which may be the next new one. `None` is a filler.
+    /// Notes that a new object is stored at `slot`, which may be the next new one. `None` is a filler.
     #[inline]
     pub(crate) fn set_maker(&mut self, slot: usize, maker: Option<PrefabIndex>) {
         self.uncount(slot);
         if let Some(maker) = maker {
             self.counts[maker.get()] += 1;
             self.set_owner(slot, maker);
+            self.originals.note_built(slot..slot + 1);
+        } else {
+            self.originals.forget(slot);
         }
         self.fillers.set(slot, maker.is_none());
         self.len = self.len.max(slot + 1);
@@ -77,6 +87,7 @@ impl Stock {
         self.fillers.clear_from(slots.start);
         self.counts[maker.get()] += count;
         self.len = slots.end;
+        self.originals.note_built(slots.clone());
         self.owners.get_mut(slots).unwrap_or_default().fill(maker);
     }
 
@@ -95,13 +106,15 @@ impl Stock {
         let a_is_filler = self.fillers.contains(a);
         self.fillers.set(a, self.fillers.contains(b));
         self.fillers.set(b, a_is_filler);
+        self.originals.swap(a, b);
         store.swap(a, b);
     }
 
     /// Makes a filler of an object that counts for no prefab. It is dropped if a default can replace it.
     pub(crate) fn destroy(&mut self, slot: usize, store: &mut dyn Store) {
-        if let Some(maker) = self.maker(slot) {
-            self.set_maker(slot, None);
+        let maker = self.maker_of_original(slot);
+        self.set_maker(slot, None);
+        if let Some(maker) = maker {
             store.run_on_destroy(slot, maker);
         }
         store.put_default(slot);
@@ -110,7 +123,7 @@ impl Stock {
     /// Runs `on_destroy` on the objects from `first` on.
     pub(crate) fn run_on_destroy(&self, first: usize, store: &mut dyn Store) {
         for slot in first..self.len {
-            if let Some(maker) = self.maker(slot) {
+            if let Some(maker) = self.maker_of_original(slot) {
                 store.run_on_destroy(slot, maker);
             }
         }
@@ -126,16 +139,32 @@ impl Stock {
     }
 
     fn truncate(&mut self, len: usize) {
-        (len..self.len).for_each(|slot| self.uncount(slot));
+        for slot in len..self.len {
+            self.uncount(slot);
+            self.originals.forget(slot);
+        }
         self.len = len;
     }
 
-    pub(super) fn tables(&mut self) -> [&mut dyn Table; 2] {
-        [&mut self.owners, &mut self.fillers]
+    pub(super) fn tables(&mut self) -> [&mut dyn Table; 3] {
+        [&mut self.owners, &mut self.fillers, self.originals.table()]
+    }
+
+    /// Destroys the originals that are not among the first `len` objects of `source`.
+    pub(crate) fn give_way_to(
+        &mut self,
+        source: &Self,
+        len: usize,
+        store: &mut dyn Store,
+    ) -> Moved {
+        let owner = |slot| self.owners.get(slot).copied().unwrap_or_default();
+        let destroy = |slot| store.run_on_destroy(slot, owner(slot));
+        self.originals.give_way_to(self.len, &source.originals, len, destroy)
     }
 
     /// Copies what `source` knows of its first `len` objects.
-    pub(super) fn copy_from(&mut self, source: &Self, len: usize) {
+    pub(super) fn copy_from(&mut self, source: &Self, len: usize, moved: &Moved) {
+        self.originals.copy_from(&source.originals, moved);
         self.len = source.len;
         self.owners.copy_from(&source.owners, source.len);
         self.fillers.copy_from(&source.fillers);

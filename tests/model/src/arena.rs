@@ -421,5 +421,6 @@ impl Run {
         let live = issued.iter().filter_map(|(&handle, &key)| Some((handle, *oracle.get(key)?)));
         assert!(arena.iter().map(|(handle, probe)| (handle, probe.0)).eq(live));
         assert!(arena.handles().eq(twin.handles()));
+        assert!(arena.detached().eq(self.detached.iter().copied()));
     }
 }

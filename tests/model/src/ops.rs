@@ -98,10 +98,11 @@ impl Recipe {
     pub fn prefab<const A: usize>(self, number: usize) -> Prefab<Probe<A>> {
         let factory = move || {
             log((Hook::Factory, number, 0));
-            Probe::made_by(number)
+            let probe = Probe::made_by(number);
+            if self.has(Hook::Destroy) { probe.with_texture() } else { probe }
         };
         let make = move |old: &mut Probe<A>| {
-            if old.is_default() { factory() } else { Probe::made_by(number) }
+            if old.is_default() { factory() } else { old.renewed(number) }
         };
         let name = NAMES[number];
         let prefab =

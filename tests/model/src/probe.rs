@@ -1,6 +1,7 @@
 //! An object that counts its instances, and a log of the hooks that ran.
 
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 use spawnpool::Cause;
@@ -19,17 +20,34 @@ pub type Call = (Hook, usize, u32);
 thread_local! {
     static ALIVE: Cell<usize> = const { Cell::new(0) };
     static TURN: Cell<usize> = const { Cell::new(0) };
+    static IS_COPYING_A_POOL: Cell<bool> = const { Cell::new(false) };
+    static UNFREED: RefCell<BTreeSet<usize>> = const { RefCell::new(BTreeSet::new()) };
     static CALLS: RefCell<Vec<Call>> = const { RefCell::new(Vec::new()) };
 }
 
 /// Forgets whatever a failed run left behind, so that shrinking it starts clean.
 pub fn reset() {
     ALIVE.set(0);
+    IS_COPYING_A_POOL.set(false);
+    UNFREED.take();
     take_calls();
 }
 
 pub fn alive() -> usize {
     ALIVE.get()
+}
+
+/// The resources that factories have handed out and `on_destroy` has yet to free.
+pub fn unfreed() -> usize {
+    UNFREED.with_borrow(BTreeSet::len)
+}
+
+/// Within `copy`, a clone shares its original's resource. A checkpoint's objects have none.
+pub fn copying_a_pool<R>(copy: impl FnOnce() -> R) -> R {
+    IS_COPYING_A_POOL.set(true);
+    let result = copy();
+    IS_COPYING_A_POOL.set(false);
+    result
 }
 
 /// A number that is higher at each call.
@@ -55,15 +73,21 @@ enum Source {
     Other,
 }
 
+#[derive(Debug, Default)]
+struct Resources {
+    /// A number that `on_destroy` must free exactly once.
+    texture: Option<usize>,
+}
+
 /// Each `ARCHETYPE` makes another type.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(from = "u32", into = "u32")]
-pub struct Probe<const ARCHETYPE: usize>(pub u32, Source);
+pub struct Probe<const ARCHETYPE: usize>(pub u32, Source, Resources);
 
 impl<const A: usize> Probe<A> {
     fn new(value: u32, source: Source) -> Self {
         ALIVE.set(ALIVE.get() + 1);
-        Self(value, source)
+        Self(value, source, Resources::default())
     }
 
     pub fn made_by(prefab: usize) -> Self {
@@ -72,6 +96,22 @@ impl<const A: usize> Probe<A> {
 
     pub fn destroy(&mut self) {
         self.1 = Source::Destroyed;
+        if let Some(texture) = self.2.texture {
+            assert!(UNFREED.with_borrow_mut(|unfreed| unfreed.remove(&texture)), "freed twice");
+        }
+    }
+
+    pub fn with_texture(mut self) -> Self {
+        self.2.texture = Some(next_turn());
+        UNFREED.with_borrow_mut(|unfreed| unfreed.extend(self.2.texture));
+        self
+    }
+
+    /// What a reusing prefab makes of it.
+    pub fn renewed(&mut self, prefab: usize) -> Self {
+        let mut clean = Self::made_by(prefab);
+        clean.2.texture = self.2.texture;
+        clean
     }
 
     pub fn is_default(&self) -> bool {
@@ -111,7 +151,16 @@ impl<const A: usize> PartialEq for Probe<A> {
 
 impl<const A: usize> Clone for Probe<A> {
     fn clone(&self) -> Self {
-        Self::new(self.0, self.1)
+        let mut copy = Self::default();
+        copy.clone_from(self);
+        copy
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        (self.0, self.1) = (source.0, source.1);
+        if IS_COPYING_A_POOL.get() {
+            self.2.texture = source.2.texture;
+        }
     }
 }
 

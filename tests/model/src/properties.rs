@@ -134,6 +134,32 @@ fn rewinds_agree_with_the_model_whatever_was_registered_or_moved_since() {
 }
 
 #[test]
+fn copies_and_loads_agree_with_the_model_whatever_was_registered_since() {
+    for container in [Container::Pool, Container::MultiPool] {
+        let going_back =
+            decoded(24).prop_map(|(prefab, which, flag, recipe, format): (_, u8, _, _, _)| {
+                let action = match which % 16 {
+                    0 => Action::Copy { over_the_last: flag },
+                    1..4 => Action::RollBack,
+                    4 => Action::Save(format),
+                    5..7 => Action::Load,
+                    7 => Action::Checkpoint { over_the_last: flag },
+                    8..10 => Action::Rewind,
+                    10 => Action::Shrink(Scope::AllPools),
+                    11 => Action::ReplacePrefab { recipe, fault: 0 },
+                    _ => Action::Register { lazily: flag, recipe: Some(recipe) },
+                };
+                Op { prefab, action }
+            });
+        let ops = vec(Union::new([going_back.boxed(), decoded(40).boxed()]), 0..80);
+        holds(150, (decoded::<Setup>(64), ops), |(setup, mut ops)| {
+            ops.insert(0, Op { prefab: 0, action: Action::Copy { over_the_last: false } });
+            model::play(container, &setup, &ops)
+        });
+    }
+}
+
+#[test]
 fn a_multi_pool_agrees_with_the_model() {
     holds(120, (decoded::<Setup>(64), ops(100)), |(setup, ops)| {
         model::play(Container::MultiPool, &setup, &ops)

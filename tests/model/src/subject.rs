@@ -8,7 +8,7 @@ use serde_json::Value;
 use spawnpool::{Checkpoint, Difference, Handle, MultiCheckpoint, MultiPool, Nested, Pool, Report};
 
 use super::expected::Expected;
-use super::ops::{Format, NAMES};
+use super::ops::Format;
 use super::probe::Probe;
 
 type All = (Probe<1>, Nested<(Probe<0>,)>);
@@ -194,19 +194,18 @@ impl Subject<'_> {
 
     /// The ledger and the objects, in a JSON save, of the pool that has `prefabs`.
     pub fn state_in<'v>(&self, save: &'v mut Value, prefabs: &[usize]) -> Option<&'v mut Value> {
-        let is_own = |name: &str| prefabs.iter().any(|&prefab| NAMES[prefab] == name);
         match (self, &mut save["state"]) {
             (Self::Single(_), state) => Some(state),
-            (_, state) => {
-                let mut pools = state[3].as_array_mut()?.iter_mut();
-                pools.find(|pool| pool[0]["prefabs"][0]["name"].as_str().is_some_and(is_own))
-            }
+            // `All` has archetype 1 first, whose prefabs have odd numbers.
+            (_, state) => state[3].get_mut(1 - prefabs[0] % 2),
         }
     }
 
     /// The saved ledger of the pool that `expected` models, unless it has no prefab.
     pub fn state_of(&self, expected: &Expected) -> Option<Value> {
-        self.state_in(&mut self.to_json(), &expected.known).map(|state| state[0].take())
+        self.state_in(&mut self.to_json(), &expected.known)
+            .map(|state| state[0].take())
+            .filter(|ledger| !ledger["prefabs"][0].is_null())
     }
 
     /// Returns whether the save was accepted.

@@ -3,7 +3,14 @@
 use super::*;
 
 /// The calls that may leave a pool with fewer objects.
-const RESIZING: [Call<Pool<Bomb>>; 9] = [
+const RESIZING: [Call<Pool<Bomb>>; 10] = [
+    ("clone_from an earlier copy, once objects have been built and moved", |pool| {
+        let copy = pool.clone();
+        pool.spawn_batch(items(4), |_, _, ()| {});
+        pool.retain(|handle, _| handle.index() == 3);
+        pool.shrink();
+        pool.clone_from(&copy);
+    }),
     ("restart", |pool| {
         pool.restart("again");
         pool.spawn(|_| trip()).unwrap();

@@ -71,7 +71,8 @@ fn saves_of_format_1_deserialize_into_checkpoints() {
     both_formats!("v1-pool", |save| {
         let checkpoint = Checkpoint::<u32>::deserialize(save).unwrap();
         let written_anew = postcard::to_stdvec(&checkpoint).unwrap();
-        assert_eq!(postcard::from_bytes(&written_anew), Ok(checkpoint));
+        let read_again: Checkpoint<u32> = postcard::from_bytes(&written_anew).unwrap();
+        assert_eq!(serde_json::json!(read_again), serde_json::json!(checkpoint));
     });
 }
 

@@ -61,6 +61,10 @@ struct PrefabModel {
     /// The policy that was set in play.
     tuned: Option<Policy>,
     replacements: u64,
+    /// Tells this prefab from one of the same name that a copy took away.
+    identity: usize,
+    /// The replacements in this very pool.
+    edition: u32,
     registered_at: usize,
     /// The next to be used is at the front.
     parked: VecDeque<usize>,
@@ -76,6 +80,8 @@ impl PrefabModel {
             recipe,
             tuned: None,
             replacements: 0,
+            identity: probe::next_turn(),
+            edition: 0,
             registered_at: 0,
             parked,
             oldest_first,
@@ -84,7 +90,20 @@ impl PrefabModel {
     }
 
     fn emptied(&self) -> Self {
-        Self { registered_at: self.registered_at, ..Self::new(self.recipe) }
+        let Self { registered_at, identity, edition, .. } = *self;
+        Self { registered_at, identity, edition, ..Self::new(self.recipe) }
+    }
+
+    fn note_replacement(&mut self) {
+        self.replacements = (self.replacements + 1).min(u32::MAX.into());
+        self.edition += 1;
+    }
+
+    fn was_replaced_since(&self, past: &Self) -> bool {
+        match self.identity == past.identity {
+            true => self.edition > past.edition,
+            false => self.edition > 0 && self.replacements > past.replacements,
+        }
     }
 
     fn policy(&self) -> Policy {
@@ -118,6 +137,10 @@ pub struct Expected {
     pub has_leftovers: bool,
     /// The same, at any time since the calls were last checked.
     pub had_leftovers: bool,
+    /// Whether a `clone_from` may have brought it objects that it did not build.
+    pub may_have_copies: bool,
+    /// Whether such a state has been dropped since the calls were last checked.
+    pub has_dropped_copies: bool,
     /// Whether a slot was unloaded when this operation began.
     pub slots_are_open: bool,
     /// The slots that the pool chose in this operation.
@@ -288,7 +311,8 @@ impl Expected {
         if !self.known.contains(&prefab) {
             self.known.push(prefab);
         }
-        self.states.insert(prefab, PrefabModel::new(recipe));
+        let dormant = self.states.get(&prefab).map(|own| PrefabModel { recipe, ..own.emptied() });
+        self.states.insert(prefab, dormant.unwrap_or(PrefabModel::new(recipe)));
         self.wake(prefab);
     }
 
@@ -296,8 +320,10 @@ impl Expected {
         if !self.is_dormant(prefab) {
             return;
         }
-        if self.prefabs.is_empty() && self.steps.is_empty() {
+        if self.prefabs.is_empty() {
             self.now = 0;
+        }
+        if self.prefabs.is_empty() && self.steps.is_empty() {
             self.origin = origin_of(self.seed, NAMES[prefab]);
         }
         self.prefabs.push(prefab);
@@ -379,12 +405,18 @@ impl Expected {
             self.state(prefab).parked.push_front(slot);
         }
         self.call(Hook::Release(cause), prefab, self.objects[slot].value);
+        // A probe has drop code, so a reusing prefab cleans it now.
+        if self.recipe(prefab).reuses() {
+            self.objects[slot].value = 0;
+        }
     }
 
     pub fn restart_under_seed(&mut self, seed: u32) {
         self.seed = seed;
         if let Some(&first) = self.prefabs.first() {
             self.restart(origin_of(seed, NAMES[first]));
+        } else {
+            self.steps.clear();
         }
         self.loans.clear();
     }

@@ -31,7 +31,7 @@ impl Expected {
             let recycles = way == Way::Load && policy.when_full == WhenFull::RecycleOldest;
             let must_stay = taken - if recycles { theirs.oldest_first.len() } else { 0 };
             policy.limit.is_none_or(|limit| must_stay <= limit)
-                && (way == Way::Load || own.replacements <= theirs.replacements)
+                && (way == Way::Load || !own.was_replaced_since(theirs))
         })
     }
 
@@ -111,13 +111,22 @@ impl Expected {
         }
     }
 
+    /// What a multi-pool keeps of it, if its type has no pool there.
+    pub fn only_generations(&self) -> Self {
+        let Self { origin, steps, issued, ever_issued, .. } = self.clone();
+        Self { origin, steps, issued, ever_issued, ..Self::default() }
+    }
+
     /// The part of `saved` that a save holds, with this pool's settings.
     fn as_saved(&self, saved: Option<&Self>) -> Self {
         let mut pool = self.emptied();
-        let Some(mut saved) = saved.filter(|saved| !saved.prefabs.is_empty()).cloned() else {
+        let Some(mut saved) =
+            saved.filter(|saved| !saved.prefabs.is_empty() || !saved.steps.is_empty()).cloned()
+        else {
             return pool;
         };
         saved.void_loans();
+        saved.now *= u64::from(!saved.prefabs.is_empty());
         saved.drop_unknown(self);
         for &prefab in &saved.prefabs {
             let PrefabModel { parked, oldest_first, counts, tuned, replacements, .. } =
@@ -141,7 +150,12 @@ impl Expected {
 
     /// This pool once it has rewound to `saved`.
     pub fn rewound(&self, saved: Option<&Self>) -> Self {
-        let mut pool = Self { has_leftovers: true, had_leftovers: true, ..self.as_saved(saved) };
+        let mut pool = Self {
+            has_leftovers: true,
+            had_leftovers: true,
+            may_have_copies: self.may_have_copies,
+            ..self.as_saved(saved)
+        };
         pool.announce(self, saved, Way::Rewind);
         pool
     }
@@ -169,8 +183,8 @@ impl Expected {
         pool.lines = Default::default();
 
         let mut old = self.clone();
-        old.release_all(None);
         old.destroy_all();
+        pool.has_dropped_copies = old.has_dropped_copies;
         pool.calls.extend(old.calls);
         pool
     }

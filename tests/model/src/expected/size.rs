@@ -206,7 +206,8 @@ impl Expected {
     /// `state` is the pool's save after its own replacement.
     pub fn replace(&mut self, prefab: usize, recipe: Recipe, state: &Value) {
         if self.is_dormant(prefab) {
-            return self.register(prefab, recipe);
+            self.register(prefab, recipe);
+            return self.state(prefab).note_replacement();
         }
         self.release_all(Some(prefab));
         self.unload(prefab);
@@ -220,8 +221,7 @@ impl Expected {
         }
         self.state(prefab).recipe = recipe;
         self.state(prefab).tuned = None;
-        let replacements = &mut self.state(prefab).replacements;
-        *replacements = (*replacements + 1).min(u32::MAX.into());
+        self.state(prefab).note_replacement();
         self.build(prefab, recipe.policy().prewarm);
         self.adopt(state);
         self.has_leftovers |= self.has_unloaded();
@@ -239,6 +239,8 @@ impl Expected {
 
     /// What dropping the pool does.
     pub fn destroy_all(&mut self) {
+        self.release_all(None);
+        self.has_dropped_copies |= self.may_have_copies;
         for object in std::mem::take(&mut self.objects).iter().filter(|own| !own.is_unloaded) {
             self.call(Hook::Destroy, object.prefab, 0);
         }

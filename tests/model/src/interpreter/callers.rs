@@ -46,6 +46,6 @@ pub(super) fn check_lines<const A: usize>(
         assert!(recorded.iter().flatten().all(|line| line.file().contains("interpreter")));
     }
     let known =
-        expected.live().into_iter().filter(|&slot| lines.spawned.contains(&expected.handle(slot)));
+        expected.game().objects.into_iter().filter(|own| lines.spawned.contains(&own.handle));
     assert_eq!(pool.report().lines.iter().map(|line| line.live).sum::<usize>(), known.count());
 }

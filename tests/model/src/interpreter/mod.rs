@@ -30,6 +30,8 @@ pub enum Container {
 struct World {
     /// By archetype.
     pools: BTreeMap<usize, Expected>,
+    /// The generations of archetype 1, if a save had it and this has no pool of it.
+    unclaimed: Option<Expected>,
     /// Registered or dormant.
     prefabs: Vec<usize>,
     /// Whether a multi-pool has its new pools record their callers.
@@ -135,7 +137,7 @@ impl<'a> Run<'a> {
         run.world.pools.values_mut().for_each(Expected::destroy_all);
         run.check_calls();
         drop(run);
-        assert_eq!(probe::alive(), 0, "objects leaked");
+        assert_eq!((probe::alive(), probe::unfreed()), (0, 0), "objects or their textures leaked");
     }
 
     pub fn play(&mut self, subject: &mut Subject<'_>, ops: &'a [Op]) {
@@ -296,7 +298,11 @@ impl<'a> Run<'a> {
     fn expect_registered(&mut self, prefab: usize, recipe: Recipe) {
         let archetype = self.archetype_of(prefab);
         let is_new = !self.world.pools.contains_key(&archetype);
-        let pool = self.world.pools.entry(archetype).or_default();
+        let pool = self
+            .world
+            .pools
+            .entry(archetype)
+            .or_insert_with(|| self.world.unclaimed.take().unwrap_or_default());
         pool.records_callers |= is_new && self.world.records_callers;
         pool.seed = self.world.seed;
         pool.register(prefab, recipe);
@@ -381,7 +387,18 @@ impl<'a> Run<'a> {
                 all.iter().copied().filter(is_own).partition(is_in_play);
             let (expected, mut expected_lives): (Vec<_>, Vec<_>) =
                 pool.calls.drain(..).partition(is_in_play);
-            assert_eq!(actual, expected);
+            // The model does not follow which objects are copies, and so get no hook at their end.
+            if std::mem::take(&mut pool.has_dropped_copies) {
+                let mut all_releases = expected.iter();
+                assert!(actual.iter().all(|call| all_releases.any(|other| other == call)));
+                pool.had_leftovers = true;
+            } else {
+                assert_eq!(actual, expected);
+            }
+            if pool.may_have_copies {
+                lives.retain(|&(hook, ..)| hook == Hook::Factory);
+                expected_lives.retain(|&(hook, ..)| hook == Hook::Factory);
+            }
 
             // Objects may be built and destroyed in any order.
             if !std::mem::replace(&mut pool.had_leftovers, pool.has_leftovers) {
@@ -454,6 +471,11 @@ fn check_pool<const A: usize>(subject: &mut Subject<'_>, expected: &Expected, ha
         assert_eq!(pool.name_of(pool.prefab_of(handle).unwrap()), Ok(NAMES[object.prefab]));
     }
     assert!(actual.next().is_none());
+    let suspended = expected
+        .suspended
+        .keys()
+        .map(|&slot| (expected.suspended_handle(slot), expected.objects[slot].value));
+    assert!(pool.suspended().map(|(handle, probe)| (handle.to_bits(), probe.0)).eq(suspended));
 
     assert!(pool.prefabs().map(|(_, name)| name).eq(expected.prefabs.iter().map(|&n| NAMES[n])));
     for &prefab in &expected.known {

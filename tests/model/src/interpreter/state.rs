@@ -3,10 +3,15 @@
 use super::{Run, World};
 use crate::expected::{Expected, RETIRED, Way, origin_of};
 use crate::ops::{Format, NAMES, Scope};
-use crate::probe;
+use crate::probe::{self, Hook};
 use crate::subject::{Save, Subject};
 
 impl World {
+    /// What its save has for an archetype.
+    fn pool(&self, archetype: usize) -> Option<&Expected> {
+        self.pools.get(&archetype).or(self.unclaimed.as_ref())
+    }
+
     /// A copy is not in the middle of an `advance`, and has no queues.
     fn copy(&self) -> Self {
         let mut copy = self.clone();
@@ -28,21 +33,22 @@ fn places_in(subject: &Subject<'_>) -> impl Fn(&usize) -> Option<usize> + use<> 
 
 impl Run<'_> {
     pub(super) fn copy(&mut self, subject: &Subject<'_>, reuse: bool) {
+        // A copy has built nothing, so no hook runs when it is copied over or dropped.
         if let (Some((copy, world)), true) = (&mut self.copy, reuse) {
-            copy.borrow().copy_from(subject);
+            probe::copying_a_pool(|| copy.borrow().copy_from(subject));
             *world = self.world.copy();
         } else {
-            let old = self.copy.replace((subject.copy(), self.world.copy()));
-            self.check_calls();
-            drop(old);
-            probe::take_calls(); // the old copy's `on_destroy`
+            self.copy = Some((probe::copying_a_pool(|| subject.copy()), self.world.copy()));
         }
     }
 
     pub(super) fn roll_back(&mut self, subject: &mut Subject<'_>) {
         if let Some((copy, world)) = &mut self.copy {
-            subject.copy_from(&copy.borrow());
+            probe::copying_a_pool(|| subject.copy_from(&copy.borrow()));
+            // The probes check that these free each texture once.
+            assert!(probe::take_calls().iter().all(|&(hook, ..)| hook == Hook::Destroy));
             self.world = world.copy();
+            self.world.pools.values_mut().for_each(|pool| pool.may_have_copies = true);
             self.visits.clear();
         }
     }
@@ -79,7 +85,7 @@ impl Run<'_> {
         let place = places_in(subject);
         if was_accepted {
             for (archetype, pool) in &mut self.world.pools {
-                let saved_pool = saved.pools.get(archetype);
+                let saved_pool = saved.pool(*archetype);
                 pool.seed = saved.seed;
                 *pool = match way {
                     Way::Rewind => pool.rewound(saved_pool),
@@ -87,6 +93,10 @@ impl Run<'_> {
                 };
             }
             self.world.seed = saved.seed;
+            self.world.unclaimed = saved
+                .pool(1)
+                .filter(|_| !self.world.pools.contains_key(&1))
+                .map(Expected::only_generations);
             self.adopt_order(subject);
             self.visits.clear();
         }
@@ -150,6 +160,7 @@ impl Run<'_> {
     ) {
         if let (Subject::Multi(pools), Scope::AllPools) = (&mut *subject, scope) {
             pools.restart(name);
+            self.world.unclaimed = None;
             self.world.seed = subject.to_json()["state"][1].as_u64().unwrap() as u32;
             self.world.pools.values_mut().for_each(|pool| pool.restart_under_seed(self.world.seed));
             self.restarts = self.restarts.map(|restarts| restarts + 1);
@@ -205,6 +216,10 @@ impl Run<'_> {
                 pool.seed = self.world.seed;
                 *pool = pool.read(subject.state_in(&mut claimed, &pool.known).as_deref());
             }
+            let has_no_pool =
+                matches!(subject, Subject::Multi(_)) && !self.world.pools.contains_key(&1);
+            self.world.unclaimed =
+                has_no_pool.then(|| Expected::default().read(Some(&claimed["state"][3][0])));
             subject.pool::<0>().drain_events().for_each(drop);
             if self.world.pools.contains_key(&1) {
                 subject.pool::<1>().drain_events().for_each(drop);
