@@ -1,9 +1,10 @@
 //! A policy's two forms: the one that people write in a file, and the one in a save.
 
+use alloc::string::ToString;
 use core::fmt;
 
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
-use serde::de::{Error, MapAccess, SeqAccess, Visitor};
+use serde::de::{Error, MapAccess, SeqAccess, Unexpected, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::ledger::record::Tick;
@@ -48,9 +49,11 @@ impl<'de> Visitor<'de> for EveryKey {
         InFile::deserialize(SeqAccessDeserializer::new(fields))
     }
 
-    /// What RON makes of a struct with no keys.
+    /// RON reads a struct with no keys as a unit, and JSON reads `null` as one. Only the format's own
+    /// word for it tells them apart.
     fn visit_unit<E: Error>(self) -> Result<Policy, E> {
-        Ok(Policy::default())
+        let refusal = E::invalid_type(Unexpected::Unit, &self);
+        if refusal.to_string().contains("null") { Err(refusal) } else { Ok(Policy::default()) }
     }
 }
 

@@ -327,6 +327,18 @@ fn a_flattened_policy_refuses_a_misspelt_key() {
 }
 
 #[test]
+fn null_is_no_policy() {
+    type Policies = std::collections::BTreeMap<String, Policy>;
+    let refusals = [
+        serde_json::from_str::<Policy>("null").unwrap_err(),
+        serde_json::from_str::<Policies>(r#"{"orc": null}"#).unwrap_err(),
+        serde_json::from_value::<Policy>(json!(null)).unwrap_err(),
+    ];
+    assert!(refusals.iter().all(|error| error.to_string().contains("null, expected a policy")));
+    assert_eq!(serde_json::from_str::<Policy>("{}").unwrap(), Policy::default());
+}
+
+#[test]
 fn a_policy_loads_every_way_and_as_people_write_it_in_ron() {
     let mut policy = Policy::default();
     assert_loads(policy);
