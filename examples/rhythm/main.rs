@@ -165,11 +165,26 @@ mod tests {
     }
 
     #[test]
+    fn whole_numbers_may_be_written_as_floats() {
+        let note = r#"{"LPB": 2.0, "num": 8.0, "block": 3.0, "type": 1.0, "colour": [1, 2]}"#;
+        let chart = chart_of(r#""maxBlock": 4.0, "BPM": 60, "offset": 0"#, note).unwrap();
+        assert_eq!(
+            (chart.lanes, chart.cues.len(), chart.cues[0].time, chart.cues[0].lane),
+            (4, 1, 4000, 3)
+        );
+    }
+
+    #[test]
     fn bad_charts_are_named() {
         for (header, note, expected) in [
             (r#""maxBlock": 2, "BPM": 0, "offset": 0"#, "", "BPM is 0"),
             (r#""maxBlock": 201, "BPM": 1, "offset": 0"#, "", "maxBlock is 201"),
-            (r#""maxBlock": 4.0, "BPM": 1, "offset": 0"#, "", "maxBlock: invalid type"),
+            (r#""maxBlock": 4.5, "BPM": 1, "offset": 0"#, "", "maxBlock: invalid value"),
+            (
+                HEADER,
+                r#"{"LPB": 1, "num": 1, "block": 0, "Notes": [{}]}"#,
+                r#"unknown list "Notes""#,
+            ),
             (HEADER, r#"{"LPB": 1, "num": "8", "block": 0}"#, "notes[0].num: invalid type"),
             (HEADER, r#"{"LPB": 0, "num": 1, "block": 0}"#, "note 1: LPB is 0"),
             (HEADER, r#"{"LPB": 1, "num": 1, "block": 200}"#, "lane (block) 200 is out of range"),
