@@ -8,8 +8,6 @@ pub(crate) mod lookup;
 pub(crate) mod others;
 mod set;
 mod table;
-#[cfg(test)]
-mod transitions;
 
 pub(crate) use self::bitset::{Bitset, WORD, Word, bits_where};
 pub(crate) use self::free_list::FreeList;

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 /// Runs `work`, and `undo` only if `work` panics. Costs nothing when it does not.
-// Out of line, a large `init` takes its captures through memory, and a burst of spawns loses a quarter.
+// Always inlined, so that a large `init` keeps its captures in registers.
 #[inline(always)]
 pub(crate) fn undo_on_panic<S, R>(
     state: &mut S,

@@ -45,3 +45,6 @@ mod panics;
 mod rollback;
 #[cfg(feature = "serde")]
 mod saves;
+
+#[cfg(feature = "serde")]
+mod transitions;

@@ -1,4 +1,4 @@
-//! Every public item of commit 2f52725, used as a program may use it.
+//! Every public item of the first release, used as a program may use it.
 
 use std::any::Any;
 use std::cell::Cell;

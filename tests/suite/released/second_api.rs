@@ -1,4 +1,4 @@
-//! Every public item that commit 6aaef95 added, used as a program may use it.
+//! Every public item that the second release added, used as a program may use it.
 
 use std::any::Any;
 use std::cell::Cell;

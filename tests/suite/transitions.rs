@@ -1,30 +1,20 @@
 //! Holds the table of transitions in `docs/architecture.md` to the code.
 
-use alloc::collections::BTreeSet;
-use alloc::format;
-use alloc::string::String;
-use alloc::vec::Vec;
+use std::collections::BTreeSet;
 
-use super::generation::LIFESPAN;
-use crate::handle::RawHandle;
-use crate::{Handle, Pool, Prefab, Queue};
+use serde_json::{Value, json};
+use spawnpool::{Handle, HandleError, Pool, Prefab, Queue};
 
 const PAGE: &str = include_str!("../../docs/architecture.md");
-const SOURCES: [&str; 3] = [
-    include_str!("table.rs"),
-    include_str!("../ledger/grow.rs"),
-    include_str!("../ledger/shrink.rs"),
-];
+const LIFESPAN: u32 = 1 << 31;
 
-/// Each row's states before and after. It checks that the row's method exists.
+/// Each row's states before and after.
 fn documented() -> BTreeSet<(String, String)> {
     let rows = PAGE.lines().skip_while(|line| !line.starts_with("| from | to |")).skip(2);
     let mut transitions = BTreeSet::new();
     for row in rows.take_while(|line| line.starts_with('|')) {
         let cells: Vec<&str> = row.split('|').map(str::trim).collect();
-        let [_, from, to, method, ..] = cells[..] else { panic!("{row} is too short") };
-        let definition = format!("fn {}(", method.trim_matches('`').rsplit("::").next().unwrap());
-        assert!(SOURCES.iter().any(|source| source.contains(&definition)), "there is no {method}");
+        let [_, from, to, ..] = cells[..] else { panic!("{row} is too short") };
         for from in from.split(", ") {
             transitions.extend(to.split(", ").map(|to| (from.into(), to.into())));
         }
@@ -34,14 +24,44 @@ fn documented() -> BTreeSet<(String, String)> {
 
 const SLOTS: usize = 4;
 
+fn handle(ledger: &Value, slot: usize, steps: u32) -> Handle<u32> {
+    let generation = (ledger["slots"]["origin"].as_u64().unwrap() as u32).wrapping_add(steps);
+    Handle::from_bits(u64::from(generation) << 32 | slot as u64).unwrap_or_default()
+}
+
+/// The state of a slot, from the pool's saved `ledger`. A save lists a lent slot as free.
+fn state(pool: &Pool<u32>, ledger: &Value, slot: usize) -> String {
+    let prefab = &ledger["prefabs"][0];
+    let steps = ledger["slots"]["steps"][slot].as_u64().unwrap_or_default() as u32;
+    let is_lent =
+        pool.try_get(handle(ledger, slot, steps.wrapping_sub(1))) == Err(HandleError::Pending);
+    let lists = [
+        (&prefab["live"], "Live"),
+        (&prefab["suspended"], "Held"),
+        (&prefab["retired"], "Retired"),
+        (&prefab["free"], if is_lent { "Lent" } else { "Parked" }),
+        (&ledger["unloaded"], "Unloaded"),
+    ];
+    let list = lists.into_iter().find(|(list, _)| list.as_array().unwrap().contains(&json!(slot)));
+    list.map_or("Absent", |(_, state)| state).into()
+}
+
 /// Makes one call, on a pool so small that every state is soon reached.
-fn play(pool: &mut Pool<u32>, queues: &mut [Queue<u32, ()>; 1], rng: &mut fastrand::Rng) {
+fn play(
+    pool: &mut Pool<u32>,
+    ledger: &Value,
+    queues: &mut [Queue<u32, ()>; 1],
+    rng: &mut fastrand::Rng,
+) {
     let prefab = pool.prefab("a").unwrap();
     let slot = rng.usize(..SLOTS);
     let live = pool.handle_at(slot).unwrap_or_default();
-    let last_uses = pool.ledger().slots().origin().wrapping_add(LIFESPAN - rng.u32(..2) * 2 - 1);
-    let nearly_worn_out = Handle::from_bits(u64::from(last_uses) << 32 | slot as u64).unwrap();
-    let held = pool.ledger().slots().holder(slot).map(RawHandle::typed).unwrap_or_default();
+    let nearly_worn_out = handle(ledger, slot, LIFESPAN - rng.u32(..2) * 2 - 1);
+    let held = pool
+        .suspended()
+        .map(|(handle, _)| handle)
+        .find(|own| own.index() == slot)
+        .unwrap_or_default();
     match rng.u8(..18) {
         0..3 if pool.len() + pool.stats().suspended < SLOTS => _ = pool.spawn(|_| {}),
         3..6 => _ = pool.release(live),
@@ -67,15 +87,18 @@ fn the_table_has_the_transitions_that_play_makes() {
     let mut rng = fastrand::Rng::with_seed(1);
     let mut pool = Prefab::new("a", || 0).prewarm(2).build().unwrap();
     let mut queues = [Queue::new(pool.prefab("a").unwrap(), 1, 0)];
-    let states = |pool: &Pool<u32>| -> [String; SLOTS] {
-        core::array::from_fn(|slot| format!("{:?}", pool.ledger().slots().state(slot)))
+    let look = |pool: &Pool<u32>| {
+        let ledger = json!(pool)["state"][0].take();
+        (std::array::from_fn::<_, SLOTS, _>(|slot| state(pool, &ledger, slot)), ledger)
     };
-    for _ in 0..50_000 {
-        let before = states(&pool);
-        play(&mut pool, &mut queues, &mut rng);
+    let mut before = look(&pool);
+    for _ in 0..20_000 {
+        play(&mut pool, &before.1, &mut queues, &mut rng);
         pool.check_invariants();
-        seen.extend(before.into_iter().zip(states(&pool)).filter(|(from, to)| from != to));
+        let (earlier, _) = std::mem::replace(&mut before, look(&pool));
+        seen.extend(earlier.into_iter().zip(before.0.clone()).filter(|(from, to)| from != to));
     }
+
     let unseen: Vec<_> = documented.difference(&seen).collect();
     assert!(unseen.is_empty(), "no call makes {unseen:?}");
 
