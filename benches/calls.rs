@@ -9,9 +9,8 @@ use serde::{Deserialize, Serialize};
 use slotmap::{DefaultKey, SlotMap};
 use spawnpool::{Handle, MultiPool, Pool, Prefab, PrefabId, Queue, WhenFull};
 use support::objects::scatter;
-use support::rounds::{figure, interleave};
+use support::rounds::{Job, figure, interleave};
 use support::table::{Results, is_chosen};
-use support::workloads::Job;
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 struct Body {

@@ -18,7 +18,7 @@ fn workloads<O: Object>(criterion: &mut Criterion) {
             // Set up at first use, so that rows that are filtered out cost nothing.
             let mut job = None;
             group.bench_function(name, |bencher| {
-                let job = job.get_or_insert_with(|| set_up(workload, SIZE));
+                let job = job.get_or_insert_with(|| set_up(SIZE));
                 bencher.iter(|| job.run());
             });
         }

@@ -174,10 +174,10 @@ pub use crate::error::{
     ArchetypeError, HandleError, InsertAtError, LoadError, PrefabError, QueueError, ReserveError,
     SpawnAtError, SpawnError, SpawnNamedError,
 };
-pub use crate::handle::Handle;
+pub use crate::handle::{AnyHandle, Handle};
+pub use crate::multi::MultiPool;
 pub use crate::multi::borrow::Archetypes;
 pub use crate::multi::tuples::{Nested, Skip};
-pub use crate::multi::{AnyHandle, MultiPool};
 #[doc(inline)]
 pub use crate::pool::Pool;
 pub use crate::pool::events::Event;

@@ -8,10 +8,11 @@ use support::battle::{Armies, Battle};
 use support::inserts;
 use support::objects::{Birth, Object, Plain};
 use support::pools::ThreePrefabs;
+use support::rounds::Job;
 use support::stores::Store;
 use support::stripped::Stripped;
 use support::table::Results;
-use support::workloads::{Job, Workload};
+use support::workloads::Workload;
 
 use crate::{SIZE, job, table};
 

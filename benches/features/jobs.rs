@@ -3,9 +3,9 @@
 use rayon::prelude::*;
 use spawnpool::{Pool, Queue};
 use support::objects::{Birth, Object, Plain};
+use support::rounds::Job;
 use support::stores::Store;
 use support::table::Results;
-use support::workloads::Job;
 
 use super::{SIZE, filled, job, table};
 

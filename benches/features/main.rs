@@ -13,10 +13,10 @@ use rayon::prelude::*;
 use slotmap::{DefaultKey, DenseSlotMap, SlotMap};
 use spawnpool::{Handle, MultiPool, Pool, Prefab, PrefabId, WhenFull};
 use support::objects::{Birth, Object, Plain};
-use support::rounds::{figure, interleave};
+use support::rounds::{Job, figure, interleave};
 use support::stores::Store;
 use support::table::{Results, is_chosen};
-use support::workloads::{Job, Workload};
+use support::workloads::Workload;
 
 const SIZE: usize = 100_000;
 

@@ -5,9 +5,8 @@ use std::time::Instant;
 
 use spawnpool::Pool;
 use support::objects::Plain;
-use support::rounds::{figure, median};
+use support::rounds::{Job, figure, median};
 use support::table::Results;
-use support::workloads::Job;
 
 use crate::{job, prefab, table};
 

@@ -8,9 +8,8 @@ use std::time::Duration;
 use slotmap::{DefaultKey, DenseSlotMap};
 use spawnpool::{Pool, Prefab, WhenFull};
 use support::objects::{Plain, scatter};
-use support::rounds::{figure, interleave};
+use support::rounds::{Job, figure, interleave};
 use support::table::Results;
-use support::workloads::Job;
 
 type SetUp = fn(usize) -> Pool<Plain>;
 

@@ -5,8 +5,8 @@ use spawnpool::{Arena, Handle, Pool, Prefab, PrefabId, WhenFull};
 
 use super::objects::{Birth, Object, Plain, scatter};
 use super::pools::move_columns;
+use super::rounds::Job;
 use super::stores::{AndSpares, Store};
-use super::workloads::{Contender, Job};
 
 /// Each prefab's life in frames, give or take `SPREAD`.
 const LIVES: [u32; 3] = [41, 77, 104];
@@ -241,8 +241,11 @@ impl<S: Side> Job for Battle<S> {
 }
 
 fn contender<S: Side>(name: &'static str) -> Contender {
-    (name, |_, size| Box::new(Battle::<S>::new(size, size)))
+    (name, |size| Box::new(Battle::<S>::new(size, size)))
 }
+
+/// A name, and how to set it up for a size.
+type Contender = (&'static str, fn(usize) -> Box<dyn Job>);
 
 /// `Pool` comes first.
 pub fn contenders<O: Object>(style: Style) -> Vec<Contender> {

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use slotmap::{DenseSlotMap, SlotMap};
 
-use super::workloads::Job;
+use super::rounds::Job;
 
 pub const COUNT: usize = 10_000;
 

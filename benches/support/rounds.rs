@@ -2,9 +2,29 @@
 
 use std::time::{Duration, Instant};
 
-use super::workloads::Job;
-
 const SAMPLE: Duration = Duration::from_millis(2);
+
+/// A store that is set up for a workload.
+pub trait Job {
+    /// Does one unit of work, and returns the number of objects that it handled.
+    fn run(&mut self) -> usize;
+
+    /// A digest of the live objects, by which stores are shown to do the same work.
+    fn digest(&mut self) -> Option<u64> {
+        None
+    }
+
+    /// The time that runs have spent on setting up since this was last called.
+    fn take_untimed(&mut self) -> Duration {
+        Duration::ZERO
+    }
+}
+
+impl<F: FnMut() -> usize> Job for F {
+    fn run(&mut self) -> usize {
+        self()
+    }
+}
 
 /// One job's nanoseconds for each object, round by round.
 pub struct Times(Vec<f64>);

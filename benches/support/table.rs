@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use super::inserts;
 use super::objects::Object;
-use super::rounds::{Times, figure, interleave};
-use super::workloads::{Job, Workload, contenders};
+use super::rounds::{Job, Times, figure, interleave};
+use super::workloads::{Contender, Workload, contenders};
 
 const ARENAS: [&str; 3] = ["SlotMap", "DenseSlotMap", "thunderdome"];
 const WITH_SPARES: [&str; 2] = ["SlotMap and spares", "DenseSlotMap and spares"];
@@ -65,8 +65,7 @@ impl Results {
 
     pub fn compare<O: Object>(&mut self, size: usize, workloads: &[Workload]) {
         for &workload in workloads {
-            let set_up =
-                |(name, set_up): (_, fn(Workload, usize) -> _)| (name, set_up(workload, size));
+            let set_up = |(name, set_up): Contender| (name, set_up(size));
             let jobs = || contenders::<O>(workload).into_iter().map(set_up).collect();
             self.measure(size, O::NAME, &workload.to_string(), jobs);
         }

@@ -7,10 +7,9 @@ use slotmap::{DefaultKey, DenseSlotMap, SlotMap};
 
 use super::battle::{Armies, Battle, Side};
 use super::objects::Owning;
-use super::rounds::{figure, median};
+use super::rounds::{Job, figure, median};
 use super::stores::AndSpares;
 use super::table::{Results, is_chosen};
-use super::workloads::Job;
 
 const SIZE: usize = 10_000;
 const FRAMES: usize = 2_000;

@@ -3,7 +3,6 @@
 use std::fmt;
 use std::hint::black_box;
 use std::ops::Range;
-use std::time::Duration;
 
 use slotmap::{DefaultKey, DenseSlotMap, SlotMap};
 use spawnpool::{Arena, Pool};
@@ -12,6 +11,7 @@ use super::battle::{self, Style};
 use super::hand_written::HandWritten;
 use super::objects::{Birth, Object, Plain};
 use super::pools::{Columns, Deadlines, ThreePrefabs};
+use super::rounds::Job;
 use super::stores::{AndSpares, Store};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -99,55 +99,36 @@ impl fmt::Display for Workload {
     }
 }
 
-/// A store that is set up for a workload.
-pub trait Job {
-    /// Does one unit of work, and returns the number of objects that it handled.
-    fn run(&mut self) -> usize;
-
-    /// A digest of the live objects, by which stores are shown to do the same work.
-    fn digest(&mut self) -> Option<u64> {
-        None
-    }
-
-    /// The time that runs have spent on setting up since this was last called.
-    fn take_untimed(&mut self) -> Duration {
-        Duration::ZERO
-    }
-}
-
-impl<F: FnMut() -> usize> Job for F {
-    fn run(&mut self) -> usize {
-        self()
-    }
-}
-
-pub type Contender = (&'static str, fn(Workload, usize) -> Box<dyn Job>);
+pub type Contender = (&'static str, Box<dyn Fn(usize) -> Box<dyn Job>>);
 
 /// `Pool` comes first, with the options that `workload` gives it.
 pub fn contenders<O: Object>(workload: Workload) -> Vec<Contender> {
-    fn contender<S: Store>() -> Contender {
-        (S::NAME, |workload, size| workload.on(S::sized(size), size))
+    fn contender<S: Store>(workload: Workload) -> Contender {
+        (S::NAME, Box::new(move |size| workload.on(S::sized(size), size)))
     }
     let pool = match workload {
-        Battle(style) => return battle::contenders::<O>(style),
-        LifetimeFrame => contender::<ThreePrefabs<O, true>>(),
-        PrefabChurn => contender::<ThreePrefabs<O, false>>(),
-        DeadlineFrame => contender::<Deadlines<O>>(),
-        ColumnFrame => ("Pool", ColumnFrames::set_up as _),
-        _ => contender::<Pool<O>>(),
+        Battle(style) => {
+            let all = battle::contenders::<O>(style).into_iter();
+            return all.map(|(name, set_up)| (name, Box::new(set_up) as _)).collect();
+        }
+        LifetimeFrame => contender::<ThreePrefabs<O, true>>(workload),
+        PrefabChurn => contender::<ThreePrefabs<O, false>>(workload),
+        DeadlineFrame => contender::<Deadlines<O>>(workload),
+        ColumnFrame => ("Pool", Box::new(ColumnFrames::set_up) as _),
+        _ => contender::<Pool<O>>(workload),
     };
     let mut contenders = vec![
         pool,
-        contender::<Arena<O>>(),
-        contender::<SlotMap<DefaultKey, O>>(),
-        contender::<DenseSlotMap<DefaultKey, O>>(),
-        contender::<thunderdome::Arena<O>>(),
-        contender::<HandWritten<O>>(),
-        contender::<Vec<O>>(),
+        contender::<Arena<O>>(workload),
+        contender::<SlotMap<DefaultKey, O>>(workload),
+        contender::<DenseSlotMap<DefaultKey, O>>(workload),
+        contender::<thunderdome::Arena<O>>(workload),
+        contender::<HandWritten<O>>(workload),
+        contender::<Vec<O>>(workload),
     ];
     if O::OWNS_BUFFERS {
-        contenders.push(contender::<AndSpares<SlotMap<DefaultKey, O>, O>>());
-        contenders.push(contender::<AndSpares<DenseSlotMap<DefaultKey, O>, O>>());
+        contenders.push(contender::<AndSpares<SlotMap<DefaultKey, O>, O>>(workload));
+        contenders.push(contender::<AndSpares<DenseSlotMap<DefaultKey, O>, O>>(workload));
     }
     contenders
 }
@@ -170,7 +151,7 @@ pub struct ColumnFrames {
 }
 
 impl ColumnFrames {
-    pub fn set_up(_: Workload, size: usize) -> Box<dyn Job> {
+    pub fn set_up(size: usize) -> Box<dyn Job> {
         let mut job = Self { columns: Columns::sized(size), size, next_id: 0 };
         (0..WARM_UP).for_each(|_| _ = job.run());
         Box::new(job)

@@ -6,9 +6,9 @@ use alloc::vec::Vec;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::Arena;
+use crate::error::refuse;
 use crate::save::audit::{Damage, Spare, State};
 use crate::save::envelope::{self, Save, Versioned};
-use crate::save::refuse;
 use crate::slots::{SlotRecord, SlotState, SlotTable};
 use crate::support::memory::Room;
 

@@ -124,14 +124,15 @@ impl Parts {
         let loaded = parts.into_iter().filter_map(|part| part.into_pool(pools, seed).transpose());
         let mut others: Vec<Entry> = loaded.collect::<Result<_, _>>()?;
         let caller = Location::caller();
-        members.for_each(|member| {
-            if let Some(entry) =
-                pools.directory.get_mut(member.archetype).filter(|_| member.is_skipped())
-            {
+        let mut skipped = Vec::new();
+        members.for_each(|member| skipped.extend(member.is_skipped().then_some(member.archetype)));
+        for &archetype in &skipped {
+            if let Some(entry) = pools.directory.get_mut(archetype) {
                 let (ledger, store) = entry.pool.parts();
                 ledger.wind_up(store, caller);
             }
-        });
+        }
+
         // All are in place before any hook of the old ones can panic.
         for other in &mut others {
             if let Some(entry) = pools.directory.get_mut(other.archetype()) {
@@ -141,8 +142,16 @@ impl Parts {
         pools.unclaimed.clear();
         without_pool.iter().for_each(|part| pools.set_unclaimed(part.archetype(), part.image()));
         pools.take_seed(seed);
-        pools.rename_skipped(members, salt);
+        pools.rename_skipped(skipped, salt);
         release_before_drop(&mut others);
         Ok(())
     }
+}
+
+/// What is being saved or summed up.
+#[cfg(feature = "serde")]
+#[derive(Clone, Copy)]
+pub(crate) enum Source<'a> {
+    Pools(&'a MultiPool),
+    Checkpoint(&'a Parts),
 }

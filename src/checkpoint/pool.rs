@@ -2,6 +2,9 @@
 
 use core::mem;
 
+#[cfg(feature = "serde")]
+use serde::{Deserialize, Deserializer, Serialize};
+
 use super::Checkpoint;
 use crate::error::LoadError;
 use crate::ledger::image::Way;
@@ -147,5 +150,62 @@ impl<T> Pool<T> {
         let loaded = self.loaded(checkpoint, self.ledger().seed())?;
         drop(mem::replace(self, loaded));
         Ok(())
+    }
+}
+
+/// # Saves
+///
+/// The [page on saves](crate::manual::saves) has the format and the rules for a later build.
+#[cfg(feature = "serde")]
+#[cfg_attr(docsrs, doc(cfg(feature = "serde")))]
+impl<T> Pool<T> {
+    /// The pool in the form that its own `Serialize` writes, and a [`Checkpoint`]'s.
+    ///
+    /// Compare the [ways to keep a state and go back to it](crate::manual::choosing#keeping-a-state-and-going-back).
+    ///
+    /// Cost: O(slots) time and memory, when it is serialized.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let pool = spawnpool::Pool::<u32>::with_capacity(8);
+    /// let json = serde_json::to_string(&pool.snapshot())?;
+    /// # Ok::<(), serde_json::Error>(())
+    /// ```
+    #[must_use]
+    pub fn snapshot(&self) -> impl Serialize
+    where
+        T: Serialize,
+    {
+        self
+    }
+
+    /// Reads a [`Checkpoint`] and [loads](Self::load) it, at the same cost.
+    ///
+    /// Compare the [ways to keep a state and go back to it](crate::manual::choosing#keeping-a-state-and-going-back).
+    ///
+    /// # Errors
+    ///
+    /// The deserializer's error. If the save was read but could not be loaded, it has the text of
+    /// [`LoadError::Damaged`] or another error of `load`. The pool is as
+    /// it was.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let mut pool = spawnpool::Pool::<u32>::with_capacity(8);
+    /// let handle = pool.spawn(|score| *score = 7)?;
+    /// let json = serde_json::to_string(&pool.snapshot())?;
+    ///
+    /// pool.release_all();
+    /// pool.restore(&mut serde_json::Deserializer::from_str(&json))?;
+    /// assert_eq!(pool[handle], 7);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn restore<'de, D: Deserializer<'de>>(&mut self, deserializer: D) -> Result<(), D::Error>
+    where
+        T: Deserialize<'de>,
+    {
+        self.load(Checkpoint::deserialize(deserializer)?).map_err(crate::error::refuse)
     }
 }

@@ -8,9 +8,9 @@ use alloc::{format, vec};
 use core::any::TypeId;
 use core::fmt;
 
+use crate::handle::AnyHandle;
 use crate::handle::RawHandle;
 use crate::ledger::Ledger;
-use crate::multi::AnyHandle;
 use crate::prefab::Policy;
 use crate::support::text::Quoted;
 

@@ -11,14 +11,17 @@ use serde::Serialize;
 
 pub use self::differences::Difference;
 use self::hasher::{Failure, Hasher, Kind};
+use crate::checkpoint::members::{Member, Members};
+use crate::checkpoint::parts::Source;
 use crate::checkpoint::{Checkpoint, MultiCheckpoint};
 use crate::error::ChecksumError;
 use crate::ledger::Ledger;
 use crate::multi::MultiPool;
+use crate::multi::saved_types::{EachArchetype, WriteList};
 use crate::multi::tuples::Tuple;
 use crate::pool::Pool;
-use crate::save::write::{EachArchetype, Source, WriteList, members_of};
 use crate::support::text::Quoted;
+use core::convert::Infallible;
 
 /// A 64-bit checksum of any value, the same on every platform. Use it for what a game keeps beside its
 /// pools, such as its random generator, and to combine checksums.
@@ -338,4 +341,24 @@ fn explain(ledger: &Ledger, slot: usize, why: &Failure) -> ChecksumError {
 
 fn damaged(reason: &str) -> ChecksumError {
     ChecksumError::Damaged { reason: reason.into() }
+}
+
+/// The types that `L` names, which is all that is needed to check that it covers a multi-pool.
+fn members_of<L: WriteList>() -> Members {
+    struct Name<'a>(&'a mut dyn FnMut(Member));
+
+    impl EachArchetype for Name<'_> {
+        type Error = Infallible;
+
+        fn saved<T: 'static>(&mut self) -> Result<(), Infallible> {
+            self.skipped::<T>();
+            Ok(())
+        }
+
+        fn skipped<T: 'static>(&mut self) {
+            (self.0)(Member::skipped::<T>());
+        }
+    }
+
+    Members { each: |visit| _ = L::each(&mut Name(visit)) }
 }

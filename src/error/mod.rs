@@ -168,3 +168,9 @@ impl fmt::Display for ArchetypeError {
 }
 
 impl Error for ArchetypeError {}
+
+/// What is wrong with a save, as the deserializer's own error.
+#[cfg(feature = "serde")]
+pub(crate) fn refuse<E: serde::de::Error>(damage: impl fmt::Display) -> E {
+    E::custom(format_args!("cannot load the save: {damage}"))
+}

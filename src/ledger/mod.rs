@@ -31,6 +31,7 @@ use self::tables::{Options, Tables, Timers};
 use crate::error::{HandleError, ReserveError};
 use crate::handle::RawHandle;
 use crate::prefab::Cause;
+use crate::report::ReportLine;
 use crate::slots::SlotTable;
 use crate::slots::generation::Origin;
 use crate::slots::lookup::cannot_index;
@@ -181,9 +182,6 @@ impl Ledger {
     }
 }
 
-/// A prefab, and the file and the line that spawned from it.
-type Spawner = (PrefabIndex, &'static str, u32);
-
 /// The lines of the program that spawned and released the objects.
 impl Ledger {
     pub(crate) fn record_callers(&mut self) -> Result<(), ReserveError> {
@@ -199,17 +197,22 @@ impl Ledger {
     }
 
     /// How many of the live and suspended objects each line has spawned.
-    pub(crate) fn live_by_spawner(&self) -> BTreeMap<Spawner, usize> {
+    pub(crate) fn report_lines(&self) -> impl Iterator<Item = ReportLine> {
         let mut counts = BTreeMap::new();
         if self.tables.in_use().has(Options::CALLERS) {
             for slot in self.slots.taken_words().flatten() {
                 if let Some(caller) = self.tables.callers.spawn_of(slot) {
-                    *counts.entry((self.owner(slot), caller.file(), caller.line())).or_default() +=
-                        1;
+                    let spawner = (self.owner(slot), caller.file(), caller.line());
+                    *counts.entry(spawner).or_default() += 1;
                 }
             }
         }
-        counts
+        counts.into_iter().map(|((prefab, file, line), live)| ReportLine {
+            live,
+            prefab: self.prefabs[prefab].name().clone(),
+            file: file.into(),
+            line,
+        })
     }
 
     /// Panics for a handle that is not live, and says who released it if that is known.

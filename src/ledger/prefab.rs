@@ -7,7 +7,7 @@ use super::tables::{AgeOrder, Options};
 use crate::error::{PrefabError, ReserveError};
 use crate::handle::RawHandle;
 use crate::prefab::{Policy, Settings};
-use crate::report::Stats;
+use crate::report::{ReportRow, Stats};
 use crate::slots::generation::long_hash_name;
 use crate::slots::{FreeList, SlotTable};
 
@@ -174,6 +174,10 @@ impl PrefabState {
             peak: self.peak(),
             ..Stats::default()
         })
+    }
+
+    pub(crate) fn report_row(&self) -> ReportRow {
+        ReportRow { prefab: self.name.clone(), policy: self.policy, stats: self.stats() }
     }
 
     pub(crate) fn no_room(&self, reason: ReserveError) -> PrefabError {

@@ -12,16 +12,18 @@ mod dynamic;
 
 pub(crate) mod directory;
 pub(crate) mod tuples;
+#[cfg(feature = "serde")]
+pub(crate) mod saved_types;
 
 use alloc::vec::Vec;
 use core::any::{TypeId, type_name};
 use core::fmt;
 
 use self::directory::{Directory, Entry};
-pub use self::dynamic::AnyHandle;
 use self::naming::Naming;
 use self::time::Due;
 use crate::error::ArchetypeError;
+use crate::handle::AnyHandle;
 use crate::ledger::image::Image;
 use crate::ledger::{Ledger, Sequence};
 #[cfg(doc)]

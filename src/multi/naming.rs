@@ -5,7 +5,6 @@ use core::any::TypeId;
 use core::panic::Location;
 
 use super::MultiPool;
-use crate::checkpoint::members::Members;
 #[cfg(doc)]
 use crate::pool::Pool;
 use crate::slots::generation::hash_name;
@@ -108,14 +107,12 @@ impl MultiPool {
         self.hand_out_seeds();
     }
 
-    /// Gives the pools that `members` skips a name that no handle in a checkpoint of `salt` has. They
+    /// Gives the `skipped` pools a name that no handle in a checkpoint of `salt` has. They
     /// must have no objects.
-    pub(crate) fn rename_skipped(&mut self, members: Members, salt: Salt) {
+    pub(crate) fn rename_skipped(&mut self, skipped: Vec<TypeId>, salt: Salt) {
         self.naming.salt =
             Salt { loads: self.naming.salt.loads.max(salt.loads).wrapping_add(1), ..salt };
-        self.naming.skipped.clear();
-        members
-            .for_each(|own| self.naming.skipped.extend(own.is_skipped().then_some(own.archetype)));
+        self.naming.skipped = skipped;
         self.hand_out_seeds();
         for entry in self.directory.entries_mut() {
             if self.naming.skipped.contains(&entry.archetype()) {

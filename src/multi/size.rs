@@ -4,6 +4,7 @@ use core::panic::Location;
 
 use super::MultiPool;
 use crate::error::{PrefabError, ReserveError};
+use crate::ledger::PrefabIndex;
 #[cfg(doc)]
 use crate::pool::Pool;
 use crate::prefab::Policy;
@@ -168,11 +169,14 @@ impl MultiPool {
     #[must_use]
     pub fn report(&self) -> Report {
         let entries = self.directory.entries();
-        let prefabs = self
-            .registration_order()
-            .into_iter()
-            .map(|(pool, prefab)| (entries[pool].pool.ledger(), prefab));
-        Report::of(prefabs, self.directory.in_order().into_iter().map(|entry| entry.pool.ledger()))
+        let row =
+            |(pool, prefab): (usize, PrefabIndex)| entries[pool].prefabs()[prefab].report_row();
+        let rows = self.registration_order().into_iter().map(row);
+        let pools = self.directory.in_order().into_iter();
+        Report::new(
+            rows.collect(),
+            pools.flat_map(|entry| entry.pool.ledger().report_lines()).collect(),
+        )
     }
 
     /// [`Pool::record_callers`] on every pool, and on those that are made later. To ask about one

@@ -1,6 +1,5 @@
 //! What a pool has counted, and which lines spawned and released its objects.
 
-use core::iter;
 use core::panic::Location;
 
 use super::Pool;
@@ -63,8 +62,8 @@ impl<T> Pool<T> {
     /// ```
     #[must_use]
     pub fn report(&self) -> Report {
-        let prefabs = self.ledger.prefabs().order().iter().map(|&prefab| (&self.ledger, prefab));
-        Report::of(prefabs, iter::once(&self.ledger))
+        let rows = self.ledger.prefabs().in_order().map(|state| state.report_row());
+        Report::new(rows.collect(), self.ledger.report_lines().collect())
     }
 }
 

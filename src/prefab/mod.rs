@@ -10,23 +10,11 @@ use alloc::sync::Arc;
 use core::fmt;
 
 pub use self::id::PrefabId;
-pub use self::policy::{Policy, WhenFull};
-pub use self::recipe::Cause;
+pub(crate) use self::policy::Settings;
+pub use self::policy::{Cause, Policy, WhenFull};
 pub(crate) use self::recipe::Recipe;
 pub use self::reuse::Reuse;
 use crate::error::PrefabError;
-
-/// All of a prefab that does not depend on its type.
-#[derive(Default)]
-pub(crate) struct Settings {
-    pub(crate) name: Arc<str>,
-    pub(crate) policy: Policy,
-    pub(crate) has_on_spawn: bool,
-    pub(crate) has_on_release: bool,
-    /// It has `on_release` or `on_destroy`.
-    pub(crate) frees_resources: bool,
-    pub(crate) keeps_age_order: bool,
-}
 
 /// A named recipe for a `T`: how to make one, its sizes and its hooks.
 ///

@@ -1,4 +1,4 @@
-//! A prefab's numbers, and the checks on them.
+//! A prefab's settings, the checks on them, and the causes for which they release an object.
 
 use alloc::sync::Arc;
 
@@ -113,4 +113,31 @@ impl Policy {
     pub(crate) fn recycles(&self) -> bool {
         self.when_full == WhenFull::RecycleOldest
     }
+}
+
+/// All of a prefab that does not depend on its type.
+#[derive(Default)]
+pub(crate) struct Settings {
+    pub(crate) name: Arc<str>,
+    pub(crate) policy: Policy,
+    pub(crate) has_on_spawn: bool,
+    pub(crate) has_on_release: bool,
+    /// It has `on_release` or `on_destroy`.
+    pub(crate) frees_resources: bool,
+    pub(crate) keeps_age_order: bool,
+}
+
+/// Why an object was released.
+///
+/// With the `serde` feature, it is written `released`, `expired` or `recycled`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
+pub enum Cause {
+    /// The program released it, or its `init` failed.
+    Released,
+    /// Its time ran out.
+    Expired,
+    /// It was the oldest or the lowest ranked, and made room under a limit.
+    Recycled,
 }

@@ -5,20 +5,7 @@ use core::mem::needs_drop;
 
 use crate::support::unwind::{finally, undo_on_panic};
 
-/// Why an object was released.
-///
-/// With the `serde` feature, it is written `released`, `expired` or `recycled`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
-pub enum Cause {
-    /// The program released it, or its `init` failed.
-    Released,
-    /// Its time ran out.
-    Expired,
-    /// It was the oldest or the lowest ranked, and made room under a limit.
-    Recycled,
-}
+use super::Cause;
 
 type Hook<T> = Box<dyn Fn(&mut T) + Send + Sync>;
 type ReleaseHook<T> = Box<dyn Fn(&mut T, Cause) + Send + Sync>;

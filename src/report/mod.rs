@@ -12,7 +12,6 @@ use core::{fmt, iter};
 
 pub use self::sizing::peak_overlap;
 pub use self::stats::Stats;
-use crate::ledger::{Ledger, PrefabIndex};
 use crate::prefab::Policy;
 use crate::support::text::Printable;
 
@@ -77,28 +76,9 @@ pub struct ReportLine {
 }
 
 impl Report {
-    /// A report on `prefabs`, which are all those of `pools`.
-    pub(crate) fn of<'a>(
-        prefabs: impl Iterator<Item = (&'a Ledger, PrefabIndex)>,
-        pools: impl Iterator<Item = &'a Ledger>,
-    ) -> Self {
-        let rows = prefabs.map(|(ledger, prefab)| {
-            let state = &ledger.prefabs()[prefab];
-            ReportRow {
-                prefab: state.name().clone(),
-                policy: *state.policy(),
-                stats: state.stats(),
-            }
-        });
-        let mut lines = Vec::new();
-        for ledger in pools {
-            for ((prefab, file, line), live) in ledger.live_by_spawner() {
-                let prefab = ledger.prefabs()[prefab].name().clone();
-                lines.push(ReportLine { live, prefab, file: file.into(), line });
-            }
-        }
+    pub(crate) fn new(rows: Vec<ReportRow>, mut lines: Vec<ReportLine>) -> Self {
         lines.sort_by_key(|line| Reverse(line.live));
-        Self { rows: rows.collect(), lines }
+        Self { rows, lines }
     }
 }
 

@@ -13,14 +13,9 @@ mod pool;
 mod read;
 mod scalars;
 mod side_table;
-pub(crate) mod write;
+mod write;
 
 pub use self::multi::SaveArchetypes;
-
-/// What is wrong with a save, as the deserializer's own error.
-pub(crate) fn refuse<E: serde::de::Error>(damage: impl core::fmt::Display) -> E {
-    E::custom(format_args!("cannot load the save: {damage}"))
-}
 
 /// The item of a tuple that was read, which must be there.
 fn required<X, E: serde::de::Error>(

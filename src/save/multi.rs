@@ -5,13 +5,15 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::objects::ReadList;
 use super::read::read;
-use super::refuse;
-use super::write::{Source, WriteList, Writer};
+use super::write::Writer;
 use crate::checkpoint::MultiCheckpoint;
 use crate::checkpoint::members::Members;
+use crate::checkpoint::parts::Source;
 use crate::error::ArchetypeError;
+use crate::error::refuse;
 use crate::multi::MultiPool;
 use crate::multi::directory::Entry;
+use crate::multi::saved_types::WriteList;
 use crate::multi::tuples::Tuple;
 #[cfg(doc)]
 use crate::multi::tuples::{Nested, Skip};

@@ -7,9 +7,9 @@ use core::marker::PhantomData;
 use serde::de::{DeserializeSeed, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use super::refuse;
 use crate::checkpoint::members::Member;
 use crate::checkpoint::{Checkpoint, Reading};
+use crate::error::refuse;
 use crate::ledger::record::Record;
 use crate::multi::tuples::{End, Nested, Pair, Skip, Tuple};
 

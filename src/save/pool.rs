@@ -11,7 +11,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::envelope::{self, Format, ReadState, Save};
 use super::objects::ObjectsOf;
 use super::old_pool::OldPool;
-use super::{refuse, required};
+use super::required;
 use crate::checkpoint::{Checkpoint, Reading};
 use crate::ledger::record::Record;
 use crate::pool::Pool;
@@ -61,65 +61,8 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for Reader<'_, T> {
     }
 }
 
-/// # Saves
-///
-/// The [page on saves](crate::manual::saves) has the format and the rules for a later build.
-#[cfg_attr(docsrs, doc(cfg(feature = "serde")))]
-impl<T> Pool<T> {
-    /// The pool in the form that its own `Serialize` writes, and a [`Checkpoint`]'s.
-    ///
-    /// Compare the [ways to keep a state and go back to it](crate::manual::choosing#keeping-a-state-and-going-back).
-    ///
-    /// Cost: O(slots) time and memory.
-    ///
-    /// # Examples
-    ///
-    /// ```
-    /// let pool = spawnpool::Pool::<u32>::with_capacity(8);
-    /// let json = serde_json::to_string(&pool.snapshot())?;
-    /// # Ok::<(), serde_json::Error>(())
-    /// ```
-    #[must_use]
-    pub fn snapshot(&self) -> impl Serialize
-    where
-        T: Serialize,
-    {
-        Save::new(self.saved())
-    }
-
-    /// Reads a [`Checkpoint`] and [loads](Self::load) it, at the same cost.
-    ///
-    /// Compare the [ways to keep a state and go back to it](crate::manual::choosing#keeping-a-state-and-going-back).
-    ///
-    /// # Errors
-    ///
-    /// The deserializer's error. If the save was read but could not be loaded, it has the text of
-    /// [`LoadError::Damaged`](crate::LoadError::Damaged) or another error of `load`. The pool is as
-    /// it was.
-    ///
-    /// # Examples
-    ///
-    /// ```
-    /// let mut pool = spawnpool::Pool::<u32>::with_capacity(8);
-    /// let handle = pool.spawn(|score| *score = 7)?;
-    /// let json = serde_json::to_string(&pool.snapshot())?;
-    ///
-    /// pool.release_all();
-    /// pool.restore(&mut serde_json::Deserializer::from_str(&json))?;
-    /// assert_eq!(pool[handle], 7);
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    pub fn restore<'de, D: Deserializer<'de>>(&mut self, deserializer: D) -> Result<(), D::Error>
-    where
-        T: Deserialize<'de>,
-    {
-        self.load(Checkpoint::deserialize(deserializer)?).map_err(refuse)
-    }
-
-    pub(super) fn saved(&self) -> SavedPool<'_, T> {
-        let record = Record::of(self.ledger());
-        with_objects(record, |slot| &self.stored()[slot])
-    }
+pub(super) fn saved_pool<T>(pool: &Pool<T>) -> SavedPool<'_, T> {
+    with_objects(Record::of(pool.ledger()), |slot| &pool.stored()[slot])
 }
 
 /// Writes what a [`Checkpoint`] of the pool would, and needs no `Clone`. To read it, deserialize a
@@ -127,7 +70,7 @@ impl<T> Pool<T> {
 #[cfg_attr(docsrs, doc(cfg(feature = "serde")))]
 impl<T: Serialize> Serialize for Pool<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.snapshot().serialize(serializer)
+        Save::new(saved_pool(self)).serialize(serializer)
     }
 }
 

@@ -13,10 +13,11 @@ use serde::de::{DeserializeSeed, Error, MapAccess, SeqAccess, Unexpected, Visito
 use super::envelope::{self, Format, ReadState};
 use super::objects::{InList, ObjectsOf, ReadList};
 use super::old_pool::OldPool;
-use super::{refuse, required};
+use super::required;
 use crate::checkpoint::Reading;
 use crate::checkpoint::members::Members;
 use crate::checkpoint::parts::{Part, Parts};
+use crate::error::refuse;
 use crate::ledger::record::Record;
 use crate::multi::MultiPool;
 use crate::multi::directory::Entry;

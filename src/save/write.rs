@@ -5,106 +5,17 @@
 
 use alloc::vec::Vec;
 use core::any::TypeId;
-use core::convert::Infallible;
 use core::marker::PhantomData;
 
 use serde::ser::{Error, SerializeTuple};
 use serde::{Serialize, Serializer};
 
 use super::envelope::Save;
-use crate::checkpoint::members::{Member, Members};
-use crate::checkpoint::parts::Parts;
+use super::pool::saved_pool;
+use crate::checkpoint::parts::Source;
 use crate::checksum::checksum;
 use crate::ledger::record::Record;
-use crate::multi::MultiPool;
-use crate::multi::tuples::{End, Nested, Pair, Skip, Tuple};
-use crate::pool::Pool;
-
-#[derive(Clone, Copy)]
-pub(crate) enum Source<'a> {
-    Pools(&'a MultiPool),
-    Checkpoint(&'a Parts),
-}
-
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot be saved: make it `Serialize` and `Deserialize`, or name it as `Skip<{Self}>`"
-)]
-pub trait WriteList {
-    /// The archetypes that are not skipped.
-    const PLACES: usize = 0;
-    const SKIPS_ANY: bool = false;
-
-    fn each<V: EachArchetype>(_: &mut V) -> Result<(), V::Error> {
-        Ok(())
-    }
-}
-
-/// Something to do with each archetype of a [`WriteList`].
-pub trait EachArchetype {
-    type Error;
-
-    fn saved<T: Serialize + 'static>(&mut self) -> Result<(), Self::Error>;
-
-    fn skipped<T: 'static>(&mut self) {}
-}
-
-impl<T: Serialize + 'static> WriteList for T {
-    const PLACES: usize = 1;
-
-    fn each<V: EachArchetype>(visitor: &mut V) -> Result<(), V::Error> {
-        visitor.saved::<T>()
-    }
-}
-
-impl<T: 'static> WriteList for Skip<T> {
-    const SKIPS_ANY: bool = true;
-
-    fn each<V: EachArchetype>(visitor: &mut V) -> Result<(), V::Error> {
-        visitor.skipped::<T>();
-        Ok(())
-    }
-}
-
-impl WriteList for End {}
-
-impl<A: Tuple<List: WriteList>> WriteList for Nested<A> {
-    const PLACES: usize = A::List::PLACES;
-    const SKIPS_ANY: bool = A::List::SKIPS_ANY;
-
-    fn each<V: EachArchetype>(visitor: &mut V) -> Result<(), V::Error> {
-        A::List::each(visitor)
-    }
-}
-
-impl<Head: WriteList, Tail: WriteList> WriteList for Pair<Head, Tail> {
-    const PLACES: usize = Head::PLACES + Tail::PLACES;
-    const SKIPS_ANY: bool = Head::SKIPS_ANY || Tail::SKIPS_ANY;
-
-    fn each<V: EachArchetype>(visitor: &mut V) -> Result<(), V::Error> {
-        Head::each(visitor)?;
-        Tail::each(visitor)
-    }
-}
-
-/// The types that `L` names, which is all that is needed to check that it covers a multi-pool.
-pub(crate) fn members_of<L: WriteList>() -> Members {
-    struct Name<'a>(&'a mut dyn FnMut(Member));
-
-    impl EachArchetype for Name<'_> {
-        type Error = Infallible;
-
-        fn saved<T: 'static>(&mut self) -> Result<(), Infallible> {
-            self.skipped::<T>();
-            Ok(())
-        }
-
-        fn skipped<T: 'static>(&mut self) {
-            (self.0)(Member::skipped::<T>());
-        }
-    }
-
-    Members { each: |visit| _ = L::each(&mut Name(visit)) }
-}
+use crate::multi::saved_types::{EachArchetype, WriteList};
 
 /// The state of the pools in the list `L`.
 pub(super) struct Writer<'a, L> {
@@ -162,7 +73,7 @@ impl<S: SerializeTuple> EachArchetype for WritePool<'_, S> {
                         Vec::new(),
                     )
                 },
-                Pool::saved,
+                saved_pool,
             ),
             Source::Checkpoint(parts) => parts.get().saved(),
         })

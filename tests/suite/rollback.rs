@@ -225,7 +225,7 @@ fn a_name_that_is_registered_again_takes_the_new_prefab_and_lets_the_old_one_go(
     assert_eq!(misnamed, Err(PrefabError::Misnamed { prefab: "c".into(), actual: "d".into() }));
 }
 
-/// Commit 6aaef95 wrote this after `get_or_register("fire")`, a rewind, and a spawn of "ice".
+/// The second release wrote this after `get_or_register("fire")`, a rewind, and a spawn of "ice".
 #[test]
 fn a_save_that_is_named_after_a_prefab_that_it_lacks_loads() {
     let saved: MultiCheckpoint<(u32,)> =

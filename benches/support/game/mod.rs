@@ -7,7 +7,7 @@ use slotmap::{DefaultKey, DenseSlotMap, SlotMap};
 use spawnpool::{Arena, Pool, Reuse};
 
 use self::herds::{AndSpares, Colonists, Herd};
-use super::workloads::Job;
+use super::rounds::Job;
 
 const TRAIL: usize = 16;
 const WARM_UP: usize = 600;
