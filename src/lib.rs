@@ -152,6 +152,7 @@ mod error;
 mod handle;
 mod ledger;
 mod passes;
+mod policy;
 mod prefab;
 mod report;
 pub mod side_table;
@@ -176,19 +177,21 @@ pub use crate::error::{
 };
 pub use crate::handle::{AnyHandle, Handle};
 pub use crate::multi::MultiPool;
-pub use crate::multi::borrow::Archetypes;
+pub use crate::multi::play::Archetypes;
 pub use crate::multi::tuples::{Nested, Skip};
+pub use crate::policy::{Cause, Policy, WhenFull};
 #[doc(inline)]
 pub use crate::pool::Pool;
-pub use crate::pool::events::Event;
-pub use crate::prefab::{Cause, Policy, Prefab, PrefabId, Reuse, WhenFull};
+pub use crate::pool::mirror::Event;
+pub use crate::pool::prefabs::PrefabId;
+pub use crate::prefab::{Prefab, Reuse};
 pub use crate::queue::Queue;
 pub use crate::report::{Report, ReportLine, ReportRow, Stats, peak_overlap};
 #[cfg(feature = "serde")]
 pub use crate::save::SaveArchetypes;
 #[doc(inline)]
 pub use crate::side_table::SideTable;
-pub use crate::slots::others::Others;
+pub use crate::slots::lookup::Others;
 
 /// The tutorial, and pages for look-up. This module exists only in the docs.
 #[cfg(any(doc, doctest))]

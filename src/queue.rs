@@ -8,9 +8,9 @@ use crate::error::{PrefabError, QueueError};
 use crate::handle::{Handle, MAX_SLOTS, RawHandle};
 use crate::ledger::{Abort, Caller, Repaid, Share};
 use crate::pool::Pool;
+use crate::pool::prefabs::PrefabId;
 use crate::pool::spawn::infallible;
-use crate::prefab::PrefabId;
-use crate::support::unwind::undo_on_panic;
+use crate::support::undo_on_panic;
 
 /// The spawns and releases of one job, recorded with no lock, no allocation and no borrow of the pool.
 ///

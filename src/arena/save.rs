@@ -8,9 +8,9 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::Arena;
 use crate::error::refuse;
 use crate::save::audit::{Damage, Spare, State};
-use crate::save::envelope::{self, Save, Versioned};
+use crate::save::{Save, Versioned, open};
 use crate::slots::{SlotRecord, SlotState, SlotTable};
-use crate::support::memory::Room;
+use crate::support::Room;
 
 /// An arena as plain data. Each of its slots is in one of the lists.
 #[derive(Serialize, Deserialize)]
@@ -95,7 +95,7 @@ impl<T: Serialize> Serialize for Arena<T> {
 #[cfg_attr(docsrs, doc(cfg(feature = "serde")))]
 impl<'de, T: Deserialize<'de>> Deserialize<'de> for Arena<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let saved: SavedArena<T> = envelope::open(deserializer, Versioned::new())?;
+        let saved: SavedArena<T> = open(deserializer, Versioned::new())?;
         saved.audit().map_err(refuse)?;
         saved.into_arena().map_err(refuse)
     }

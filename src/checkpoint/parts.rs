@@ -1,19 +1,225 @@
-//! What a multi-pool's checkpoint holds for each archetype, and the one way to load it.
+//! The archetypes that a tuple names, and what a multi-pool's checkpoint holds for each.
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
-use core::any::{Any, TypeId};
+use core::any::{Any, TypeId, type_name};
 use core::mem;
 use core::panic::Location;
 
 use super::Checkpoint;
-use super::members::Members;
-use crate::error::{LoadError, PrefabError};
+use crate::error::{ArchetypeError, LoadError, PrefabError};
 use crate::ledger::Prefabs;
 use crate::ledger::image::{Image, Way};
-use crate::multi::MultiPool;
 use crate::multi::directory::{Entry, release_before_drop};
-use crate::multi::naming::Salt;
+use crate::multi::tuples::{End, Nested, Pair, Skip, Tuple};
+use crate::multi::{MultiPool, Salt};
+
+/// One archetype in a list.
+#[derive(Clone, Copy)]
+#[expect(missing_debug_implementations, reason = "nothing outside the crate can name it")]
+pub struct Member {
+    pub(crate) archetype: TypeId,
+    name: &'static str,
+    /// Makes its part of a checkpoint, with no pool in it. `None` if it is skipped.
+    pub(crate) new_part: Option<fn() -> Box<dyn Part>>,
+    /// It has one if it is from a `CloneList`, and not skipped.
+    pub(crate) copier: Option<Copier>,
+}
+
+impl Member {
+    pub(crate) fn skipped<T: 'static>() -> Self {
+        Self { archetype: TypeId::of::<T>(), name: type_name::<T>(), new_part: None, copier: None }
+    }
+
+    pub(crate) fn is_skipped(self) -> bool {
+        self.new_part.is_none()
+    }
+
+    pub(crate) fn of<T: Send + Sync + 'static>(copier: Option<Copier>) -> Self {
+        Self {
+            new_part: Some(|| Box::new(Checkpoint::<T>::empty())),
+            copier,
+            ..Self::skipped::<T>()
+        }
+    }
+}
+
+/// The members of a list, nested ones included, with no allocation to list them.
+#[derive(Clone, Copy)]
+pub(crate) struct Members {
+    pub(crate) each: fn(&mut dyn FnMut(Member)),
+}
+
+impl Members {
+    pub(crate) fn for_each(self, mut visit: impl FnMut(Member)) {
+        (self.each)(&mut visit);
+    }
+
+    /// An empty part for each that is not skipped.
+    pub(crate) fn new_parts(self) -> Parts {
+        let mut parts = Vec::new();
+        self.for_each(|member| parts.extend(member.new_part.map(|new| new())));
+        Parts::new(parts, self)
+    }
+
+    /// An empty part for the one at `place`, among those that are not skipped.
+    #[cfg(feature = "serde")]
+    pub(crate) fn new_part(self, place: usize) -> Box<dyn Part> {
+        let mut makers = Vec::new();
+        self.for_each(|member| makers.extend(member.new_part));
+        makers[place]()
+    }
+
+    fn count(self, mut is_counted: impl FnMut(Member) -> bool) -> usize {
+        let mut count = 0;
+        self.for_each(|member| count += usize::from(is_counted(member)));
+        count
+    }
+
+    /// Whether `archetype` is a member that is not skipped.
+    pub(crate) fn includes(self, archetype: TypeId) -> bool {
+        self.count(|member| member.archetype == archetype && !member.is_skipped()) > 0
+    }
+
+    /// Checks that it names every pool, and no type twice.
+    pub(crate) fn check_cover(self, pools: &MultiPool) -> Result<(), ArchetypeError> {
+        let mentions = |archetype| self.count(|member| member.archetype == archetype);
+        let mut repeated = None;
+        self.for_each(|member| {
+            if mentions(member.archetype) > 1 {
+                repeated.get_or_insert(member.name);
+            }
+        });
+        if let Some(archetype) = repeated {
+            return Err(ArchetypeError::Repeated { archetype });
+        }
+        let mut entries = pools.directory.entries().iter();
+        match entries.find(|entry| mentions(entry.archetype()) == 0 && !entry.is_dormant()) {
+            Some(entry) => Err(ArchetypeError::LeftOut { archetype: entry.pool.type_name() }),
+            None => Ok(()),
+        }
+    }
+}
+
+/// A tuple of 1 to 32 archetypes, each `Clone` or inside [`Skip`], or [`Nested`] tuples of them, for
+/// [`MultiPool::try_clone`] and [`MultiPool::checkpoint`]. It cannot be implemented elsewhere.
+pub trait CloneArchetypes: Tuple<List: CloneList> {}
+
+impl<A: Tuple<List: CloneList>> CloneArchetypes for A {}
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be copied: make it `Clone`, or name it as `Skip<{Self}>`"
+)]
+pub trait CloneList {
+    /// Its parts in nested pairs, which are `PartialEq` and `Debug` where the archetypes are.
+    type View<'a>;
+
+    fn each(visit: &mut dyn FnMut(Member));
+    fn view(parts: &Parts) -> Self::View<'_>;
+}
+
+/// What takes an archetype's `Clone`.
+#[derive(Clone, Copy)]
+pub(crate) struct Copier {
+    pub(super) copy_pool: fn(target: &mut MultiPool, source: &MultiPool),
+    pub(super) copy_part: fn(target: &mut Parts, source: &Parts),
+    pub(super) take_part: fn(&mut Parts, &MultiPool),
+    pub(super) copy_objects: fn(&mut MultiPool, &Parts),
+}
+
+impl Members {
+    pub(super) fn of_copy<A: CloneArchetypes>() -> Self {
+        Self { each: <A::List as CloneList>::each }
+    }
+
+    pub(super) fn for_each_copier(self, mut visit: impl FnMut(Copier)) {
+        self.for_each(|member| member.copier.into_iter().for_each(&mut visit));
+    }
+}
+
+fn copy_pool<T: Clone + Send + Sync + 'static>(target: &mut MultiPool, source: &MultiPool) {
+    match (target.pool_mut::<T>(), source.pool::<T>()) {
+        (Some(pool), Some(original)) => pool.clone_from(original),
+        (None, Some(original)) => target.add_pool(Entry::new(original.clone())),
+        (_, None) => target.directory.discard(TypeId::of::<T>()),
+    }
+}
+
+fn take_part<T: Clone + 'static>(parts: &mut Parts, pools: &MultiPool) {
+    match pools.pool::<T>() {
+        Some(pool) => pool.checkpoint_into(parts.get_mut()),
+        None => match pools.unclaimed(TypeId::of::<T>()) {
+            Some(generations) => parts.get_mut::<T>().take(generations, &[]),
+            None => parts.get_mut::<T>().clear(),
+        },
+    }
+}
+
+fn copy_objects<T: Clone + 'static>(pools: &mut MultiPool, parts: &Parts) {
+    if let Some(pool) = pools.pool_mut::<T>() {
+        parts.get().copy_objects_to(pool.stored_mut());
+    }
+}
+
+impl<T: Clone + Send + Sync + 'static> CloneList for T {
+    type View<'a> = &'a Checkpoint<T>;
+
+    fn each(visit: &mut dyn FnMut(Member)) {
+        visit(Member::of::<T>(Some(Copier {
+            copy_pool: copy_pool::<T>,
+            copy_part: |target, source| *target.get_mut::<T>() = source.get::<T>().clone(),
+            take_part: take_part::<T>,
+            copy_objects: copy_objects::<T>,
+        })));
+    }
+
+    fn view(parts: &Parts) -> &Checkpoint<T> {
+        parts.get()
+    }
+}
+
+impl<T: 'static> CloneList for Skip<T> {
+    type View<'a> = ();
+
+    fn each(visit: &mut dyn FnMut(Member)) {
+        visit(Member::skipped::<T>());
+    }
+
+    fn view(_: &Parts) {}
+}
+
+impl<A: Tuple<List: CloneList>> CloneList for Nested<A> {
+    type View<'a> = <A::List as CloneList>::View<'a>;
+
+    fn each(visit: &mut dyn FnMut(Member)) {
+        A::List::each(visit);
+    }
+
+    fn view(parts: &Parts) -> Self::View<'_> {
+        A::List::view(parts)
+    }
+}
+
+impl<Head: CloneList, Tail: CloneList> CloneList for Pair<Head, Tail> {
+    type View<'a> = (Head::View<'a>, Tail::View<'a>);
+
+    fn each(visit: &mut dyn FnMut(Member)) {
+        Head::each(visit);
+        Tail::each(visit);
+    }
+
+    fn view(parts: &Parts) -> Self::View<'_> {
+        (Head::view(parts), Tail::view(parts))
+    }
+}
+
+impl CloneList for End {
+    type View<'a> = ();
+
+    fn each(_: &mut dyn FnMut(Member)) {}
+
+    fn view(_: &Parts) {}
+}
 
 /// All that can be done with a checkpoint without `Clone` or serde. A type that had no pool has an
 /// empty one.

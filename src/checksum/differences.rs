@@ -1,18 +1,18 @@
 //! Finding what two states disagree on, once their checksums differ.
 
 use alloc::collections::{BTreeMap, BTreeSet};
+use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::sync::Arc;
+use alloc::vec;
 use alloc::vec::Vec;
-use alloc::{format, vec};
 use core::any::TypeId;
 use core::fmt;
 
-use crate::handle::AnyHandle;
-use crate::handle::RawHandle;
+use crate::handle::{AnyHandle, RawHandle};
 use crate::ledger::Ledger;
-use crate::prefab::Policy;
-use crate::support::text::Quoted;
+use crate::policy::Policy;
+use crate::support::Quoted;
 
 /// One thing that two checkpoints disagree on, from [`differences`](crate::Checkpoint::differences).
 ///

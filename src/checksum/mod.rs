@@ -6,22 +6,20 @@ mod hasher;
 use alloc::format;
 use alloc::string::ToString;
 use alloc::vec::Vec;
+use core::convert::Infallible;
 
 use serde::Serialize;
 
 pub use self::differences::Difference;
 use self::hasher::{Failure, Hasher, Kind};
-use crate::checkpoint::members::{Member, Members};
-use crate::checkpoint::parts::Source;
+use crate::checkpoint::parts::{Member, Members, Source};
 use crate::checkpoint::{Checkpoint, MultiCheckpoint};
 use crate::error::ChecksumError;
 use crate::ledger::Ledger;
 use crate::multi::MultiPool;
-use crate::multi::saved_types::{EachArchetype, WriteList};
-use crate::multi::tuples::Tuple;
+use crate::multi::tuples::{EachArchetype, Tuple, WriteList};
 use crate::pool::Pool;
-use crate::support::text::Quoted;
-use core::convert::Infallible;
+use crate::support::Quoted;
 
 /// A 64-bit checksum of any value, the same on every platform. Use it for what a game keeps beside its
 /// pools, such as its random generator, and to combine checksums.

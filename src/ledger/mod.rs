@@ -4,39 +4,33 @@
 //! that span them, and each is whole: it leaves the ledger sound, and calls on the [`Store`] for
 //! whatever the objects need.
 
-mod check;
-mod grow;
 pub(crate) mod image;
-mod loans;
-mod mirror;
 mod play;
 mod prefab;
 mod prefabs;
+mod promised;
 pub(crate) mod record;
 mod register;
-mod restart;
-mod restore;
-mod shrink;
-mod suspend;
+mod size;
 mod tables;
 
 use alloc::collections::BTreeMap;
+use alloc::vec;
+use alloc::vec::Vec;
 
-use self::loans::Loans;
-pub(crate) use self::loans::{Repaid, Share};
 pub(crate) use self::play::{Abort, Refusal, Spawned};
 pub(crate) use self::prefabs::{Awake, PrefabIndex, Prefabs, Sequence};
+use self::promised::Loans;
+pub(crate) use self::promised::{Repaid, Share};
 pub(crate) use self::tables::{ByAge, Caller, RawEvent, Visit};
 use self::tables::{Options, Tables, Timers};
 use crate::error::{HandleError, ReserveError};
-use crate::handle::RawHandle;
-use crate::prefab::Cause;
-use crate::report::ReportLine;
-use crate::slots::SlotTable;
-use crate::slots::generation::Origin;
+use crate::handle::{Origin, RawHandle};
+use crate::policy::Cause;
+use crate::report::{ReportLine, Stats};
 use crate::slots::lookup::cannot_index;
-use crate::support::memory::Room;
-use crate::support::text::Printable;
+use crate::slots::{SlotState, SlotTable};
+use crate::support::{Printable, Room};
 
 /// A pool's objects, with their type forgotten. It is all the code that an archetype adds to what is
 /// off the hot paths.
@@ -232,5 +226,86 @@ impl Ledger {
         let file = Printable(release.caller.file());
         let line = release.caller.line();
         cannot_index(handle, format_args!("{error}, released at {file}:{line} ({cause})"))
+    }
+}
+
+impl Ledger {
+    /// Panics unless every invariant holds, in a pool that has `stored` objects.
+    pub(crate) fn check(&self, stored: usize) {
+        self.slots.check();
+        self.tables.check();
+        assert!(stored == self.tables.stock.len() && stored >= self.slots.count());
+        assert_eq!(self.len(), self.prefabs.stats().live);
+        assert!(self.prefabs.taken() <= self.prefabs.peak());
+
+        let mut listings = vec![None; self.slots.count()];
+        let mut list = |slot: usize, listing: (SlotState, PrefabIndex)| {
+            assert!(listings[slot].replace(listing).is_none(), "slot {slot} is listed twice");
+        };
+        for prefab in self.prefabs.all() {
+            let free = &self.prefabs[prefab].free;
+            free.free().iter().for_each(|&slot| list(slot as usize, (SlotState::Parked, prefab)));
+            self.oldest_first(prefab)
+                .into_iter()
+                .flatten()
+                .for_each(|slot| list(slot, (SlotState::Live, prefab)));
+        }
+        for (prefab, slot) in self.lent_slots() {
+            list(slot as usize, (SlotState::Lent, prefab));
+        }
+
+        let mut states = Vec::from_iter(self.prefabs.all().map(|_| Vec::new()));
+        for (slot, listing) in listings.into_iter().enumerate() {
+            let state = self.slots.state(slot);
+            let prefab = self.owner(slot);
+            let options = self.prefabs[prefab].options() | self.tables.common;
+            let is_listed = match state {
+                SlotState::Live => options.has(Options::AGE_ORDER),
+                SlotState::Parked | SlotState::Lent => true,
+                SlotState::Held | SlotState::Unloaded | SlotState::Retired | SlotState::Absent => {
+                    false
+                }
+            };
+            assert_eq!(listing, is_listed.then_some((state, prefab)), "the listing of slot {slot}");
+            if self.tables.timers.deadline(slot).is_some() {
+                assert!(
+                    state == SlotState::Live && options.has(Options::DEADLINES),
+                    "timer {slot}"
+                );
+            }
+            if self.tables.timers.paused(slot).is_some() {
+                assert!(
+                    state == SlotState::Held && options.has(Options::DEADLINES),
+                    "timer {slot}"
+                );
+            }
+            if state != SlotState::Unloaded {
+                assert_eq!(self.tables.stock.maker(slot), Some(prefab), "a filler is in use");
+                states[prefab.get()].push(state);
+            }
+        }
+        self.prefabs.all().zip(states).for_each(|(prefab, own)| self.check_prefab(prefab, &own));
+    }
+
+    /// Checks a prefab whose slots are in `states`.
+    fn check_prefab(&self, prefab: PrefabIndex, states: &[SlotState]) {
+        let own = &self.prefabs[prefab];
+        let count = |state| states.iter().filter(|&&other| other == state).count();
+        let live = count(SlotState::Live);
+        let taken = live + own.suspended;
+        assert_eq!(own.suspended, count(SlotState::Held));
+        assert_eq!(
+            [own.free.slot_count(), own.free.taken(), own.free.lent(), own.free.retired()],
+            [states.len(), taken, count(SlotState::Lent), count(SlotState::Retired)]
+        );
+        assert!(taken <= own.policy().most_live() && taken <= own.peak());
+        assert!(own.peak() <= self.prefabs.peak());
+        assert!(!self.prefabs.is_dormant(prefab) || own.stats() == Stats::default());
+
+        let options = own.options() | self.tables.common;
+        assert_eq!(options.has(Options::SHARED), self.prefabs.all().count() > 1);
+        let keeps_ages = own.policy().recycles() || options.has(Options::ALWAYS_AGE_ORDER);
+        assert_eq!(options.has(Options::AGE_ORDER), keeps_ages);
+        self.tables.ages.check(own.by_age, if keeps_ages { live } else { 0 });
     }
 }

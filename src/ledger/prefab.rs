@@ -5,10 +5,9 @@ use core::mem;
 
 use super::tables::{AgeOrder, Options};
 use crate::error::{PrefabError, ReserveError};
-use crate::handle::RawHandle;
-use crate::prefab::{Policy, Settings};
+use crate::handle::{RawHandle, long_hash_name};
+use crate::policy::{Policy, Settings};
 use crate::report::{ReportRow, Stats};
-use crate::slots::generation::long_hash_name;
 use crate::slots::{FreeList, SlotTable};
 
 /// The most objects that have been live or suspended at once.

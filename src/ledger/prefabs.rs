@@ -9,9 +9,8 @@ use hashbrown::HashTable;
 
 use super::prefab::{Peak, PrefabState};
 use crate::error::PrefabError;
-use crate::handle::RawHandle;
+use crate::handle::{RawHandle, hash_name, long_hash_name};
 use crate::report::Stats;
-use crate::slots::generation::{hash_name, long_hash_name};
 
 /// A prefab's place among all that its pool has ever had. It never changes, so ids can hold it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -6,8 +6,9 @@ use core::mem;
 
 use super::prefab::{Counters, PrefabState};
 use super::prefabs::Totals;
-use super::{Ledger, Options, Prefabs, Tables};
-use crate::prefab::{Policy, Settings};
+use super::tables::Tables;
+use super::{Ledger, Options, Prefabs};
+use crate::policy::{Policy, Settings};
 use crate::slots::{SlotRecord, SlotState, SlotTable};
 
 /// A pool with no prefab has the default. Its fields, in this order, are those of save format 4.
@@ -46,7 +47,7 @@ pub(crate) struct PrefabRecord {
     pub(crate) peak: u32,
     pub(crate) counters: Counters,
     /// The one that was set in play, if any was.
-    #[cfg_attr(feature = "serde", serde(default, with = "crate::save::policy"))]
+    #[cfg_attr(feature = "serde", serde(default, with = "crate::save::values"))]
     pub(crate) policy: Option<Policy>,
     pub(crate) replacements: u32,
 }

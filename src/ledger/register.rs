@@ -1,14 +1,15 @@
-//! Registering prefabs, waking them, and changing their recipes and policies.
+//! Registering prefabs, changing their recipes and policies, and restarting with them.
 
 use alloc::vec::Vec;
 
-use super::grow::{Growth, reserve_objects};
 use super::prefab::{PrefabState, count};
+use super::size::{Growth, reserve_objects};
 use super::{Awake, Caller, Ledger, Options, PrefabIndex, Sequence, Store};
 use crate::error::{PrefabError, ReserveError};
-use crate::prefab::{Cause, Policy, Settings};
+use crate::handle::{Origin, hash_name};
+use crate::policy::{Cause, Policy, Settings};
 use crate::slots::SlotState;
-use crate::support::unwind::undo_on_panic;
+use crate::support::undo_on_panic;
 
 /// A prefab that has room for its prewarm, and waits for the pool to store its recipe.
 #[must_use = "the prefab has no objects yet"]
@@ -253,5 +254,69 @@ impl Ledger {
         });
         self.prefabs[prefab].set_policy(Some(policy));
         Ok(())
+    }
+}
+
+impl Ledger {
+    /// Sets what a multi-pool mixes into this pool's name, when it next takes one.
+    pub(crate) fn set_seed(&mut self, seed: u32) {
+        self.seed = seed;
+    }
+
+    pub(crate) fn seed(&self) -> u32 {
+        self.seed
+    }
+
+    /// Where the generations start in a pool whose first prefab is called `name`.
+    pub(super) fn origin_for(&self, name: &str) -> Origin {
+        Origin::new(hash_name(self.seed, name))
+    }
+
+    /// Releases everything, and forgets the lines that were recorded before.
+    pub(crate) fn wind_up(&mut self, store: &mut dyn Store, caller: Caller) {
+        self.tables.callers.clear();
+        self.release_all(None, store, caller);
+    }
+
+    /// Makes every slot as new under `origin`. None may be live or suspended.
+    pub(crate) fn rename(&mut self, origin: Origin) {
+        // Handles that are issued again must not inherit the lines of their namesakes.
+        if origin.first() == self.slots.origin() {
+            self.tables.callers.clear();
+        }
+        self.loans.void();
+        self.slots.restart(origin);
+        self.prefabs.iter_mut().for_each(|state| state.free.reset(0, 0, []));
+        self.list_parked_from(0);
+    }
+
+    pub(crate) fn rename_by_seed(&mut self) {
+        self.rename(self.origin_for(self.prefabs[self.prefabs.first()].name()));
+    }
+
+    /// Gives each prefab of a pool that was just renamed the slots that it has in a new pool.
+    #[track_caller]
+    pub(crate) fn resize_as_new(&mut self, store: &mut dyn Store) {
+        if self.has_surplus() || self.slots.unloaded().len() > 0 {
+            self.shrink(store);
+            // This forgets the slots that were cut off, which a new pool never had.
+            self.slots.restart(Origin::new(self.slots.origin()));
+        }
+        if let Err(error) = self.refill(store) {
+            panic!("cannot restart the pool: {error}");
+        }
+        self.list_as_new();
+        self.sort_objects(store);
+        self.list_as_new();
+    }
+
+    fn list_as_new(&mut self) {
+        let mut start = 0;
+        for place in 0..self.prefabs.order().len() {
+            let prefab = self.prefabs.at(place);
+            let end = start + self.prefabs[prefab].policy().prewarm as u32;
+            self.prefabs[prefab].free.reset(0, 0, start..end);
+            start = end;
+        }
     }
 }

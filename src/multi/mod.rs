@@ -1,33 +1,26 @@
-//! [`MultiPool`]: one pool for each archetype.
+//! [`MultiPool`]: one pool for each archetype, and what concerns them all: their name, size and report.
 
 // The docs list the methods in this order, which is the order in which a user meets them.
 mod registry;
-mod spawn;
-mod access;
-pub(crate) mod borrow;
-mod time;
-mod size;
-pub(crate) mod naming;
-mod dynamic;
-
+pub(crate) mod play;
 pub(crate) mod directory;
 pub(crate) mod tuples;
-#[cfg(feature = "serde")]
-pub(crate) mod saved_types;
 
 use alloc::vec::Vec;
 use core::any::{TypeId, type_name};
 use core::fmt;
+use core::panic::Location;
 
 use self::directory::{Directory, Entry};
-use self::naming::Naming;
-use self::time::Due;
-use crate::error::ArchetypeError;
-use crate::handle::AnyHandle;
+use self::play::Due;
+use crate::error::{ArchetypeError, PrefabError, ReserveError};
+use crate::handle::hash_name;
 use crate::ledger::image::Image;
-use crate::ledger::{Ledger, Sequence};
+use crate::ledger::{Ledger, PrefabIndex, Sequence};
+use crate::policy::Policy;
 #[cfg(doc)]
 use crate::pool::Pool;
+use crate::report::Report;
 
 /// One [`Pool`] for each *archetype*, or Rust type, with prefab names that are unique across them.
 ///
@@ -135,5 +128,320 @@ impl fmt::Debug for MultiPool {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let pools = self.directory.in_order().into_iter().map(|entry| &entry.pool);
         f.debug_map().entries(pools.map(|pool| (pool.type_name(), pool.ledger().len()))).finish()
+    }
+}
+
+/// What the skipped pools are named after. A load must give them a name that they have not had, or a
+/// handle from before it could reach an object from after.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Salt {
+    /// A checksum of the save that was last read. It tells runs of the game apart, since a save that
+    /// holds a handle differs from the one that was loaded before that handle was issued.
+    digest: u32,
+    /// The loads that have led here. It tells them apart within a run, even if they are of equal saves.
+    loads: u32,
+}
+
+impl Salt {
+    #[cfg(feature = "serde")]
+    pub(crate) fn of_save(digest: u32) -> Self {
+        Self { digest, loads: 0 }
+    }
+
+    fn seed(self) -> u32 {
+        hash_name(hash_name(self.digest, "save") ^ self.loads, "load")
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Naming {
+    /// A hash of the name of the last restart, or 0 before any.
+    seed: u32,
+    /// The archetypes that the last load skipped, which take their seed from `salt` instead.
+    skipped: Vec<TypeId>,
+    salt: Salt,
+}
+
+impl Naming {
+    pub(crate) fn seed(&self) -> u32 {
+        self.seed
+    }
+
+    pub(crate) fn seed_for(&self, archetype: TypeId) -> u32 {
+        if self.skipped.contains(&archetype) { self.salt.seed() } else { self.seed }
+    }
+
+    pub(crate) fn salt(&self) -> Salt {
+        self.salt
+    }
+
+    pub(crate) fn copy_from(&mut self, source: &Self) {
+        self.seed = source.seed;
+        self.skipped.clone_from(&source.skipped);
+        // The skipped pools may have stayed as they are, so their count of loads must not go back.
+        self.salt = Salt { loads: self.salt.loads.max(source.salt.loads), ..source.salt };
+    }
+}
+
+impl MultiPool {
+    /// [Restarts](Pool::restart) every pool, under a mix of `name` and the pool's own. Call it to end
+    /// a level or a match, or when a server has restarted.
+    ///
+    /// Pools that are registered later get the name too, and checkpoints and saves keep it. With a new
+    /// name every earlier handle is refused. With one that was used before, handles repeat.
+    ///
+    /// Cost: that of each pool's restart.
+    ///
+    /// # Panics
+    ///
+    /// There is no memory for a prefab's prewarm size.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let mut pools = spawnpool::MultiPool::new();
+    /// let orc = pools.register(spawnpool::Prefab::new("orc", || 0_u32))?;
+    /// let veteran = pools.spawn(orc, |_| {})?;
+    /// pools.restart("level 2");
+    /// let recruit = pools.spawn(orc, |_| {})?;
+    /// assert!(recruit.index() == veteran.index() && !pools.contains(veteran));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[track_caller]
+    pub fn restart(&mut self, name: &str) {
+        let caller = Location::caller();
+        // Each step is taken for all pools before the next for any, so that a panic in a hook leaves
+        // none under another name than the rest.
+        self.directory.parts().for_each(|(ledger, store)| ledger.wind_up(store, caller));
+        self.naming.seed = hash_name(0, name);
+        self.naming.skipped.clear();
+        self.unclaimed.clear();
+        self.hand_out_seeds();
+        self.directory.parts().for_each(|(ledger, _)| ledger.rename_by_seed());
+        for (ledger, store) in self.directory.parts() {
+            ledger.resize_as_new(store);
+        }
+    }
+
+    /// Takes on the seed of a checkpoint that it has gone back to.
+    pub(crate) fn take_seed(&mut self, seed: u32) {
+        self.naming.seed = seed;
+        self.hand_out_seeds();
+    }
+
+    /// Gives the `skipped` pools a name that no handle in a checkpoint of `salt` has. They
+    /// must have no objects.
+    pub(crate) fn rename_skipped(&mut self, skipped: Vec<TypeId>, salt: Salt) {
+        self.naming.salt =
+            Salt { loads: self.naming.salt.loads.max(salt.loads).wrapping_add(1), ..salt };
+        self.naming.skipped = skipped;
+        self.hand_out_seeds();
+        for entry in self.directory.entries_mut() {
+            if self.naming.skipped.contains(&entry.archetype()) {
+                entry.ledger_mut().rename_by_seed();
+            }
+        }
+    }
+
+    pub(crate) fn hand_out_seeds(&mut self) {
+        for entry in self.directory.entries_mut() {
+            let seed = self.naming.seed_for(entry.archetype());
+            entry.ledger_mut().set_seed(seed);
+        }
+    }
+}
+
+/// # Size and live tuning
+impl MultiPool {
+    /// [`Pool::shrink`](crate::Pool::shrink) on every pool.
+    ///
+    /// Compare [`shrink`, `unload` and `trim`](crate::manual::choosing#giving-memory-back).
+    ///
+    /// Cost: O(prefabs), plus O(slots) for each pool that has something to give back.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let mut pools = spawnpool::MultiPool::new();
+    /// let coin = pools.register(spawnpool::Prefab::new("coin", || 5_u32).prewarm(2).grow_by(99))?;
+    /// (0..3).for_each(|_| _ = pools.spawn(coin, |_| {}));
+    /// pools.release_all();
+    /// pools.shrink();
+    /// assert_eq!(pools.report().rows[0].stats.parked, 2);
+    /// # Ok::<(), spawnpool::PrefabError>(())
+    /// ```
+    pub fn shrink(&mut self) {
+        self.directory.parts().for_each(|(ledger, store)| ledger.shrink(store));
+    }
+
+    /// [`Pool::trim`](crate::Pool::trim) on every pool, each down to `keep` parked objects.
+    ///
+    /// Compare [`shrink`, `unload` and `trim`](crate::manual::choosing#giving-memory-back).
+    ///
+    /// Cost: O(slots) of all pools.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let mut pools = spawnpool::MultiPool::new();
+    /// # let coin = pools.register(spawnpool::Prefab::new("coin", || 5_u32))?;
+    /// let handle = pools.spawn(coin, |value| *value = 5)?;
+    /// // A change of scene.
+    /// pools.release_all();
+    /// pools.trim(0);
+    /// assert_eq!(pools.report().rows[0].stats.destroyed, 1);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn trim(&mut self, keep: usize) {
+        self.directory.parts().for_each(|(ledger, store)| ledger.trim(keep, store));
+    }
+
+    /// [`Pool::refill`](crate::Pool::refill) on every pool.
+    ///
+    /// Cost: O(prefabs), and a call of the factory for each object.
+    ///
+    /// # Errors
+    ///
+    /// [`PrefabError::NoRoom`]. The prefabs before that one have been refilled.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let mut pools = spawnpool::MultiPool::new();
+    /// pools.register(spawnpool::Prefab::new("coin", || 5_u32).prewarm(8))?;
+    /// pools.trim(0);
+    /// pools.refill()?;
+    /// assert_eq!(pools.report().rows[0].stats.parked, 8);
+    /// # Ok::<(), spawnpool::PrefabError>(())
+    /// ```
+    pub fn refill(&mut self) -> Result<(), PrefabError> {
+        self.directory.parts().try_for_each(|(ledger, store)| ledger.refill(store))
+    }
+
+    /// [`Pool::unload`](crate::Pool::unload) for the prefab called `name`. It needs the prefab's type,
+    /// since a `T::default()` takes the place of each object.
+    ///
+    /// Compare [`shrink`, `unload` and `trim`](crate::manual::choosing#giving-memory-back).
+    ///
+    /// Cost: O(archetypes) more than `Pool::unload`.
+    ///
+    /// # Errors
+    ///
+    /// [`PrefabError::Unknown`], [`PrefabError::WrongArchetype`] or [`PrefabError::NoRoom`]. Nothing
+    /// has changed.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let mut pools = spawnpool::MultiPool::new();
+    /// pools.register(spawnpool::Prefab::new("coin", || 5_u32).prewarm(8))?;
+    /// pools.unload::<u32>("coin")?;
+    /// assert_eq!(pools.report().rows[0].stats.destroyed, 8);
+    /// # Ok::<(), spawnpool::PrefabError>(())
+    /// ```
+    pub fn unload<T: Default + 'static>(&mut self, name: &str) -> Result<(), PrefabError> {
+        let prefab = self.prefab::<T>(name)?;
+        self.pool_mut().expect("the prefab was found in it").unload(prefab)
+    }
+
+    /// The policy of the prefab called `name`, of whatever type.
+    ///
+    /// Cost: O(archetypes).
+    ///
+    /// # Errors
+    ///
+    /// [`PrefabError::Unknown`].
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let mut pools = spawnpool::MultiPool::new();
+    /// pools.register(spawnpool::Prefab::new("coin", || 5_u32).lifetime(600))?;
+    /// assert_eq!(pools.policy_of("coin")?.lifetime, Some(600));
+    /// # Ok::<(), spawnpool::PrefabError>(())
+    /// ```
+    pub fn policy_of(&self, name: &str) -> Result<Policy, PrefabError> {
+        let (pool, prefab) = self.locate(name)?;
+        Ok(*self.directory.entries()[pool].prefabs()[prefab].policy())
+    }
+
+    /// [`Pool::set_policy`](crate::Pool::set_policy) for the prefab called `name`, of whatever type.
+    ///
+    /// Cost: O(archetypes) more than `Pool::set_policy`.
+    ///
+    /// # Errors
+    ///
+    /// As `Pool::set_policy`, or [`PrefabError::Unknown`]. Nothing has changed.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let mut pools = spawnpool::MultiPool::new();
+    /// pools.register(spawnpool::Prefab::new("coin", || 5_u32))?;
+    /// let mut from_file = spawnpool::Policy::default();
+    /// from_file.lifetime = Some(600);
+    /// pools.set_policy("coin", from_file)?;
+    /// # Ok::<(), spawnpool::PrefabError>(())
+    /// ```
+    #[track_caller]
+    pub fn set_policy(&mut self, name: &str, policy: Policy) -> Result<(), PrefabError> {
+        let caller = Location::caller();
+        let (pool, prefab) = self.locate(name)?;
+        let (ledger, store) = self.directory.entries_mut()[pool].pool.parts();
+        ledger.set_policy(prefab, policy, store, caller)
+    }
+}
+
+/// # Reports
+impl MultiPool {
+    /// The settings and the counts of every prefab, in the order of registration.
+    ///
+    /// Cost: that of [`Pool::report`] for each pool.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let mut pools = spawnpool::MultiPool::new();
+    /// pools.register(spawnpool::Prefab::new("coin", || 5_u32))?;
+    /// let leaks = pools.report().rows.into_iter().filter(|row| row.stats.live > 0);
+    /// assert_eq!(leaks.count(), 0);
+    /// # Ok::<(), spawnpool::PrefabError>(())
+    /// ```
+    #[must_use]
+    pub fn report(&self) -> Report {
+        let entries = self.directory.entries();
+        let row =
+            |(pool, prefab): (usize, PrefabIndex)| entries[pool].prefabs()[prefab].report_row();
+        let rows = self.registration_order().into_iter().map(row);
+        let pools = self.directory.in_order().into_iter();
+        Report::new(
+            rows.collect(),
+            pools.flat_map(|entry| entry.pool.ledger().report_lines()).collect(),
+        )
+    }
+
+    /// [`Pool::record_callers`] on every pool, and on those that are made later. To ask about one
+    /// handle, borrow its [`pool`](Self::pool).
+    ///
+    /// Cost: that of `Pool::record_callers` for each pool.
+    ///
+    /// # Errors
+    ///
+    /// [`ReserveError::OutOfMemory`]. The pools before that one are recording.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let mut pools = spawnpool::MultiPool::new();
+    /// pools.record_callers()?;
+    /// let coin = pools.register(spawnpool::Prefab::new("coin", || 5_u32))?;
+    /// pools.spawn(coin, |_| {})?;
+    /// assert_eq!(pools.report().lines[0].line, line!() - 1);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn record_callers(&mut self) -> Result<(), ReserveError> {
+        self.directory.parts().try_for_each(|(ledger, _)| ledger.record_callers())?;
+        self.records_callers = true;
+        Ok(())
     }
 }

@@ -7,10 +7,11 @@ use core::any::{TypeId, type_name};
 use super::MultiPool;
 use super::directory::Entry;
 use crate::error::PrefabError;
+use crate::handle::long_hash_name;
 use crate::ledger::PrefabIndex;
 use crate::pool::Pool;
-use crate::prefab::{Prefab, PrefabId};
-use crate::slots::generation::long_hash_name;
+use crate::pool::prefabs::PrefabId;
+use crate::prefab::Prefab;
 
 /// # Making one, and adding prefabs
 impl MultiPool {

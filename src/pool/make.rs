@@ -1,9 +1,10 @@
-//! Making a pool: a new one, a copy, or one in the state of a checkpoint.
+//! A pool as a whole: making one, copying it and dropping it.
 
 use super::Pool;
 use super::objects::Objects;
 use crate::checkpoint::Checkpoint;
 use crate::error::{LoadError, PrefabError};
+use crate::ledger::{Ledger, Store};
 use crate::prefab::Prefab;
 
 impl<T> Prefab<T> {
@@ -123,5 +124,53 @@ impl<T: Clone> Clone for Pool<T> {
         self.objects.copy_from(&source.objects, source.slot_count(), || {
             self.ledger.copy_from(&source.ledger, &moved)
         });
+    }
+}
+
+impl<T> Pool<T> {
+    /// Panics unless every invariant holds. It is for this crate's own tests, and takes O(slots) time.
+    #[doc(hidden)]
+    pub fn check_invariants(&self) {
+        self.ledger.check(self.objects.values().len());
+    }
+
+    /// A pool that waits for its first prefab.
+    #[inline]
+    pub(crate) fn without_prefabs() -> Self {
+        Self { ledger: Ledger::new(), objects: Objects::new() }
+    }
+
+    #[inline]
+    pub(crate) fn ledger(&self) -> &Ledger {
+        &self.ledger
+    }
+
+    pub(crate) fn ledger_mut(&mut self) -> &mut Ledger {
+        &mut self.ledger
+    }
+
+    /// The pool with its type forgotten.
+    #[inline]
+    pub(crate) fn parts(&mut self) -> (&mut Ledger, &mut dyn Store) {
+        (&mut self.ledger, &mut self.objects)
+    }
+
+    /// An object for each slot, live or not.
+    #[inline]
+    pub(crate) fn stored(&self) -> &[T] {
+        self.objects.values()
+    }
+
+    #[inline]
+    pub(crate) fn stored_mut(&mut self) -> &mut [T] {
+        self.objects.values_mut()
+    }
+}
+
+/// Releases the live and suspended objects, and then runs `on_destroy` on every object. The objects that
+/// `clone` made get neither hook. If a hook panics, the other objects are still dropped.
+impl<T> Drop for Pool<T> {
+    fn drop(&mut self) {
+        self.ledger.run_last_hooks(&mut self.objects);
     }
 }

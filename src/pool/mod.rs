@@ -11,26 +11,17 @@ macro_rules! example {
 // The docs list the methods in this order, which is the order in which a user meets them.
 mod make;
 pub(crate) mod spawn;
-mod release;
 mod access;
-mod iter;
 mod time;
-mod prefabs;
-mod recycle;
-mod suspend;
-mod report;
-pub(crate) mod events;
-mod size;
-mod tuning;
-mod mirror;
-
+pub(crate) mod prefabs;
+pub(crate) mod mirror;
 mod objects;
 
-pub use self::iter::{Handles, Iter, IterMut, Values, ValuesMut};
+pub use self::access::{Handles, Iter, IterMut, Values, ValuesMut};
 #[cfg(feature = "rayon")]
-pub use self::iter::{ParIter, ParIterMut};
+pub use self::access::{ParIter, ParIterMut};
 use self::objects::Objects;
-use crate::ledger::{Ledger, Store};
+use crate::ledger::Ledger;
 #[cfg(doc)]
 use crate::prefab::Prefab;
 
@@ -76,52 +67,4 @@ use crate::prefab::Prefab;
 pub struct Pool<T> {
     ledger: Ledger,
     objects: Objects<T>,
-}
-
-impl<T> Pool<T> {
-    /// Panics unless every invariant holds. It is for this crate's own tests, and takes O(slots) time.
-    #[doc(hidden)]
-    pub fn check_invariants(&self) {
-        self.ledger.check(self.objects.values().len());
-    }
-
-    /// A pool that waits for its first prefab.
-    #[inline]
-    pub(crate) fn without_prefabs() -> Self {
-        Self { ledger: Ledger::new(), objects: Objects::new() }
-    }
-
-    #[inline]
-    pub(crate) fn ledger(&self) -> &Ledger {
-        &self.ledger
-    }
-
-    pub(crate) fn ledger_mut(&mut self) -> &mut Ledger {
-        &mut self.ledger
-    }
-
-    /// The pool with its type forgotten.
-    #[inline]
-    pub(crate) fn parts(&mut self) -> (&mut Ledger, &mut dyn Store) {
-        (&mut self.ledger, &mut self.objects)
-    }
-
-    /// An object for each slot, live or not.
-    #[inline]
-    pub(crate) fn stored(&self) -> &[T] {
-        self.objects.values()
-    }
-
-    #[inline]
-    pub(crate) fn stored_mut(&mut self) -> &mut [T] {
-        self.objects.values_mut()
-    }
-}
-
-/// Releases the live and suspended objects, and then runs `on_destroy` on every object. The objects that
-/// `clone` made get neither hook. If a hook panics, the other objects are still dropped.
-impl<T> Drop for Pool<T> {
-    fn drop(&mut self) {
-        self.ledger.run_last_hooks(&mut self.objects);
-    }
 }

@@ -5,9 +5,9 @@ use alloc::vec::Vec;
 use core::mem;
 
 use crate::ledger::{PrefabIndex, Store};
-use crate::prefab::{Cause, Recipe};
-use crate::support::memory::{Room, shrink_to};
-use crate::support::unwind::copy_around;
+use crate::policy::Cause;
+use crate::prefab::Recipe;
+use crate::support::{Room, copy_around, shrink_to};
 
 pub(super) struct Objects<T> {
     /// A valid object for each slot, whatever its state, and then any that are left over.

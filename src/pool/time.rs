@@ -1,13 +1,15 @@
-//! The clock, and objects that expire.
+//! How long an object stays in play: its deadline, its age, and suspending it.
 
+use core::iter::FusedIterator;
 use core::panic::Location;
 
 use super::Pool;
-use crate::error::{HandleError, ReserveError};
+use super::prefabs::PrefabId;
+use crate::error::{HandleError, PrefabError, ReserveError, SpawnError};
 use crate::handle::Handle;
-use crate::ledger::Ledger;
-use crate::prefab::Cause;
-use crate::support::unwind::finally;
+use crate::ledger::{Ledger, PrefabIndex, Refusal};
+use crate::policy::Cause;
+use crate::support::finally;
 
 /// # Time
 ///
@@ -219,4 +221,242 @@ impl<T> Pool<T> {
 #[cold]
 fn no_timer_table(error: ReserveError) -> ! {
     panic!("cannot build the timer table: {error}")
+}
+
+/// # Age and priority
+impl<T> Pool<T> {
+    /// A prefab's live objects in the order of their spawns. Reverse it for the newest first.
+    ///
+    /// Cost: O(1) for each object.
+    ///
+    /// # Errors
+    ///
+    /// [`PrefabError::NoAgeOrder`] unless the prefab recycles or was built with
+    /// [`keep_age_order`](crate::Prefab::keep_age_order), or [`PrefabError::ForeignId`].
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use spawnpool::{Prefab, WhenFull};
+    /// let mut smoke = Prefab::new("puff", || 0).limit(4, WhenFull::RecycleOldest).build()?;
+    /// smoke.spawn_batch(1..=6, |_, puff, n| *puff = n);
+    /// let drawn = smoke.oldest_first(smoke.prefab("puff")?)?.map(|(_, puff)| *puff);
+    /// assert!(drawn.eq([3, 4, 5, 6]));
+    /// # Ok::<(), spawnpool::PrefabError>(())
+    /// ```
+    pub fn oldest_first(
+        &self,
+        prefab: PrefabId<T>,
+    ) -> Result<
+        impl DoubleEndedIterator<Item = (Handle<T>, &T)> + ExactSizeIterator + FusedIterator + Clone,
+        PrefabError,
+    > {
+        let index = self.index_of(prefab)?;
+        let unordered =
+            || PrefabError::NoAgeOrder { prefab: self.ledger.prefabs()[index].name().clone() };
+        Ok(self.ledger.oldest_first(index).ok_or_else(unordered)?.map(|slot| self.entry(slot)))
+    }
+
+    /// Recycles now what the next spawn of `prefab` would, and shows it to `on_recycle` first. Returns
+    /// whether the limit then allows a spawn.
+    ///
+    /// It does nothing below the limit, or if the prefab rejects. If `on_recycle` panics, the object
+    /// stays live.
+    ///
+    /// Cost: O(1), and no allocation.
+    ///
+    /// # Errors
+    ///
+    /// [`PrefabError::ForeignId`].
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use spawnpool::{Prefab, WhenFull};
+    /// let mut gems = Prefab::reusing("gem", |_| 0).limit(2, WhenFull::RecycleOldest).build()?;
+    /// let gem = gems.prefab("gem")?;
+    /// let mut banked = 0;
+    /// for value in [5, 20, 100] {
+    ///     gems.make_room(gem, |_, oldest| banked += *oldest)?;
+    ///     gems.spawn(|new| *new = value)?;
+    /// }
+    /// assert_eq!(banked, 5);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[track_caller]
+    pub fn make_room(
+        &mut self,
+        prefab: PrefabId<T>,
+        on_recycle: impl FnOnce(Handle<T>, &mut T),
+    ) -> Result<bool, PrefabError> {
+        let caller = Location::caller();
+        let index = self.index_of(prefab)?;
+        if let Some(slot) = self.ledger.prefabs()[index].next_to_recycle() {
+            on_recycle(self.ledger.slots().handle(slot).typed(), &mut self.stored_mut()[slot]);
+            self.ledger.release_slot(slot, Cause::Recycled, &mut self.objects, caller);
+        }
+        Ok(!self.ledger.prefabs()[index].is_full())
+    }
+
+    /// [`spawn_from`](Self::spawn_from), except that at the prefab's limit it recycles the object that
+    /// `rank` puts lowest, whatever the overflow rule.
+    ///
+    /// `rank` sees each live object of the prefab, and protects one by returning `None`. If the lowest
+    /// ranks are equal, the oldest of those objects goes. A prefab that keeps no
+    /// [age order](Self::oldest_first) takes the one in the lowest slot instead. The release has the
+    /// cause [`Cause::Recycled`].
+    ///
+    /// See also the [other ways to spawn](crate::Pool#spawning).
+    ///
+    /// Cost: a spawn. At the limit, also O(the prefab's live objects) with age order, and a
+    /// [pass](Self::iter) without.
+    ///
+    /// # Errors
+    ///
+    /// [`SpawnError::Full`] if every object is protected or suspended, [`SpawnError::NoRoom`] or
+    /// [`SpawnError::ForeignId`].
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use spawnpool::{Prefab, WhenFull};
+    /// let mut voices = Prefab::new("voice", || ("", None)).limit(3, WhenFull::Reject).build()?;
+    /// let voice = voices.prefab("voice")?;
+    /// for sound in [("music", None), ("step", Some(1)), ("shot", Some(5)), ("alarm", Some(9))] {
+    ///     voices.spawn_evicting(voice, |_, &(_, priority)| priority, |new| *new = sound)?;
+    /// }
+    /// assert!(voices.values().map(|(name, _)| *name).eq(["music", "alarm", "shot"]));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[track_caller]
+    pub fn spawn_evicting<K: Ord>(
+        &mut self,
+        prefab: PrefabId<T>,
+        mut rank: impl FnMut(Handle<T>, &T) -> Option<K>,
+        init: impl FnOnce(&mut T),
+    ) -> Result<Handle<T>, SpawnError> {
+        let caller = Location::caller();
+        let index = prefab.find(self.ledger.prefabs()).ok_or(SpawnError::ForeignId)?;
+        let prefabs = self.ledger.prefabs();
+        if let Some(awake) = prefabs.awake(index).filter(|_| prefabs[index].is_full()) {
+            let ranked = self.live_slots(index).filter_map(|slot| {
+                let (handle, object) = self.entry(slot);
+                Some((rank(handle, object)?, slot))
+            });
+            let Some(slot) = ranked.min_by(|(a, _), (b, _)| a.cmp(b)).map(|(_, slot)| slot) else {
+                self.ledger.count_rejections(awake, 1);
+                return Err(Refusal::Full.explain(&self.ledger, index));
+            };
+            self.ledger.release_slot(slot, Cause::Recycled, &mut self.objects, caller);
+        }
+        self.spawn_from(prefab, init)
+    }
+
+    /// A prefab's live slots: the oldest first if it keeps age order, and the lowest first if not.
+    fn live_slots(&self, prefab: PrefabIndex) -> impl Iterator<Item = usize> {
+        let by_age = self.ledger.oldest_first(prefab);
+        let by_slot = by_age.is_none().then(|| self.ledger.live_of(prefab));
+        by_age.into_iter().flatten().chain(by_slot.into_iter().flatten())
+    }
+
+    #[inline]
+    pub(super) fn entry(&self, slot: usize) -> (Handle<T>, &T) {
+        (self.ledger.slots().handle(slot).typed(), &self.stored()[slot])
+    }
+}
+
+/// # Suspending
+///
+/// A *suspended* object is out of play, but keeps its fields, its slot and its handle. Use it for a
+/// paused room, a unit inside a transport, or a deleted object that undo may bring back.
+///
+/// | | a suspended object |
+/// |---|---|
+/// | look-ups, `len`, passes, `retain` | is absent; calls that return a [`HandleError`] say [`Suspended`](HandleError::Suspended) |
+/// | its timer | stops, and goes on from where it was when the object resumes |
+/// | its prefab's limit and `peak` | counts toward both, and is never recycled or evicted |
+/// | `release`, `release_all`, `release_all_of`, `restart`, a queue's `release` | is released, with the usual hook and event |
+/// | `shrink`, `trim`, `unload` | stays, as a live object does |
+/// | copies, checkpoints and saves | is kept whole, and is still suspended afterward |
+/// | `spawn_at` | keeps its slot: the call fails with [`Occupied`](crate::SpawnAtError::Occupied) |
+impl<T> Pool<T> {
+    /// Takes a live object out of play until it is resumed or released. It runs no hook and records
+    /// no event.
+    ///
+    /// Cost: O(1). The first call allocates one bit for each slot.
+    ///
+    /// # Errors
+    ///
+    /// [`HandleError::Suspended`] if it already is, or another [`HandleError`] if the handle is not
+    /// live.
+    ///
+    /// # Panics
+    ///
+    /// The allocator refuses the memory for the first call.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let mut shields = spawnpool::Prefab::new("shield", || 0).lifetime(10).build()?;
+    /// let shield = shields.spawn(|_| {})?;
+    ///
+    /// shields.suspend(shield)?;
+    /// shields.advance(1000, |_, _| {});
+    /// assert!(shields.is_empty());
+    ///
+    /// shields.resume(shield)?;
+    /// assert_eq!(shields.ticks_left(shield), Some(10));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[doc(alias = "pause", alias = "detach")]
+    #[track_caller]
+    pub fn suspend(&mut self, handle: Handle<T>) -> Result<(), HandleError> {
+        self.ledger.suspend(handle.raw)
+    }
+
+    /// Makes a suspended object live again, under the same handle. It runs no hook and records no
+    /// event.
+    ///
+    /// The object becomes its prefab's newest, so it is the last to be recycled. A
+    /// [`visit`](Self::visit) that is running skips it, as it skips a new spawn.
+    ///
+    /// Cost: O(1), and no allocation.
+    ///
+    /// # Errors
+    ///
+    /// [`HandleError::Live`] if the object is not suspended, or another [`HandleError`] if the handle
+    /// names no object.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let mut units = spawnpool::Pool::<u32>::with_capacity(8);
+    /// let passenger = units.spawn(|health| *health = 70)?;
+    /// units.suspend(passenger)?;
+    /// units.resume(passenger)?;
+    /// assert_eq!(units[passenger], 70);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[doc(alias = "reattach")]
+    pub fn resume(&mut self, handle: Handle<T>) -> Result<(), HandleError> {
+        self.ledger.resume(handle.raw)
+    }
+
+    /// The suspended objects with their handles, in slot order. Use it to find one whose handle was lost.
+    ///
+    /// Cost: O(suspended objects), plus one read for every 4,096 slots.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let mut pool = spawnpool::Pool::<u32>::with_capacity(8);
+    /// let passenger = pool.spawn(|health| *health = 50)?;
+    /// pool.suspend(passenger)?;
+    /// assert!(pool.suspended().eq([(passenger, &50)]));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[must_use = "iterators are lazy"]
+    pub fn suspended(&self) -> impl FusedIterator<Item = (Handle<T>, &T)> + Clone {
+        self.slots().held_handles().map(|handle| (handle.typed(), &self.stored()[handle.index()]))
+    }
 }

@@ -1,20 +1,26 @@
-//! Saving and restoring a multi-pool.
+//! The calls that save and restore a multi-pool, and the writing of one.
+//!
+//! It is a count, a seed, a digest, and a tuple with a pool for each archetype that is not skipped. A
+//! list would not do, since some formats need its items to have one shape.
 
-use serde::ser::Error;
+use alloc::vec::Vec;
+use core::any::TypeId;
+use core::marker::PhantomData;
+
+use serde::ser::{Error, SerializeTuple};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::objects::ReadList;
-use super::read::read;
-use super::write::Writer;
+use super::Save;
+use super::pool::{ReadList, saved_pool};
+use super::read_multi::read;
 use crate::checkpoint::MultiCheckpoint;
-use crate::checkpoint::members::Members;
-use crate::checkpoint::parts::Source;
-use crate::error::ArchetypeError;
-use crate::error::refuse;
+use crate::checkpoint::parts::{Members, Source};
+use crate::checksum::checksum;
+use crate::error::{ArchetypeError, refuse};
+use crate::ledger::record::Record;
 use crate::multi::MultiPool;
 use crate::multi::directory::Entry;
-use crate::multi::saved_types::WriteList;
-use crate::multi::tuples::Tuple;
+use crate::multi::tuples::{EachArchetype, Tuple, WriteList};
 #[cfg(doc)]
 use crate::multi::tuples::{Nested, Skip};
 
@@ -127,5 +133,68 @@ impl<A: Tuple<List: WriteList>> Serialize for MultiCheckpoint<A> {
 impl<'de, A: Tuple<List: ReadList<'de>>> Deserialize<'de> for MultiCheckpoint<A> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         read::<A::List, D>(deserializer, None).map(Self::new)
+    }
+}
+
+/// The state of the pools in the list `L`.
+pub(super) struct Writer<'a, L> {
+    source: Source<'a>,
+    list: PhantomData<fn() -> L>,
+}
+
+impl<'a, L> Writer<'a, L> {
+    pub(super) fn save(source: Source<'a>) -> Save<Self> {
+        Save::new(Self { source, list: PhantomData })
+    }
+}
+
+impl<L: WriteList> Serialize for Writer<'_, L> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let count = u16::try_from(L::PLACES).map_err(|_| Error::custom("too many archetypes"))?;
+        let seed = match self.source {
+            Source::Pools(pools) => pools.naming.seed(),
+            Source::Checkpoint(parts) => parts.seed,
+        };
+        let pools = Pools(self);
+        // It names the skipped pools after a load. An object that cannot be written fails again
+        // below, with its own error.
+        let digest = if L::SKIPS_ANY { checksum(&(seed, &pools)).unwrap_or_default() } else { 0 };
+        (count, seed, digest as u32, pools).serialize(serializer)
+    }
+}
+
+struct Pools<'w, 'a, L>(&'w Writer<'a, L>);
+
+impl<L: WriteList> Serialize for Pools<'_, '_, L> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self(writer) = self;
+        let mut each =
+            WritePool { source: writer.source, pools: serializer.serialize_tuple(L::PLACES)? };
+        L::each(&mut each)?;
+        each.pools.end()
+    }
+}
+
+struct WritePool<'a, S> {
+    source: Source<'a>,
+    pools: S,
+}
+
+impl<S: SerializeTuple> EachArchetype for WritePool<'_, S> {
+    type Error = S::Error;
+
+    fn saved<T: Serialize + 'static>(&mut self) -> Result<(), S::Error> {
+        self.pools.serialize_element(&match self.source {
+            Source::Pools(pools) => pools.pool::<T>().map_or_else(
+                || {
+                    (
+                        pools.unclaimed(TypeId::of::<T>()).map(Record::of).unwrap_or_default(),
+                        Vec::new(),
+                    )
+                },
+                saved_pool,
+            ),
+            Source::Checkpoint(parts) => parts.get().saved(),
+        })
     }
 }

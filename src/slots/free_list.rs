@@ -6,7 +6,7 @@ use core::cmp::Reverse;
 use core::ops::Range;
 
 use super::WORD;
-use crate::support::memory::{Room, shrink_to};
+use crate::support::{Room, shrink_to};
 
 /// A stack that grows downward, in a buffer with one entry for each slot of an arena or a prefab.
 ///

@@ -3,8 +3,7 @@
 //! It is a doubly linked list threaded through the slots, so a release from the middle is O(1) and
 //! the oldest is always at hand.
 
-use super::Table;
-use super::column::Column;
+use super::{Column, Table};
 
 /// No slot has this index, so looking up its link finds nothing.
 const NONE: u32 = u32::MAX;

@@ -1,31 +1,93 @@
 //! The tables that a pool keeps for its options. Each is empty until an option needs it.
 
 mod ages;
-mod callers;
-mod column;
-mod events;
-mod options;
-mod originals;
+mod history;
 mod stock;
 mod timers;
 mod visits;
 
 use alloc::collections::TryReserveError;
+use alloc::vec::Vec;
+use core::ops::{BitOr, Deref, DerefMut};
 
 use self::ages::AgeLinks;
 pub(crate) use self::ages::{AgeOrder, ByAge};
-pub(crate) use self::callers::Caller;
-use self::callers::Callers;
-use self::column::Column;
-pub(crate) use self::events::{Events, RawEvent};
-pub(crate) use self::options::Options;
-pub(crate) use self::originals::Moved;
+use self::history::Callers;
+pub(crate) use self::history::{Caller, Events, RawEvent};
+pub(crate) use self::stock::Moved;
 use self::stock::Stock;
 pub(crate) use self::timers::Timers;
 pub(crate) use self::visits::Visit;
 use self::visits::Visits;
 use crate::slots::Bitset;
-use crate::support::memory::Room;
+use crate::support::{Room, copy_table, front, shrink_to};
+
+/// A set in one word, so that a prefab with no options tests for all of them at once.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Options {
+    bits: u16,
+}
+
+impl Options {
+    pub(crate) const NONE: Self = Self { bits: 0 };
+    pub(crate) const ALL: Self = Self { bits: u16::MAX };
+    pub(crate) const SPAWN_HOOK: Self = Self { bits: 1 };
+    pub(crate) const RELEASE_HOOK: Self = Self { bits: 2 };
+    pub(crate) const AGE_ORDER: Self = Self { bits: 4 };
+    /// Each spawn gets a deadline.
+    pub(crate) const LIFETIME: Self = Self { bits: 8 };
+    /// An object may have a deadline. This and the next three are common to a pool's prefabs.
+    pub(crate) const DEADLINES: Self = Self { bits: 16 };
+    /// The pool has other prefabs.
+    pub(crate) const SHARED: Self = Self { bits: 32 };
+    pub(crate) const EVENTS: Self = Self { bits: 64 };
+    /// A visit may be running. The first spawn to find that none is takes this away.
+    pub(crate) const VISITED: Self = Self { bits: 128 };
+    /// Some hook must tell original objects from copies. It concerns no spawn or release, so no prefab has it.
+    pub(crate) const ORIGINALS: Self = Self { bits: 256 };
+    /// Age order was asked for, and so stays whatever the policy.
+    pub(crate) const ALWAYS_AGE_ORDER: Self = Self { bits: 512 };
+    /// A slot may be unloaded. It concerns no spawn or release, so no prefab has it.
+    pub(crate) const UNLOADED: Self = Self { bits: 1024 };
+    /// `spawn_at` or a queue has had to find a slot in its free list. No prefab has it either.
+    pub(crate) const POSITIONS: Self = Self { bits: 2048 };
+    /// The lines that spawn and release are recorded.
+    pub(crate) const CALLERS: Self = Self { bits: 4096 };
+
+    /// Whether any of `options` is in the set.
+    #[inline]
+    pub(crate) fn has(self, options: Self) -> bool {
+        self.bits & options.bits != 0
+    }
+
+    pub(crate) const fn with(self, options: Self) -> Self {
+        Self { bits: self.bits | options.bits }
+    }
+
+    #[inline]
+    pub(crate) const fn without(self, options: Self) -> Self {
+        Self { bits: self.bits & !options.bits }
+    }
+
+    #[inline]
+    pub(crate) fn only(self, options: Self) -> Self {
+        Self { bits: self.bits & options.bits }
+    }
+
+    #[inline]
+    pub(crate) fn when(self, condition: bool) -> Self {
+        if condition { self } else { Self::NONE }
+    }
+}
+
+impl BitOr for Options {
+    type Output = Self;
+
+    #[inline]
+    fn bitor(self, other: Self) -> Self {
+        Self { bits: self.bits | other.bits }
+    }
+}
 
 /// A table with an entry for each slot.
 trait Table {
@@ -193,5 +255,47 @@ impl Tables {
         assert!(self.span >= self.stock.len());
         self.stock.check();
         self.timers.check();
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Column<X> {
+    entries: Vec<X>,
+}
+
+impl<X: Copy> Column<X> {
+    /// Becomes the first `slots` entries of `source`.
+    pub(crate) fn copy_from(&mut self, source: &Self, slots: usize) {
+        copy_table(&mut self.entries, front(&source.entries, slots));
+    }
+}
+
+impl<X: Copy + Default> Table for Column<X> {
+    fn try_reserve(&mut self, room: Room) -> Result<(), TryReserveError> {
+        room.reserve(&mut self.entries)
+    }
+
+    fn resize(&mut self, slots: usize) {
+        self.entries.resize(slots, X::default());
+    }
+
+    fn shrink_to_fit(&mut self) {
+        shrink_to(&mut self.entries, 0);
+    }
+}
+
+impl<X> Deref for Column<X> {
+    type Target = [X];
+
+    #[inline]
+    fn deref(&self) -> &[X] {
+        &self.entries
+    }
+}
+
+impl<X> DerefMut for Column<X> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut [X] {
+        &mut self.entries
     }
 }
