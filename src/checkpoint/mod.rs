@@ -16,7 +16,7 @@ pub use self::parts::CloneArchetypes;
 use crate::error::LoadError;
 use crate::handle::Handle;
 use crate::ledger::Ledger;
-use crate::ledger::image::{INTERRUPTED, Image, Way};
+use crate::ledger::copy::{INTERRUPTED, Image, Way};
 use crate::ledger::record::Record;
 use crate::pool::Pool;
 use crate::report::Stats;

@@ -7,7 +7,7 @@ use core::panic::{RefUnwindSafe, UnwindSafe};
 use super::Checkpoint;
 use super::parts::{CloneArchetypes, CloneList, Members, Part, Parts};
 use crate::error::{ArchetypeError, LoadError};
-use crate::ledger::image::{INTERRUPTED, Image, Way};
+use crate::ledger::copy::{INTERRUPTED, Image, Way};
 use crate::multi::MultiPool;
 use crate::multi::directory::Entry;
 #[cfg(doc)]

@@ -9,7 +9,7 @@ use core::panic::Location;
 use super::Checkpoint;
 use crate::error::{ArchetypeError, LoadError, PrefabError};
 use crate::ledger::Prefabs;
-use crate::ledger::image::{Image, Way};
+use crate::ledger::copy::{Image, Way};
 use crate::multi::directory::{Entry, release_before_drop};
 use crate::multi::tuples::{End, Nested, Pair, Skip, Tuple};
 use crate::multi::{MultiPool, Salt};

@@ -4,7 +4,9 @@
 //! that span them, and each is whole: it leaves the ledger sound, and calls on the [`Store`] for
 //! whatever the objects need.
 
-pub(crate) mod image;
+mod ages;
+pub(crate) mod copy;
+mod history;
 mod play;
 mod prefab;
 mod prefabs;
@@ -12,18 +14,24 @@ mod promised;
 pub(crate) mod record;
 mod register;
 mod size;
+mod stored;
 mod tables;
+mod timers;
+mod visits;
 
 use alloc::collections::BTreeMap;
 use alloc::vec;
 use alloc::vec::Vec;
 
+pub(crate) use self::ages::ByAge;
+pub(crate) use self::history::{Caller, RawEvent};
 pub(crate) use self::play::{Abort, Refusal, Spawned};
 pub(crate) use self::prefabs::{Awake, PrefabIndex, Prefabs, Sequence};
 use self::promised::Loans;
 pub(crate) use self::promised::{Repaid, Share};
-pub(crate) use self::tables::{ByAge, Caller, RawEvent, Visit};
-use self::tables::{Options, Tables, Timers};
+use self::tables::{Options, Tables};
+use self::timers::Timers;
+pub(crate) use self::visits::Visit;
 use crate::error::{HandleError, ReserveError};
 use crate::handle::{Origin, RawHandle};
 use crate::policy::Cause;

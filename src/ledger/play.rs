@@ -1,7 +1,8 @@
 //! What happens in every frame: spawns, releases, suspending, expiry, visits and events.
 
+use super::ages::AgeOrder;
 use super::prefab::{PrefabState, count};
-use super::tables::{AgeOrder, Tables};
+use super::tables::Tables;
 use super::{Awake, Caller, Ledger, Options, PrefabIndex, RawEvent, Store, Visit};
 use crate::error::{HandleError, ReserveError, SpawnError};
 use crate::handle::RawHandle;

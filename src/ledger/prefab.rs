@@ -3,7 +3,8 @@
 use alloc::sync::Arc;
 use core::mem;
 
-use super::tables::{AgeOrder, Options};
+use super::ages::AgeOrder;
+use super::tables::Options;
 use crate::error::{PrefabError, ReserveError};
 use crate::handle::{RawHandle, long_hash_name};
 use crate::policy::{Policy, Settings};

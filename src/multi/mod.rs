@@ -15,7 +15,7 @@ use self::directory::{Directory, Entry};
 use self::play::Due;
 use crate::error::{ArchetypeError, PrefabError, ReserveError};
 use crate::handle::hash_name;
-use crate::ledger::image::Image;
+use crate::ledger::copy::Image;
 use crate::ledger::{Ledger, PrefabIndex, Sequence};
 use crate::policy::Policy;
 #[cfg(doc)]

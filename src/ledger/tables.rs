@@ -1,24 +1,16 @@
 //! The tables that a pool keeps for its options. Each is empty until an option needs it.
 
-mod ages;
-mod history;
-mod stock;
-mod timers;
-mod visits;
-
 use alloc::collections::TryReserveError;
 use alloc::vec::Vec;
 use core::ops::{BitOr, Deref, DerefMut};
 
-use self::ages::AgeLinks;
-pub(crate) use self::ages::{AgeOrder, ByAge};
-use self::history::Callers;
-pub(crate) use self::history::{Caller, Events, RawEvent};
-pub(crate) use self::stock::Moved;
-use self::stock::Stock;
-pub(crate) use self::timers::Timers;
-pub(crate) use self::visits::Visit;
-use self::visits::Visits;
+use super::ages::AgeLinks;
+use super::history::Callers;
+use super::history::Events;
+use super::stored::Moved;
+use super::stored::Stock;
+use super::timers::Timers;
+use super::visits::Visits;
 use crate::slots::Bitset;
 use crate::support::{Room, copy_table, front, shrink_to};
 
@@ -90,7 +82,7 @@ impl BitOr for Options {
 }
 
 /// A table with an entry for each slot.
-trait Table {
+pub(super) trait Table {
     fn try_reserve(&mut self, room: Room) -> Result<(), TryReserveError>;
     /// Allocates nothing within what was reserved.
     fn resize(&mut self, slots: usize);

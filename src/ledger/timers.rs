@@ -7,7 +7,7 @@
 use alloc::collections::TryReserveError;
 use alloc::vec::Vec;
 
-use super::Table;
+use super::tables::Table;
 use crate::slots::{WORD, Word, bits_where};
 use crate::support::{Room, copy_table, shrink_to};
 
@@ -296,7 +296,7 @@ impl Timers {
     }
 
     /// Takes the clock of `source`, and the timers of its first `slots` slots.
-    pub(super) fn copy_from(&mut self, source: &Self, slots: usize) {
+    pub(crate) fn copy_from(&mut self, source: &Self, slots: usize) {
         let blocks = slots.div_ceil(WORD).min(source.keys.len());
         copy_table(&mut self.keys, &source.keys[..blocks]);
         copy_table(&mut self.far, &source.far[..blocks]);
@@ -322,7 +322,7 @@ impl Timers {
         }
     }
 
-    pub(super) fn check(&self) {
+    pub(crate) fn check(&self) {
         assert!(self.queue.capacity() >= self.keys.len() * WORD);
         let mut queued = Vec::new();
         for slot in 0..self.keys.len() * WORD {

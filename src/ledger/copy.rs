@@ -4,11 +4,12 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::panic::Location;
 
+use super::history::{Events, RawEvent};
 use super::prefab::PrefabState;
 use super::prefabs::Totals;
 use super::promised::Loans;
 use super::record::Record;
-use super::tables::{Events, Moved, RawEvent};
+use super::stored::Moved;
 use super::{Ledger, Options, PrefabIndex, Prefabs, Store};
 use crate::error::{LoadError, ReserveError};
 use crate::handle::Origin;

@@ -2,7 +2,7 @@
 
 use alloc::sync::Arc;
 
-use super::Table;
+use super::tables::Table;
 use crate::slots::{Bitset, SlotTable, Word};
 
 #[derive(Default)]
@@ -73,14 +73,14 @@ impl Visits {
     }
 
     /// Ends the running visits, since the objects that they began with are being replaced.
-    pub(super) fn end_all(&mut self) {
+    pub(crate) fn end_all(&mut self) {
         if self.is_running() {
             self.token = Arc::new(());
             self.undisturbed = 0;
         }
     }
 
-    pub(super) fn table(&mut self) -> &mut dyn Table {
+    pub(crate) fn table(&mut self) -> &mut dyn Table {
         &mut self.spawned_during_visit
     }
 }

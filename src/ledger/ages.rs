@@ -3,7 +3,7 @@
 //! It is a doubly linked list threaded through the slots, so a release from the middle is O(1) and
 //! the oldest is always at hand.
 
-use super::{Column, Table};
+use super::tables::{Column, Table};
 
 /// No slot has this index, so looking up its link finds nothing.
 const NONE: u32 = u32::MAX;
@@ -47,11 +47,11 @@ pub(crate) struct AgeLinks {
 }
 
 impl AgeLinks {
-    pub(super) fn table(&mut self) -> &mut dyn Table {
+    pub(crate) fn table(&mut self) -> &mut dyn Table {
         &mut self.links
     }
 
-    pub(super) fn copy_from(&mut self, source: &Self, slots: usize) {
+    pub(crate) fn copy_from(&mut self, source: &Self, slots: usize) {
         self.links.copy_from(&source.links, slots);
     }
 

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use core::mem;
 use core::panic::Location;
 
-use super::{Column, Table};
+use super::tables::{Column, Table};
 use crate::handle::RawHandle;
 use crate::policy::Cause;
 use crate::support::{Room, shrink_to};
@@ -68,7 +68,7 @@ impl Events {
         &mut self.queue.make_contiguous()[count..]
     }
 
-    pub(super) fn copy_from(&mut self, source: &Self) {
+    pub(crate) fn copy_from(&mut self, source: &Self) {
         self.capacity = source.capacity;
         self.queue.clear();
         self.queue.reserve_exact(source.queue.capacity());
@@ -124,7 +124,7 @@ impl Callers {
         self.lines.fill(Lines::default());
     }
 
-    pub(super) fn copy_from(&mut self, source: &Self) {
+    pub(crate) fn copy_from(&mut self, source: &Self) {
         self.lines.copy_from(&source.lines, source.lines.len());
     }
 }

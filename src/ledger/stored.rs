@@ -4,8 +4,8 @@ use alloc::vec::Vec;
 use core::ops::Range;
 use core::sync::atomic::{AtomicUsize, Ordering};
 
-use super::{Column, Table};
-use crate::ledger::{PrefabIndex, Store};
+use super::tables::{Column, Table};
+use super::{PrefabIndex, Store};
 use crate::slots::{Bitset, SlotTable, WORD, Word, bits_where};
 use crate::support::{finally, front};
 
@@ -145,7 +145,7 @@ impl Stock {
         self.len = len;
     }
 
-    pub(super) fn tables(&mut self) -> [&mut dyn Table; 3] {
+    pub(crate) fn tables(&mut self) -> [&mut dyn Table; 3] {
         [&mut self.owners, &mut self.fillers, self.originals.table()]
     }
 
@@ -162,7 +162,7 @@ impl Stock {
     }
 
     /// Copies what `source` knows of its first `len` objects.
-    pub(super) fn copy_from(&mut self, source: &Self, len: usize, moved: &Moved) {
+    pub(crate) fn copy_from(&mut self, source: &Self, len: usize, moved: &Moved) {
         self.originals.copy_from(&source.originals, moved);
         self.len = source.len;
         self.owners.copy_from(&source.owners, source.len);
@@ -193,11 +193,11 @@ impl Stock {
     }
 
     /// The same prefabs, with no objects.
-    pub(super) fn emptied(&self) -> Self {
+    pub(crate) fn emptied(&self) -> Self {
         Self { counts: alloc::vec![0; self.counts.len()], ..Self::default() }
     }
 
-    pub(super) fn check(&self) {
+    pub(crate) fn check(&self) {
         let mut counts = self.emptied().counts;
         (0..self.len).filter_map(|slot| self.maker(slot)).for_each(|own| counts[own.get()] += 1);
         assert_eq!(counts, self.counts);
@@ -237,20 +237,20 @@ pub(crate) struct Moved(Vec<Serial>);
 ///
 /// It is empty unless a prefab has `on_release` or `on_destroy`. A filler has the default.
 #[derive(Default)]
-pub(super) struct Originals {
+pub(crate) struct Originals {
     serials: Column<Serial>,
 }
 
 impl Originals {
-    pub(super) fn table(&mut self) -> &mut dyn Table {
+    pub(crate) fn table(&mut self) -> &mut dyn Table {
         &mut self.serials
     }
 
-    pub(super) fn has(&self, slot: usize) -> bool {
+    pub(crate) fn has(&self, slot: usize) -> bool {
         self.serials.get(slot).is_some_and(|serial| serial.is_original())
     }
 
-    pub(super) fn note_built(&mut self, slots: Range<usize>) {
+    pub(crate) fn note_built(&mut self, slots: Range<usize>) {
         if let Some(serials) = self.serials.get_mut(slots) {
             let first = NEXT_NUMBER.fetch_add(serials.len(), Ordering::Relaxed);
             for (count, serial) in (1..).zip(serials) {
@@ -259,11 +259,11 @@ impl Originals {
         }
     }
 
-    pub(super) fn forget(&mut self, slot: usize) {
+    pub(crate) fn forget(&mut self, slot: usize) {
         self.serials.get_mut(slot).into_iter().for_each(|serial| *serial = Serial::default());
     }
 
-    pub(super) fn swap(&mut self, a: usize, b: usize) {
+    pub(crate) fn swap(&mut self, a: usize, b: usize) {
         if !self.serials.is_empty() {
             self.serials.swap(a, b);
         }
@@ -271,7 +271,7 @@ impl Originals {
 
     /// The first step of copying the first `len` objects of `source` over these `stored` ones. It shows
     /// `destroy` the slot of each original that will be gone, and returns those that will be in other slots.
-    pub(super) fn give_way_to(
+    pub(crate) fn give_way_to(
         &mut self,
         stored: usize,
         source: &Self,
@@ -307,7 +307,7 @@ impl Originals {
     }
 
     /// The second step, once the objects are copied.
-    pub(super) fn copy_from(&mut self, source: &Self, Moved(moved): &Moved) {
+    pub(crate) fn copy_from(&mut self, source: &Self, Moved(moved): &Moved) {
         self.serials.resize(source.serials.len());
         for (own, theirs) in self.serials.iter_mut().zip(source.serials.iter()) {
             let original = theirs.as_original();
