@@ -364,7 +364,7 @@ impl<T> Recipe<T> {
             renew(object);
         }
         if let Some(hook) = &self.on_spawn {
-            undo_on_panic(object, hook, |object| self.let_go(object));
+            undo_on_panic(object, hook, |object| self.drop_unkept(object));
         }
     }
 
@@ -372,15 +372,15 @@ impl<T> Recipe<T> {
     pub(crate) fn release(&self, object: &mut T, cause: Cause) {
         match &self.on_release {
             Some(hook) => {
-                finally(object, |object| hook(object, cause), |object| self.let_go(object))
+                finally(object, |object| hook(object, cause), |object| self.drop_unkept(object))
             }
-            None => self.let_go(object),
+            None => self.drop_unkept(object),
         }
     }
 
     /// Makes an object that is parked drop all that a reusing prefab does not keep.
     #[inline]
-    pub(crate) fn let_go(&self, object: &mut T) {
+    pub(crate) fn drop_unkept(&self, object: &mut T) {
         if let Some(renew) = self.renew.as_ref().filter(|_| needs_drop::<T>()) {
             renew(object);
         }

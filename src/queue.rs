@@ -6,7 +6,7 @@ use core::panic::Location;
 
 use crate::error::{PrefabError, QueueError};
 use crate::handle::{Handle, MAX_SLOTS, RawHandle};
-use crate::ledger::{Abort, Caller, Repaid, Share};
+use crate::ledger::{Abort, ApplyingQueue, Caller, Share};
 use crate::pool::Pool;
 use crate::pool::prefabs::PrefabId;
 use crate::pool::spawn::infallible;
@@ -300,28 +300,28 @@ impl<T> Pool<T> {
         init: &mut impl FnMut(Handle<T>, &mut T, M),
         caller: Caller,
     ) -> usize {
-        let repaid = self.ledger_mut().repay(&mut queue.share);
+        let applying = self.ledger_mut().begin_applying(&mut queue.share);
         let play = |(pool, queue): &mut (&mut Self, &mut Queue<T, M>)| {
             let mut rejected = 0;
             while let Some(command) = queue.commands.pop_front() {
-                rejected += usize::from(!pool.play_command(&repaid, command, init, caller));
+                rejected += usize::from(!pool.play_command(&applying, command, init, caller));
             }
             rejected
         };
         // The spawns that are left keep their slots, for when the queue is applied again.
         let keep_promises = |(pool, queue): &mut (&mut Self, &mut Queue<T, M>)| {
-            repaid.lend_again(pool.ledger_mut(), &queue.share, queue.promised());
+            applying.lend_again(pool.ledger_mut(), &queue.share, queue.promised());
         };
         let rejected = undo_on_panic(&mut (&mut *self, &mut *queue), play, keep_promises);
         let overdrawn = core::mem::take(&mut queue.overdrawn);
-        repaid.close(self.ledger_mut(), &mut queue.share, overdrawn);
+        applying.close(self.ledger_mut(), &mut queue.share, overdrawn);
         overdrawn.saturating_add(rejected)
     }
 
     /// Returns `false` for a spawn that is rejected.
     fn play_command<M>(
         &mut self,
-        repaid: &Repaid,
+        applying: &ApplyingQueue,
         command: Command<M>,
         init: &mut impl FnMut(Handle<T>, &mut T, M),
         caller: Caller,
@@ -330,11 +330,11 @@ impl<T> Pool<T> {
             Command::Release(handle) => _ = self.release_for(handle, caller),
             Command::Spawn(handle, message) => {
                 let (ledger, store) = self.parts();
-                let Some(spawned) = repaid.spawn(ledger, handle, store, caller) else {
+                let Some(spawned) = applying.spawn(ledger, handle, store, caller) else {
                     return false;
                 };
                 let init = infallible(|handle, object| init(handle, object, message));
-                let Ok(_) = self.finish_spawn(repaid.prefab(), spawned, Abort::Seen, init);
+                let Ok(_) = self.finish_spawn(applying.prefab(), spawned, Abort::Seen, init);
             }
         }
         true

@@ -171,9 +171,9 @@ impl<T: Clone> Clone for Arena<T> {
         };
         undo_on_panic(self, copy, |arena| {
             arena.reset();
-            arena.regain(capacity);
+            arena.restore_capacity(capacity);
         });
-        self.regain(capacity);
+        self.restore_capacity(capacity);
     }
 }
 
@@ -351,7 +351,7 @@ impl<T> Arena<T> {
     pub(crate) fn vacate(&mut self, handle: RawHandle) {
         self.slots.vacate(handle, &mut self.free);
         if self.slots.unloaded().has_one_below(handle.index()) {
-            self.slots.lower(handle.index(), &mut self.free);
+            self.slots.move_to_lowest_unloaded(handle.index(), &mut self.free);
         }
     }
 
@@ -1009,7 +1009,7 @@ impl<T> Arena<T> {
     }
 
     /// Gets back to `capacity` after a copy. Extra room is optional, so a refusal is no error.
-    pub(crate) fn regain(&mut self, capacity: usize) {
+    pub(crate) fn restore_capacity(&mut self, capacity: usize) {
         let _ = self.reserve_slots(capacity.saturating_sub(self.usable()));
     }
 }
@@ -1103,7 +1103,7 @@ impl<T> Arena<T> {
             self.free.add(slot);
         }
         self.add_slots_until(|arena| arena.slots.count() > slot);
-        self.free.raise(slot, &mut self.positions);
+        self.free.move_to_top(slot, &mut self.positions);
         self.slots.skip_to(handle);
         Ok(())
     }

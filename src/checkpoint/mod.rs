@@ -16,7 +16,7 @@ pub use self::parts::CloneArchetypes;
 use crate::error::LoadError;
 use crate::handle::Handle;
 use crate::ledger::Ledger;
-use crate::ledger::copy::{INTERRUPTED, Image, Way};
+use crate::ledger::copy::{INTERRUPTED, LedgerCopy, RestoreKind};
 use crate::ledger::record::Record;
 use crate::pool::Pool;
 use crate::report::Stats;
@@ -46,14 +46,14 @@ use crate::support::undo_on_panic;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Checkpoint<T> {
-    image: Box<Image>,
-    /// The image's, and then any that are kept only for their buffers.
+    ledger_copy: Box<LedgerCopy>,
+    /// The live and suspended ones in slot order, and then any that are kept only for their buffers.
     objects: Vec<T>,
 }
 
 /// A pool's save, but for its objects.
 #[cfg(feature = "serde")]
-pub(crate) struct Reading {
+pub(crate) struct ParsedPool {
     pub(crate) record: Record,
     /// The slot of each object that was read.
     pub(crate) slots: Vec<u32>,
@@ -82,8 +82,8 @@ impl<T> Checkpoint<T> {
     /// ```
     #[must_use]
     pub fn get(&self, handle: Handle<T>) -> Option<&T> {
-        let was_live = self.image.ledger().slots().contains(handle.raw);
-        was_live.then(|| &self.objects[self.image.position(handle.index())])
+        let was_live = self.ledger_copy.ledger().slots().contains(handle.raw);
+        was_live.then(|| &self.objects[self.ledger_copy.position(handle.index())])
     }
 
     /// The objects that were live, with their handles, in slot order.
@@ -100,7 +100,7 @@ impl<T> Checkpoint<T> {
     /// ```
     #[must_use = "iterators are lazy"]
     pub fn iter(&self) -> impl FusedIterator<Item = (Handle<T>, &T)> + Clone {
-        let slots = self.image.ledger().slots();
+        let slots = self.ledger_copy.ledger().slots();
         let objects = slots.taken_words().flatten().zip(&self.objects).fuse();
         objects.filter_map(|(slot, object)| Some((slots.handle_at(slot)?.typed(), object)))
     }
@@ -119,7 +119,7 @@ impl<T> Checkpoint<T> {
     /// # Ok::<(), spawnpool::PrefabError>(())
     /// ```
     pub fn prefabs(&self) -> impl ExactSizeIterator<Item = (&str, Stats)> {
-        self.image.prefabs()
+        self.ledger_copy.prefabs()
     }
 
     /// The number of slots. A load builds at most one object for each, and then prewarms any prefabs
@@ -134,12 +134,12 @@ impl<T> Checkpoint<T> {
     /// ```
     #[must_use]
     pub fn slot_count(&self) -> usize {
-        self.image.ledger().slots().count()
+        self.ledger_copy.ledger().slots().count()
     }
 
     /// The state of a pool that has no prefab yet.
     pub(crate) fn empty() -> Self {
-        Self { image: Box::new(Image::new()), objects: Vec::new() }
+        Self { ledger_copy: Box::new(LedgerCopy::new()), objects: Vec::new() }
     }
 
     /// Adds an object that was read from a save.
@@ -150,8 +150,8 @@ impl<T> Checkpoint<T> {
 
     /// Takes in the rest of the save whose objects it has, or notes what is wrong with it.
     #[cfg(feature = "serde")]
-    pub(crate) fn complete(&mut self, reading: Reading) {
-        let mut places = reading.into_image(self.objects.len(), &mut self.image);
+    pub(crate) fn complete(&mut self, parsed: ParsedPool) {
+        let mut places = parsed.into_ledger_copy(self.objects.len(), &mut self.ledger_copy);
         for position in 0..places.len() {
             while places[position] != position {
                 let place = places[position];
@@ -166,9 +166,9 @@ impl<T> Checkpoint<T> {
     where
         T: Clone,
     {
-        let Self { image, objects } = self;
-        image.take(ledger);
-        objects.reserve(image.most_objects_yet().saturating_sub(objects.len()));
+        let Self { ledger_copy, objects } = self;
+        ledger_copy.take(ledger);
+        objects.reserve(ledger_copy.most_objects_yet().saturating_sub(objects.len()));
         let copy = |_: &mut _| {
             let mut position = 0;
             for (word, len) in ledger.slots().taken_stretches() {
@@ -188,12 +188,14 @@ impl<T> Checkpoint<T> {
                 position += len;
             }
         };
-        undo_on_panic(image, copy, |image| **image = Image::damaged(INTERRUPTED.into()));
+        undo_on_panic(ledger_copy, copy, |ledger_copy| {
+            **ledger_copy = LedgerCopy::damaged(INTERRUPTED.into())
+        });
     }
 
     /// Becomes the state of a type that has no pool.
     pub(crate) fn clear(&mut self) {
-        self.image.clear();
+        self.ledger_copy.clear();
     }
 
     /// Copies its objects to their slots in `values`.
@@ -202,7 +204,7 @@ impl<T> Checkpoint<T> {
         T: Clone,
     {
         let mut rest = self.objects();
-        for (word, len) in self.image.ledger().slots().taken_stretches() {
+        for (word, len) in self.ledger_copy.ledger().slots().taken_stretches() {
             let own;
             (own, rest) = rest.split_at(len);
             if word.is_full() {
@@ -213,18 +215,18 @@ impl<T> Checkpoint<T> {
         }
     }
 
-    pub(crate) fn image(&self) -> &Image {
-        &self.image
+    pub(crate) fn ledger_copy(&self) -> &LedgerCopy {
+        &self.ledger_copy
     }
 
     /// The live and suspended objects, in slot order.
     pub(crate) fn objects(&self) -> &[T] {
-        &self.objects[..self.image.object_count()]
+        &self.objects[..self.ledger_copy.object_count()]
     }
 
-    /// The image, and its objects in slot order.
-    pub(crate) fn into_parts(self) -> (Box<Image>, impl Iterator<Item = T>) {
-        (self.image, self.objects.into_iter())
+    /// Its bookkeeping, and its objects in slot order.
+    pub(crate) fn into_parts(self) -> (Box<LedgerCopy>, impl Iterator<Item = T>) {
+        (self.ledger_copy, self.objects.into_iter())
     }
 }
 
@@ -242,31 +244,31 @@ fn copy_and_extend<'a, T: Clone + 'a>(
 }
 
 #[cfg(feature = "serde")]
-impl Reading {
-    /// Audits a save that had that many `objects`, and returns the place of each in `image`.
-    fn into_image(self, objects: usize, image: &mut Image) -> Vec<usize> {
+impl ParsedPool {
+    /// Audits a save that had that many `objects`, and returns the place of each in `copy`.
+    fn into_ledger_copy(self, objects: usize, ledger_copy: &mut LedgerCopy) -> Vec<usize> {
         let Self { record, slots, lacks_policies, so_far } = self;
         if let Err(reason) = so_far.and_then(|()| record.audit(objects)) {
-            *image = Image::damaged(reason);
+            *ledger_copy = LedgerCopy::damaged(reason);
             return Vec::new();
         }
-        *image = Image::from_record(&record, lacks_policies);
+        *ledger_copy = LedgerCopy::from_record(&record, lacks_policies);
         if slots.is_sorted() {
             return Vec::new();
         }
-        slots.into_iter().map(|slot| image.position(slot as usize)).collect()
+        slots.into_iter().map(|slot| ledger_copy.position(slot as usize)).collect()
     }
 }
 
 impl<T: Clone> Clone for Checkpoint<T> {
     fn clone(&self) -> Self {
-        Self { image: self.image.clone(), objects: self.objects().to_vec() }
+        Self { ledger_copy: self.ledger_copy.clone(), objects: self.objects().to_vec() }
     }
 }
 
 impl<T: PartialEq> PartialEq for Checkpoint<T> {
     fn eq(&self, other: &Self) -> bool {
-        self.objects() == other.objects() && self.image == other.image
+        self.objects() == other.objects() && self.ledger_copy == other.ledger_copy
     }
 }
 
@@ -275,7 +277,7 @@ impl<T: Eq> Eq for Checkpoint<T> {}
 impl<T: fmt::Debug> fmt::Debug for Checkpoint<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Checkpoint")
-            .field("record", &Record::of(self.image.ledger()))
+            .field("record", &Record::of(self.ledger_copy.ledger()))
             .field("objects", &self.objects())
             .finish()
     }
@@ -379,10 +381,10 @@ impl<T> Pool<T> {
     where
         T: Clone,
     {
-        checkpoint.image().check_fit(self.ledger().prefabs(), Way::Rewind)?;
+        checkpoint.ledger_copy().check_fit(self.ledger().prefabs(), RestoreKind::Rewind)?;
         let (ledger, store) = self.parts();
-        ledger.stock_up(checkpoint.image(), store)?;
-        ledger.rewind(checkpoint.image(), store);
+        ledger.build_missing_objects(checkpoint.ledger_copy(), store)?;
+        ledger.rewind(checkpoint.ledger_copy(), store);
         checkpoint.copy_objects_to(self.stored_mut());
         Ok(())
     }
@@ -417,7 +419,7 @@ impl<T> Pool<T> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn load(&mut self, checkpoint: Checkpoint<T>) -> Result<(), LoadError> {
-        checkpoint.image().check_fit(self.ledger().prefabs(), Way::Load)?;
+        checkpoint.ledger_copy().check_fit(self.ledger().prefabs(), RestoreKind::Load)?;
         let loaded = self.loaded(checkpoint, self.ledger().seed())?;
         drop(mem::replace(self, loaded));
         Ok(())

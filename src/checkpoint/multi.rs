@@ -7,7 +7,7 @@ use core::panic::{RefUnwindSafe, UnwindSafe};
 use super::Checkpoint;
 use super::parts::{CloneArchetypes, CloneList, Members, Part, Parts};
 use crate::error::{ArchetypeError, LoadError};
-use crate::ledger::copy::{INTERRUPTED, Image, Way};
+use crate::ledger::copy::{INTERRUPTED, LedgerCopy, RestoreKind};
 use crate::multi::MultiPool;
 use crate::multi::directory::Entry;
 #[cfg(doc)]
@@ -82,7 +82,7 @@ impl<A> MultiCheckpoint<A> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn prefabs(&self) -> impl Iterator<Item = (&str, Stats)> {
-        self.images().flat_map(Image::prefabs)
+        self.ledger_copies().flat_map(LedgerCopy::prefabs)
     }
 
     /// The sum of each pool's [`Checkpoint::slot_count`].
@@ -99,7 +99,7 @@ impl<A> MultiCheckpoint<A> {
     /// ```
     #[must_use]
     pub fn slot_count(&self) -> usize {
-        self.images().map(|image| image.ledger().slots().count()).sum()
+        self.ledger_copies().map(|ledger_copy| ledger_copy.ledger().slots().count()).sum()
     }
 
     pub(crate) fn new(parts: Parts) -> Self {
@@ -110,11 +110,13 @@ impl<A> MultiCheckpoint<A> {
     #[cfg(feature = "serde")]
     pub(crate) fn sound_parts(&self) -> Result<&Parts, &str> {
         let damage = self.is_interrupted.then_some(INTERRUPTED);
-        damage.or_else(|| self.images().find_map(Image::damage)).map_or(Ok(&self.parts), Err)
+        damage
+            .or_else(|| self.ledger_copies().find_map(LedgerCopy::damage))
+            .map_or(Ok(&self.parts), Err)
     }
 
-    fn images(&self) -> impl Iterator<Item = &Image> {
-        self.parts.iter().map(Part::image)
+    fn ledger_copies(&self) -> impl Iterator<Item = &LedgerCopy> {
+        self.parts.iter().map(Part::ledger_copy)
     }
 
     /// Checks that it is whole, and that its tuple names every pool.
@@ -180,7 +182,7 @@ impl MultiPool {
         checkpoint.is_interrupted = true;
         members.for_each_copier(|copier| (copier.take_part)(&mut checkpoint.parts, self));
         checkpoint.parts.seed = self.naming.seed();
-        checkpoint.parts.salt = self.naming.salt();
+        checkpoint.parts.skipped_name = self.naming.skipped_name();
         checkpoint.is_interrupted = false;
         Ok(())
     }
@@ -211,21 +213,21 @@ impl MultiPool {
     ) -> Result<(), LoadError> {
         checkpoint.check_cover(self)?;
         let parts = &checkpoint.parts;
-        parts.check_fit(self, Way::Rewind)?;
+        parts.check_fit(self, RestoreKind::Rewind)?;
         // Each step is taken for all pools before the next for any, so that neither a refusal nor a
         // panic leaves some pools in the past and some in the present.
         for part in parts.iter() {
             if let Some(entry) = self.directory.get_mut(part.archetype()) {
                 let (ledger, store) = entry.pool.parts();
-                ledger.stock_up(part.image(), store)?;
+                ledger.build_missing_objects(part.ledger_copy(), store)?;
             }
         }
         for part in parts.iter() {
             if let Some(entry) = self.directory.get_mut(part.archetype()) {
                 let (ledger, store) = entry.pool.parts();
-                ledger.rewind(part.image(), store);
+                ledger.rewind(part.ledger_copy(), store);
             } else {
-                self.set_unclaimed(part.archetype(), part.image());
+                self.set_unclaimed(part.archetype(), part.ledger_copy());
             }
         }
         self.take_seed(parts.seed);
@@ -271,7 +273,7 @@ impl<A: CloneArchetypes> Clone for MultiCheckpoint<A> {
     fn clone(&self) -> Self {
         let mut parts = self.parts.members().new_parts();
         parts.seed = self.parts.seed;
-        parts.salt = self.parts.salt;
+        parts.skipped_name = self.parts.skipped_name;
         Members::of_copy::<A>()
             .for_each_copier(|copier| (copier.copy_part)(&mut parts, &self.parts));
         Self { parts, ..*self }

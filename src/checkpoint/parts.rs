@@ -9,10 +9,10 @@ use core::panic::Location;
 use super::Checkpoint;
 use crate::error::{ArchetypeError, LoadError, PrefabError};
 use crate::ledger::Prefabs;
-use crate::ledger::copy::{Image, Way};
+use crate::ledger::copy::{LedgerCopy, RestoreKind};
 use crate::multi::directory::{Entry, release_before_drop};
 use crate::multi::tuples::{End, Nested, Pair, Skip, Tuple};
-use crate::multi::{MultiPool, Salt};
+use crate::multi::{MultiPool, SkippedPoolName};
 
 /// One archetype in a list.
 #[derive(Clone, Copy)]
@@ -225,10 +225,10 @@ impl CloneList for End {
 /// empty one.
 pub(crate) trait Part: Any + Send + Sync {
     fn archetype(&self) -> TypeId;
-    fn image(&self) -> &Image;
+    fn ledger_copy(&self) -> &LedgerCopy;
     #[cfg(feature = "serde")]
-    fn complete(&mut self, reading: super::Reading);
-    fn check_fit(&self, pools: &MultiPool, way: Way) -> Result<(), LoadError>;
+    fn complete(&mut self, parsed: super::ParsedPool);
+    fn check_fit(&self, pools: &MultiPool, kind: RestoreKind) -> Result<(), LoadError>;
     /// A new pool in this state. `None` if the type has no pool.
     fn into_pool(self: Box<Self>, pools: &MultiPool, seed: u32)
     -> Result<Option<Entry>, LoadError>;
@@ -239,28 +239,28 @@ impl<T: Send + Sync + 'static> Part for Checkpoint<T> {
         TypeId::of::<T>()
     }
 
-    fn image(&self) -> &Image {
-        self.image()
+    fn ledger_copy(&self) -> &LedgerCopy {
+        self.ledger_copy()
     }
 
     #[cfg(feature = "serde")]
-    fn complete(&mut self, reading: super::Reading) {
-        self.complete(reading);
+    fn complete(&mut self, parsed: super::ParsedPool) {
+        self.complete(parsed);
     }
 
-    fn check_fit(&self, pools: &MultiPool, way: Way) -> Result<(), LoadError> {
+    fn check_fit(&self, pools: &MultiPool, kind: RestoreKind) -> Result<(), LoadError> {
         let none = Prefabs::default();
         let prefabs = pools.pool::<T>().map_or(&none, |pool| pool.ledger().prefabs());
         // The multi-pool's error is the better one: it knows the other types' names.
-        let first = self.image().prefabs().next();
+        let first = self.ledger_copy().prefabs().next();
         if let Some((name, stats)) = first.filter(|(name, _)| prefabs.position(name).is_none()) {
             match pools.prefab::<T>(name) {
                 Err(PrefabError::Unknown { .. })
-                    if way == Way::Load && stats.live + stats.suspended == 0 => {}
+                    if kind == RestoreKind::Load && stats.live + stats.suspended == 0 => {}
                 found => _ = found.map_err(LoadError::Prefab)?,
             }
         }
-        self.image().check_fit(prefabs, way)
+        self.ledger_copy().check_fit(prefabs, kind)
     }
 
     fn into_pool(
@@ -279,12 +279,12 @@ pub struct Parts {
     members: Members,
     /// The multi-pool's.
     pub(crate) seed: u32,
-    pub(crate) salt: Salt,
+    pub(crate) skipped_name: SkippedPoolName,
 }
 
 impl Parts {
     pub(super) fn new(parts: Vec<Box<dyn Part>>, members: Members) -> Self {
-        Self { parts, members, seed: 0, salt: Salt::default() }
+        Self { parts, members, seed: 0, skipped_name: SkippedPoolName::default() }
     }
 
     pub(crate) fn members(&self) -> Members {
@@ -315,15 +315,15 @@ impl Parts {
         parts.find_map(<dyn Any>::downcast_mut).expect("each member has a part")
     }
 
-    pub(super) fn check_fit(&self, pools: &MultiPool, way: Way) -> Result<(), LoadError> {
-        self.iter().try_for_each(|part| part.check_fit(pools, way))
+    pub(super) fn check_fit(&self, pools: &MultiPool, kind: RestoreKind) -> Result<(), LoadError> {
+        self.iter().try_for_each(|part| part.check_fit(pools, kind))
     }
 
     /// Replaces the pools, all or nothing, in the order of the parts.
     #[track_caller]
     pub(crate) fn load(self, pools: &mut MultiPool) -> Result<(), LoadError> {
-        self.check_fit(pools, Way::Load)?;
-        let Self { parts, members, seed, salt } = self;
+        self.check_fit(pools, RestoreKind::Load)?;
+        let Self { parts, members, seed, skipped_name } = self;
         let (parts, without_pool): (Vec<_>, Vec<_>) = parts
             .into_iter()
             .partition(|part| pools.directory.position(part.archetype()).is_some());
@@ -335,7 +335,7 @@ impl Parts {
         for &archetype in &skipped {
             if let Some(entry) = pools.directory.get_mut(archetype) {
                 let (ledger, store) = entry.pool.parts();
-                ledger.wind_up(store, caller);
+                ledger.release_for_restart(store, caller);
             }
         }
 
@@ -346,9 +346,11 @@ impl Parts {
             }
         }
         pools.unclaimed.clear();
-        without_pool.iter().for_each(|part| pools.set_unclaimed(part.archetype(), part.image()));
+        without_pool
+            .iter()
+            .for_each(|part| pools.set_unclaimed(part.archetype(), part.ledger_copy()));
         pools.take_seed(seed);
-        pools.rename_skipped(skipped, salt);
+        pools.rename_skipped(skipped, skipped_name);
         release_before_drop(&mut others);
         Ok(())
     }

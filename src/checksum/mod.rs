@@ -145,12 +145,14 @@ impl<T: Serialize> Checkpoint<T> {
     }
 
     fn sound_ledger(&self) -> Result<&Ledger, ChecksumError> {
-        self.image().damage().map_or(Ok(self.image().ledger()), |reason| Err(damaged(reason)))
+        self.ledger_copy()
+            .damage()
+            .map_or(Ok(self.ledger_copy().ledger()), |reason| Err(damaged(reason)))
     }
 
     /// The checksum of each object's value, in slot order.
     fn object_checksums(&self) -> Result<Vec<u64>, ChecksumError> {
-        let ledger = self.image().ledger();
+        let ledger = self.ledger_copy().ledger();
         let of_object = |(slot, object)| {
             Hasher::new().finish_with(object).map_err(|why| explain(ledger, slot, &why))
         };
@@ -321,7 +323,7 @@ fn hash_prefabs(ledger: &Ledger) -> u64 {
             let hash = Hasher::new().finish_with(&(state.name(), policy));
             sum = sum.wrapping_add(hash.expect("a policy is plain data"));
         }
-        if let Some(by_age) = ledger.unusual_ages(prefab) {
+        if let Some(by_age) = ledger.ages_unless_rising(prefab) {
             let mut hasher = Hasher::new();
             by_age.for_each(|slot| _ = hasher.add(Kind::Unsigned, slot as u64));
             sum = sum.wrapping_add(hasher.finish());

@@ -24,7 +24,7 @@ pub(crate) const INTERRUPTED: &str =
 
 /// A way to take on a checkpoint.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Way {
+pub(crate) enum RestoreKind {
     /// It must replay exactly.
     Rewind,
     /// It may be from another build, with lower limits and fewer prefabs.
@@ -32,7 +32,7 @@ pub(crate) enum Way {
 }
 
 /// A checkpoint, but for its objects. Those are kept with no gaps, in slot order.
-pub(crate) struct Image {
+pub(crate) struct LedgerCopy {
     /// It has the state of a pool, and nothing else: no events, loans or stored objects.
     ledger: Ledger,
     /// For each word of slots that has objects, the position of its first.
@@ -43,16 +43,16 @@ pub(crate) struct Image {
     damage: Option<String>,
 }
 
-impl Image {
-    /// The image of a pool that has no prefab yet.
+impl LedgerCopy {
+    /// The copy of a pool that has no prefab yet.
     pub(crate) fn new() -> Self {
         Self::of(Record::default().to_tables())
     }
 
     fn of(ledger: Ledger) -> Self {
-        let mut image = Self { ledger, starts: Vec::new(), lacks_policies: false, damage: None };
-        image.count_objects();
-        image
+        let mut copy = Self { ledger, starts: Vec::new(), lacks_policies: false, damage: None };
+        copy.count_objects();
+        copy
     }
 
     pub(crate) fn damaged(reason: String) -> Self {
@@ -64,17 +64,17 @@ impl Image {
         Self { lacks_policies, ..Self::of(record.to_tables()) }
     }
 
-    /// Becomes the image of `source`, as it would be if its open queues were dropped.
+    /// Becomes the copy of `source`, as it would be if its open queues were dropped.
     pub(crate) fn take(&mut self, source: &Ledger) {
         self.ledger.prefabs.copy_from(&source.prefabs);
-        self.ledger.tables.stock.copy_owners(&source.tables.stock, source.slots.count());
+        self.ledger.tables.stored.copy_owners(&source.tables.stored, source.slots.count());
         self.ledger.copy_tables(source);
         self.count_objects();
         self.lacks_policies = false;
         self.damage = None;
     }
 
-    /// Becomes the image of a type that has no pool.
+    /// Becomes the copy of a type that has no pool.
     pub(crate) fn clear(&mut self) {
         if !self.ledger.is_blank() || self.lacks_policies || self.damage.is_some() {
             *self = Self::new();
@@ -124,7 +124,7 @@ impl Image {
     }
 
     /// Checks that it is sound, and that `prefabs` has each of its own with a limit that fits.
-    pub(crate) fn check_fit(&self, prefabs: &Prefabs, way: Way) -> Result<(), LoadError> {
+    pub(crate) fn check_fit(&self, prefabs: &Prefabs, kind: RestoreKind) -> Result<(), LoadError> {
         if let Some(reason) = &self.damage {
             return Err(LoadError::Damaged { reason: reason.clone() });
         }
@@ -134,16 +134,16 @@ impl Image {
             let live = past.free.taken();
             let state = match prefabs.namesake(&self.ledger.prefabs, theirs) {
                 Some(own) => &prefabs[own],
-                None if way == Way::Load && live == 0 => continue,
+                None if kind == RestoreKind::Load && live == 0 => continue,
                 None => return Err(LoadError::Prefab(prefabs.unknown(past.name()))),
             };
-            if way == Way::Rewind && state.was_replaced_since(past) {
+            if kind == RestoreKind::Rewind && state.was_replaced_since(past) {
                 return Err(LoadError::Replaced { prefab: prefab() });
             }
             let policy = self.policy_for(state, past).unwrap_or(*state.registered_policy());
             let limit = policy.most_live();
             let must_stay =
-                if way == Way::Load && policy.recycles() { past.suspended } else { live };
+                if kind == RestoreKind::Load && policy.recycles() { past.suspended } else { live };
             if must_stay > limit {
                 return Err(LoadError::OverLimit { prefab: prefab(), live, limit });
             }
@@ -181,7 +181,7 @@ impl Image {
     }
 }
 
-impl Clone for Image {
+impl Clone for LedgerCopy {
     fn clone(&self) -> Self {
         let mut copy = Self::new();
         copy.take(&self.ledger);
@@ -189,8 +189,8 @@ impl Clone for Image {
     }
 }
 
-/// Equal images have equal records. Their tables may still differ in what no call can see.
-impl PartialEq for Image {
+/// Equal copies have equal records. Their tables may still differ in what no call can see.
+impl PartialEq for LedgerCopy {
     fn eq(&self, other: &Self) -> bool {
         let (a, b) = (&self.ledger, &other.ledger);
         self.damage == other.damage
@@ -203,8 +203,8 @@ impl PartialEq for Image {
 
 fn have_same_prefabs(a: &Ledger, b: &Ledger) -> bool {
     let is_same = |(&own, &theirs): (&PrefabIndex, &PrefabIndex)| {
-        let [own_ages, their_ages] =
-            [a.unusual_ages(own), b.unusual_ages(theirs)].map(|ages| ages.into_iter().flatten());
+        let [own_ages, their_ages] = [a.ages_unless_rising(own), b.ages_unless_rising(theirs)]
+            .map(|ages| ages.into_iter().flatten());
         a.prefabs[own].has_state_of(&b.prefabs[theirs]) && own_ages.eq(their_ages)
     };
     a.prefabs.order().len() == b.prefabs.order().len()
@@ -228,8 +228,8 @@ fn have_same_slots(a: &Ledger, b: &Ledger) -> bool {
 /// Copies.
 impl Ledger {
     /// The first step of a copy. It destroys the objects that were built here and that `source` lacks.
-    pub(crate) fn give_way_to(&mut self, source: &Self, store: &mut dyn Store) -> Moved {
-        self.tables.stock.give_way_to(&source.tables.stock, source.slots.count(), store)
+    pub(crate) fn destroy_missing_from(&mut self, source: &Self, store: &mut dyn Store) -> Moved {
+        self.tables.stored.destroy_missing_from(&source.tables.stored, source.slots.count(), store)
     }
 
     /// The second step. Objects that are left over past the last slot are not copied.
@@ -246,51 +246,51 @@ impl Ledger {
     pub(crate) fn copy_tables(&mut self, source: &Self) {
         self.slots.copy_from(&source.slots);
         self.tables.copy_state(&source.tables, source.slots.count());
-        self.loans.void();
+        self.loans.end_all();
         source.give_back_in_copy(&mut self.slots, &mut self.prefabs);
     }
 }
 
-/// Rewinds and loads. The image must fit.
+/// Rewinds and loads. The copy must fit.
 impl Ledger {
-    /// Builds, past the last slot, whatever `image` needs and the pool lacks. A rewind to it can then
+    /// Builds, past the last slot, whatever `copy` needs and the pool lacks. A rewind to it can then
     /// neither fail nor run the caller's code. A refusal changes nothing that can be seen.
-    pub(crate) fn stock_up(
+    pub(crate) fn build_missing_objects(
         &mut self,
-        image: &Image,
+        copy: &LedgerCopy,
         store: &mut dyn Store,
     ) -> Result<(), LoadError> {
-        self.reserve_for(image, store)?;
-        for &theirs in image.ledger().prefabs.order() {
-            for _ in 0..self.missing_objects(image, theirs) {
-                self.push_object(Some(image.namesake_in(&self.prefabs, theirs)), store);
+        self.reserve_for(copy, store)?;
+        for &theirs in copy.ledger().prefabs.order() {
+            for _ in 0..self.missing_objects(copy, theirs) {
+                self.push_object(Some(copy.namesake_in(&self.prefabs, theirs)), store);
             }
         }
-        let missing = self.tables.stock.len()..image.ledger().slots.count();
+        let missing = self.tables.stored.len()..copy.ledger().slots.count();
         if !missing.is_empty() {
-            let stand_in = self.stand_in(image, store);
-            missing.for_each(|_| self.push_object(stand_in, store));
+            let filler_prefab = self.filler_prefab(copy, store);
+            missing.for_each(|_| self.push_object(filler_prefab, store));
         }
         Ok(())
     }
 
-    /// Takes on an image that it has stocked up for. The prefabs that the image lacks become dormant.
-    pub(crate) fn rewind(&mut self, image: &Image, store: &mut dyn Store) {
+    /// Takes on a copy whose missing objects it has built. The prefabs that the copy lacks become dormant.
+    pub(crate) fn rewind(&mut self, copy: &LedgerCopy, store: &mut dyn Store) {
         if self.tables.common.has(Options::EVENTS) {
-            let past = image.ledger();
+            let past = copy.ledger();
             announce_going(&self.slots, &past.slots, &mut self.tables.events);
             announce_coming(past, &self.slots, &mut self.tables.events);
         }
-        self.restore(image, store);
+        self.restore(copy, store);
     }
 
-    /// A new ledger with this one's prefabs, in the state of `image`. The prefabs that are registered
+    /// A new ledger with this one's prefabs, in the state of `copy`. The prefabs that are registered
     /// here and not there start afresh.
     ///
     /// `store` is empty at first. `push_saved` is to push the checkpoint's next objects, in slot order.
     pub(crate) fn loaded<S: Store>(
         &self,
-        image: &Image,
+        copy: &LedgerCopy,
         seed: u32,
         store: &mut S,
         mut push_saved: impl FnMut(&mut S),
@@ -303,37 +303,37 @@ impl Ledger {
             seed,
             releases_on_drop: true,
         };
-        ledger.reserve_for(image, store)?;
-        let past = image.ledger();
-        let stand_in = self.stand_in(image, store);
+        ledger.reserve_for(copy, store)?;
+        let past = copy.ledger();
+        let filler_prefab = self.filler_prefab(copy, store);
         for slot in 0..past.slots.count() {
             let is_unloaded = past.slots.unloaded().contains(slot);
-            let owner = || Some(image.namesake_in(&self.prefabs, past.owner(slot)));
-            let maker = if is_unloaded { stand_in } else { owner() };
+            let owner = || Some(copy.namesake_in(&self.prefabs, past.owner(slot)));
+            let maker = if is_unloaded { filler_prefab } else { owner() };
             if past.slots.holder(slot).is_some() {
                 push_saved(store);
-                ledger.tables.stock.set_maker(slot, maker);
+                ledger.tables.stored.set_maker(slot, maker);
             } else {
                 ledger.push_object(maker, store);
             }
         }
-        ledger.finish_load(image, self, store)?;
+        ledger.finish_load(copy, self, store)?;
         Ok(ledger)
     }
 
-    /// Takes on an image whose objects are stored, as the successor of `earlier`.
+    /// Takes on a copy whose objects are stored, as the successor of `earlier`.
     fn finish_load(
         &mut self,
-        image: &Image,
+        copy: &LedgerCopy,
         earlier: &Self,
         store: &mut dyn Store,
     ) -> Result<(), LoadError> {
         if self.tables.common.has(Options::EVENTS) {
             let none = SlotTable::new(Origin::new(0));
             announce_going(&earlier.slots, &none, &mut self.tables.events);
-            announce_coming(image.ledger(), &none, &mut self.tables.events);
+            announce_coming(copy.ledger(), &none, &mut self.tables.events);
         }
-        self.restore(image, store);
+        self.restore(copy, store);
         let is_own_order = earlier.prefabs.may_have_had(self.prefabs.order());
         for &prefab in earlier.prefabs.order() {
             self.wake(prefab, store).map_err(LoadError::NoRoom)?;
@@ -353,35 +353,35 @@ impl Ledger {
 
     /// The prefab whose objects hold unloaded slots if no default is to be had: the one that has the
     /// most slots, and so is the likeliest to grow into them.
-    fn stand_in(&self, image: &Image, store: &dyn Store) -> Option<PrefabIndex> {
-        let past = &image.ledger().prefabs;
+    fn filler_prefab(&self, copy: &LedgerCopy, store: &dyn Store) -> Option<PrefabIndex> {
+        let past = &copy.ledger().prefabs;
         let largest = past.order().iter().max_by_key(|&&theirs| past[theirs].free.slot_count());
-        let own = largest.map(|&theirs| image.namesake_in(&self.prefabs, theirs));
+        let own = largest.map(|&theirs| copy.namesake_in(&self.prefabs, theirs));
         (!store.has_default()).then(|| own.unwrap_or(self.prefabs.first()))
     }
 
-    /// The objects of the image's prefab `theirs` that the pool has yet to store.
-    fn missing_objects(&self, image: &Image, theirs: PrefabIndex) -> usize {
-        let stored = self.tables.stock.count_of(image.namesake_in(&self.prefabs, theirs));
-        image.ledger().prefabs[theirs].free.slot_count().saturating_sub(stored)
+    /// The objects of the copy's prefab `theirs` that the pool has yet to store.
+    fn missing_objects(&self, copy: &LedgerCopy, theirs: PrefabIndex) -> usize {
+        let stored = self.tables.stored.count_of(copy.namesake_in(&self.prefabs, theirs));
+        copy.ledger().prefabs[theirs].free.slot_count().saturating_sub(stored)
     }
 
-    fn reserve_for(&mut self, image: &Image, store: &mut dyn Store) -> Result<(), LoadError> {
-        let past = image.ledger();
+    fn reserve_for(&mut self, copy: &LedgerCopy, store: &mut dyn Store) -> Result<(), LoadError> {
+        let past = copy.ledger();
         let mut missing = 0;
         let mut options = Options::DEADLINES.when(past.tables.timers.has_slots())
             | Options::UNLOADED.when(past.slots.unloaded().len() > 0);
         let mut lists_have_room = true;
         for &theirs in past.prefabs.order() {
             let state = &past.prefabs[theirs];
-            missing += self.missing_objects(image, theirs);
+            missing += self.missing_objects(copy, theirs);
             options = options
                 | state.policy_in_play().as_ref().map_or(Options::NONE, PrefabState::options_of);
-            let own = image.namesake_in(&self.prefabs, theirs);
+            let own = copy.namesake_in(&self.prefabs, theirs);
             let room = Room::exactly(state.free.slot_count());
             lists_have_room &= self.prefabs[own].free.try_reserve(room).is_ok();
         }
-        let stored = Room::exactly(past.slots.count().max(self.tables.stock.len() + missing));
+        let stored = Room::exactly(past.slots.count().max(self.tables.stored.len() + missing));
         let has_room = lists_have_room
             && store.try_reserve(stored)
             && self.slots.try_reserve_for(&past.slots).is_ok()
@@ -392,35 +392,35 @@ impl Ledger {
 
     /// Stores one more object: one of `maker`, or else a default.
     fn push_object(&mut self, maker: Option<PrefabIndex>, store: &mut dyn Store) {
-        let slot = self.tables.stock.len();
+        let slot = self.tables.stored.len();
         match maker {
             Some(maker) => store.push_new(maker, 1),
             None => store.put_default(slot),
         }
-        self.tables.stock.set_maker(slot, maker);
+        self.tables.stored.set_maker(slot, maker);
     }
 
     /// The part of a rewind or a load that cannot fail.
-    fn restore(&mut self, image: &Image, store: &mut dyn Store) {
-        let past = image.ledger();
+    fn restore(&mut self, copy: &LedgerCopy, store: &mut dyn Store) {
+        let past = copy.ledger();
         self.copy_tables(past);
         self.tables.callers.clear();
         self.prefabs.take_order(&past.prefabs);
-        if !self.has_objects_in_place(image) {
-            self.put_objects_in_place(image, store);
+        if !self.has_objects_in_place(copy) {
+            self.put_objects_in_place(copy, store);
         }
         let mut lacks_ages = false;
         for &theirs in past.prefabs.order() {
-            let own = image.namesake_in(&self.prefabs, theirs);
+            let own = copy.namesake_in(&self.prefabs, theirs);
             let state = &mut self.prefabs[own];
-            state.take_state(&past.prefabs[theirs], image.policy_for(state, &past.prefabs[theirs]));
+            state.take_state(&past.prefabs[theirs], copy.policy_for(state, &past.prefabs[theirs]));
             lacks_ages |=
                 state.options().has(Options::AGE_ORDER) && past.oldest_first(theirs).is_none();
         }
         for prefab in self.prefabs.all() {
             if self.prefabs.is_dormant(prefab) {
                 let (state, unused) = (&mut self.prefabs[prefab], PrefabState::default());
-                state.take_state(&unused, image.policy_for(state, &unused));
+                state.take_state(&unused, copy.policy_for(state, &unused));
             }
         }
         self.prefabs.set_totals(Totals::new(past.prefabs.taken(), past.prefabs.peak()));
@@ -429,21 +429,21 @@ impl Ledger {
         }
     }
 
-    /// Whether each slot stores an object of the prefab that it has in `image`, as in ordinary play.
-    fn has_objects_in_place(&self, image: &Image) -> bool {
-        let past = image.ledger();
-        let has_same_index = |&theirs: &_| image.namesake_in(&self.prefabs, theirs) == theirs;
+    /// Whether each slot stores an object of the prefab that it has in `copy`, as in ordinary play.
+    fn has_objects_in_place(&self, copy: &LedgerCopy) -> bool {
+        let past = copy.ledger();
+        let has_same_index = |&theirs: &_| copy.namesake_in(&self.prefabs, theirs) == theirs;
         past.prefabs.order().iter().all(has_same_index)
-            && self.tables.stock.is_sorted_as(&past.tables.stock, &past.slots)
+            && self.tables.stored.is_sorted_as(&past.tables.stored, &past.slots)
     }
 
     /// The slower way, for when the prefabs or their slots have changed.
     #[cold]
-    fn put_objects_in_place(&mut self, image: &Image, store: &mut dyn Store) {
-        let past = image.ledger();
+    fn put_objects_in_place(&mut self, copy: &LedgerCopy, store: &mut dyn Store) {
+        let past = copy.ledger();
         self.prefabs.iter_mut().for_each(|state| state.free.reset(0, 0, []));
         for slot in (0..past.slots.count()).filter(|&slot| !past.slots.unloaded().contains(slot)) {
-            let owner = image.namesake_in(&self.prefabs, past.owner(slot));
+            let owner = copy.namesake_in(&self.prefabs, past.owner(slot));
             self.prefabs[owner].free.add(slot);
         }
         self.sort_objects(store);
@@ -452,7 +452,7 @@ impl Ledger {
     /// Gives an age order to the prefabs that keep one here, and had none in `past`.
     fn age_by_slot(&mut self, past: &Self) {
         for slot in self.slots.live().runs().flatten() {
-            let state = &mut self.prefabs[self.tables.stock.owner(slot)];
+            let state = &mut self.prefabs[self.tables.stored.owner(slot)];
             let had_ages = past.prefabs[past.owner(slot)].options().has(Options::AGE_ORDER);
             if state.options().has(Options::AGE_ORDER) && !had_ages {
                 self.tables.ages.push_newest(&mut state.by_age, slot);

@@ -28,7 +28,7 @@ pub(crate) use self::history::{Caller, RawEvent};
 pub(crate) use self::play::{Abort, Refusal, Spawned};
 pub(crate) use self::prefabs::{Awake, PrefabIndex, Prefabs, Sequence};
 use self::promised::Loans;
-pub(crate) use self::promised::{Repaid, Share};
+pub(crate) use self::promised::{ApplyingQueue, Share};
 use self::tables::{Options, Tables};
 use self::timers::Timers;
 pub(crate) use self::visits::Visit;
@@ -71,7 +71,7 @@ pub(crate) trait Store {
     fn run_on_spawn(&mut self, slot: usize, prefab: PrefabIndex);
     fn run_on_release(&mut self, slot: usize, prefab: PrefabIndex, cause: Cause);
     /// For a spawn that has panicked, and so gets no `on_release`.
-    fn let_go(&mut self, slot: usize, prefab: PrefabIndex);
+    fn drop_unkept(&mut self, slot: usize, prefab: PrefabIndex);
 
     fn run_on_destroy(&mut self, slot: usize, prefab: PrefabIndex);
 }
@@ -139,12 +139,12 @@ impl Ledger {
     /// The prefab of a slot that has one.
     #[inline]
     pub(crate) fn owner(&self, slot: usize) -> PrefabIndex {
-        self.tables.stock.owner(slot)
+        self.tables.stored.owner(slot)
     }
 
     /// Whether the object in `slot` was built here, and has hooks that a copy would not get.
     pub(crate) fn is_original(&self, slot: usize) -> bool {
-        self.tables.stock.maker_of_original(slot).is_some()
+        self.tables.stored.maker_of_original(slot).is_some()
     }
 
     /// The slot of a live handle.
@@ -167,7 +167,7 @@ impl Ledger {
     /// A prefab's live slots, the lowest first.
     #[inline]
     pub(crate) fn live_of(&self, prefab: PrefabIndex) -> impl DoubleEndedIterator<Item = usize> {
-        self.slots.live().words().flat_map(move |word| self.tables.stock.owned_by(prefab, word))
+        self.slots.live().words().flat_map(move |word| self.tables.stored.owned_by(prefab, word))
     }
 
     /// A prefab's live slots, if it keeps age order.
@@ -179,7 +179,7 @@ impl Ledger {
 
     /// A prefab's live slots by age, unless that is their rising order. A save cannot tell a prefab
     /// whose slots rise with age from one that keeps no ages, so nothing else may.
-    pub(crate) fn unusual_ages(&self, prefab: PrefabIndex) -> Option<ByAge<'_>> {
+    pub(crate) fn ages_unless_rising(&self, prefab: PrefabIndex) -> Option<ByAge<'_>> {
         self.oldest_first(prefab).filter(|slots| !slots.clone().is_sorted())
     }
 }
@@ -242,7 +242,7 @@ impl Ledger {
     pub(crate) fn check(&self, stored: usize) {
         self.slots.check();
         self.tables.check();
-        assert!(stored == self.tables.stock.len() && stored >= self.slots.count());
+        assert!(stored == self.tables.stored.len() && stored >= self.slots.count());
         assert_eq!(self.len(), self.prefabs.stats().live);
         assert!(self.prefabs.taken() <= self.prefabs.peak());
 
@@ -288,7 +288,7 @@ impl Ledger {
                 );
             }
             if state != SlotState::Unloaded {
-                assert_eq!(self.tables.stock.maker(slot), Some(prefab), "a filler is in use");
+                assert_eq!(self.tables.stored.maker(slot), Some(prefab), "a filler is in use");
                 states[prefab.get()].push(state);
             }
         }

@@ -226,7 +226,7 @@ impl Ledger {
     #[inline(never)]
     pub(crate) fn abort_spawn(&mut self, handle: RawHandle, abort: Abort) {
         let slot = handle.index();
-        let (state, totals) = self.prefabs.with_totals(self.tables.stock.owner(slot));
+        let (state, totals) = self.prefabs.with_totals(self.tables.stored.owner(slot));
         state.note_abort(handle);
         let options = state.options() | self.tables.common;
         if options.has(Options::SHARED) {
@@ -285,7 +285,7 @@ impl Ledger {
         if self.tables.common.has(Options::EVENTS | Options::CALLERS) {
             announce_release(&mut self.tables, handle, cause, caller);
         }
-        let slot = self.lower(prefab, handle.index(), store);
+        let slot = self.move_to_lowest_unloaded(prefab, handle.index(), store);
         if options.has(Options::RELEASE_HOOK) {
             store.run_on_release(slot, prefab, cause);
         }
@@ -301,7 +301,7 @@ impl Ledger {
         caller: Caller,
     ) {
         if cause == Cause::Recycled {
-            count(&mut self.prefabs[self.tables.stock.owner(slot)].counters.recycled);
+            count(&mut self.prefabs[self.tables.stored.owner(slot)].counters.recycled);
         }
         self.release(self.slots.handle(slot), cause, store, caller);
     }
@@ -384,7 +384,7 @@ impl Ledger {
             }
         }
         for slot in due {
-            let state = &mut prefabs[tables.stock.owner(slot)];
+            let state = &mut prefabs[tables.stored.owner(slot)];
             slots.vacate_slot(slot, &mut state.free);
             if state.options().has(Options::AGE_ORDER) {
                 tables.ages.unlink(&mut state.by_age, slot);
@@ -466,7 +466,7 @@ impl Ledger {
         let slot = self.find(handle)?;
         self.slots.prepare_to_hold();
         self.slots.hold(slot);
-        let state = &mut self.prefabs[self.tables.stock.owner(slot)];
+        let state = &mut self.prefabs[self.tables.stored.owner(slot)];
         state.suspended += 1;
         // Out of the age order, it cannot be recycled.
         if state.options().has(Options::AGE_ORDER) {
@@ -488,7 +488,7 @@ impl Ledger {
 
     pub(super) fn resume_slot(&mut self, slot: usize) {
         self.slots.unhold(slot);
-        let state = &mut self.prefabs[self.tables.stock.owner(slot)];
+        let state = &mut self.prefabs[self.tables.stored.owner(slot)];
         state.suspended -= 1;
         if state.options().has(Options::AGE_ORDER) {
             self.tables.ages.push_newest(&mut state.by_age, slot);

@@ -316,7 +316,7 @@ impl PrefabState {
     }
 
     /// Makes this the same prefab as the dormant one whose place it takes.
-    pub(super) fn succeed(&mut self, dormant: &Self) {
+    pub(super) fn take_identity_of(&mut self, dormant: &Self) {
         self.name = dormant.name.clone();
         self.edition = dormant.edition;
     }

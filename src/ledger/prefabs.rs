@@ -114,7 +114,7 @@ pub(crate) struct Prefabs {
     /// Whether `order` has ever been other than 0, 1, 2 and so on.
     was_reordered: bool,
     /// By prefab, whether it has ever been the first.
-    has_led: Vec<bool>,
+    has_been_first: Vec<bool>,
     /// Kept only while there are several states, so that a lone prefab counts each spawn once.
     totals: Totals,
     sequence: Option<Sequence>,
@@ -241,7 +241,7 @@ impl Prefabs {
     /// starts dormant.
     pub(super) fn put(&mut self, mut state: PrefabState) -> PrefabIndex {
         if let Some(own) = self.position(state.name()) {
-            state.succeed(&self[own]);
+            state.take_identity_of(&self[own]);
             self[own] = state;
             return own;
         }
@@ -260,16 +260,16 @@ impl Prefabs {
         self.totals = self.totals();
         self.states.push(state);
         self.places.push(None);
-        self.has_led.push(false);
+        self.has_been_first.push(false);
         self.order.reserve(self.states.len() - self.order.len());
         PrefabIndex::new(self.states.len() - 1)
     }
 
     /// Puts a dormant prefab at the end of the order.
-    pub(super) fn enroll(&mut self, prefab: PrefabIndex) -> Awake {
+    pub(super) fn add_to_order(&mut self, prefab: PrefabIndex) -> Awake {
         self.renumber(prefab);
         self.was_reordered |= prefab.get() != self.order.len();
-        self.has_led[prefab.get()] |= self.order.is_empty();
+        self.has_been_first[prefab.get()] |= self.order.is_empty();
         self.places[prefab.get()] = Some(self.order.len() as u32);
         self.order.push(prefab);
         self.first = self.order[0];
@@ -302,7 +302,7 @@ impl Prefabs {
     /// Whether `order` may be that of one of this pool's own checkpoints, though a rewind has since
     /// given it another.
     pub(super) fn may_have_had(&self, order: &[PrefabIndex]) -> bool {
-        self.was_reordered && order.first().is_some_and(|first| self.has_led[first.get()])
+        self.was_reordered && order.first().is_some_and(|first| self.has_been_first[first.get()])
     }
 
     /// Puts first the prefabs that `earlier` had registered, in its order.
@@ -322,7 +322,7 @@ impl Prefabs {
         }
         if let Some(&first) = self.order.first() {
             self.first = first;
-            self.has_led[first.get()] = true;
+            self.has_been_first[first.get()] = true;
         }
     }
 
@@ -358,7 +358,7 @@ impl Prefabs {
             order,
             first,
             was_reordered,
-            has_led,
+            has_been_first,
             totals: _,
             sequence,
         } = self;
@@ -370,7 +370,7 @@ impl Prefabs {
         order.extend_from_slice(&source.order);
         *first = source.first;
         *was_reordered = source.was_reordered;
-        has_led.clone_from(&source.has_led);
+        has_been_first.clone_from(&source.has_been_first);
     }
 }
 

@@ -31,7 +31,7 @@ impl Ledger {
             let owner = self.owner(handle.index());
             self.slots.give_back(handle.index(), &mut self.prefabs[owner].free);
         }
-        self.place(prefab, handle, store, caller).map_err(SpawnAtError::NoRoom)
+        self.spawn_in_slot(prefab, handle, store, caller).map_err(SpawnAtError::NoRoom)
     }
 
     /// Checks a spawn as if the prefab were awake, so that a refusal need not wake it.
@@ -59,7 +59,7 @@ impl Ledger {
     /// Spawns at a handle whose slot is not claimed and need not exist yet, for a prefab that does
     /// not refuse.
     #[inline(always)]
-    pub(super) fn place(
+    pub(super) fn spawn_in_slot(
         &mut self,
         prefab: Awake,
         handle: RawHandle,
@@ -69,9 +69,9 @@ impl Ledger {
         let state = &mut self.prefabs[prefab];
         match state.free.guess_depth(handle.index(), &self.tables.positions) {
             Some(depth) if !state.is_full() => {
-                state.free.raise_from(depth, &mut self.tables.positions)
+                state.free.move_to_top_from(depth, &mut self.tables.positions)
             }
-            _ => self.clear_the_way(prefab, handle.index(), store, caller)?,
+            _ => self.prepare_slot(prefab, handle.index(), store, caller)?,
         }
         self.slots.skip_to(handle);
         Ok(self.try_spawn(prefab.index(), caller).expect("it has a slot, and is below its limit"))
@@ -79,7 +79,7 @@ impl Ledger {
 
     /// Does whatever it takes for the prefab's next spawn to be in `slot`.
     #[inline(never)]
-    fn clear_the_way(
+    fn prepare_slot(
         &mut self,
         prefab: Awake,
         slot: usize,
@@ -130,11 +130,16 @@ impl Ledger {
         let room = Room::amortized(free.slot_count() + 1, usize::MAX);
         free.try_reserve(room).map_err(|_| ReserveError::OutOfMemory { requested: 1 })?;
         let loser = self.owner(slot);
-        store.replace(slot, prefab.index(), self.tables.stock.maker_of_original(slot), &mut || {
-            self.prefabs[loser].free.remove(slot, &mut self.tables.positions);
-            count(&mut self.prefabs[loser].counters.destroyed);
-            self.add_object(prefab, slot, Growth::OnDemand);
-        });
+        store.replace(
+            slot,
+            prefab.index(),
+            self.tables.stored.maker_of_original(slot),
+            &mut || {
+                self.prefabs[loser].free.remove(slot, &mut self.tables.positions);
+                count(&mut self.prefabs[loser].counters.destroyed);
+                self.add_object(prefab, slot, Growth::OnDemand);
+            },
+        );
         Ok(())
     }
 
@@ -145,14 +150,14 @@ impl Ledger {
         let is_listed = self.slots.state(slot) == SlotState::Parked;
         let positions = &mut self.tables.positions;
         if is_listed && owner == prefab {
-            return self.prefabs[prefab].free.raise(slot, positions);
+            return self.prefabs[prefab].free.move_to_top(slot, positions);
         }
         let depth = is_listed.then(|| self.prefabs[owner].free.depth_of(slot, positions));
         let top = self.prefabs[prefab].free.replace(0, slot, positions);
         if let Some(depth) = depth {
             self.prefabs[owner].free.replace(depth, top, positions);
         }
-        self.trade(top, slot, store);
+        self.swap_vacant(top, slot, store);
     }
 }
 
@@ -264,7 +269,7 @@ impl Loan {
         let free = &mut prefabs[self.prefab].free;
         let listed = free.free().len();
         self.give_back(slots, free, positions);
-        free.sink(free.free().len() - listed);
+        free.move_top_to_bottom(free.free().len() - listed);
     }
 }
 
@@ -311,18 +316,18 @@ impl Loans {
     }
 
     /// Ends every loan of a state that is being replaced.
-    pub(super) fn void(&mut self) {
+    pub(super) fn end_all(&mut self) {
         (0..self.all.len()).for_each(|place| self.end(place));
     }
 }
 
 /// A queue whose slots are back in the pool, and whose spawns are being played.
 #[must_use = "the queue must be closed, or lent its slots again"]
-pub(crate) struct Repaid {
+pub(crate) struct ApplyingQueue {
     prefab: Awake,
 }
 
-impl Repaid {
+impl ApplyingQueue {
     pub(crate) fn prefab(&self) -> PrefabIndex {
         self.prefab.index()
     }
@@ -338,7 +343,8 @@ impl Repaid {
         let prefab = self.prefab;
         // A `spawn_at` may have taken the slot from the queue.
         let may_spawn = ledger.slots.is_just_past(handle) && !ledger.prefabs[prefab].refuses();
-        let spawned = may_spawn.then(|| ledger.place(prefab, handle, store, caller).ok()).flatten();
+        let spawned =
+            may_spawn.then(|| ledger.spawn_in_slot(prefab, handle, store, caller).ok()).flatten();
         if spawned.is_none() {
             ledger.count_rejections(prefab, 1);
         }
@@ -358,7 +364,7 @@ impl Repaid {
                 && ledger.owner(slot) == self.prefab();
             if is_own && ledger.slots.is_just_past(handle) {
                 let free = &mut ledger.prefabs[self.prefab].free;
-                free.raise(slot, &mut ledger.tables.positions);
+                free.move_to_top(slot, &mut ledger.tables.positions);
                 free.pop_known();
                 ledger.slots.skip_to(handle);
                 ledger.slots.lend(slot, free);
@@ -403,7 +409,7 @@ impl Ledger {
             self.ensure_parked(prefab, store)?;
             // Each slot moves down first if it can, or a share could go on using high slots for ever.
             let top = self.prefabs[prefab].free.peek().expect("one is parked");
-            self.lower(prefab.index(), top, store);
+            self.move_to_lowest_unloaded(prefab.index(), top, store);
             let most = if self.slots.unloaded().len() > 0 {
                 1
             } else {
@@ -424,7 +430,7 @@ impl Ledger {
 
     /// Begins to apply a queue that this ledger has opened. Its slots go back on top of their list,
     /// and later spawns may have the handles that it did not give out.
-    pub(crate) fn repay(&mut self, share: &mut Share) -> Repaid {
+    pub(crate) fn begin_applying(&mut self, share: &mut Share) -> ApplyingQueue {
         let Self { slots, prefabs, tables, loans, .. } = self;
         let loan = loans.of(share);
         let free = &mut prefabs[loan.prefab].free;
@@ -437,7 +443,7 @@ impl Ledger {
                 slots.skip_to(unseen);
             }
         }
-        Repaid { prefab: loan.prefab }
+        ApplyingQueue { prefab: loan.prefab }
     }
 
     /// Counts the `spawns` of a queue as rejected, if this ledger has it open.

@@ -152,9 +152,9 @@ impl Record {
                     .for_each(|&slot| tables.ages.push_newest(&mut state.by_age, slot as usize));
             }
             let prefab = prefabs.push(state);
-            prefabs.enroll(prefab);
+            prefabs.add_to_order(prefab);
             for list in [&own.live, &own.suspended, &own.free, &own.retired] {
-                list.iter().for_each(|&slot| tables.stock.set_owner(slot as usize, prefab));
+                list.iter().for_each(|&slot| tables.stored.set_owner(slot as usize, prefab));
             }
         }
         prefabs.set_totals(Totals::new(self.object_count(), self.peak as usize));

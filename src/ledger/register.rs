@@ -66,7 +66,7 @@ impl Replacement {
         state.note_replacement();
         for slot in kept {
             count(&mut state.counters.destroyed);
-            ledger.tables.stock.set_maker(slot, Some(prefab.index()));
+            ledger.tables.stored.set_maker(slot, Some(prefab.index()));
         }
         Registration { prefab, had_recipe: true }
     }
@@ -116,13 +116,13 @@ impl Ledger {
         }
 
         if let Some(earlier) = earlier {
-            self.tables.stock.destroy_from(self.slots.count(), store);
+            self.tables.stored.destroy_from(self.slots.count(), store);
             self.destroy_leftovers_of(earlier, store);
         }
         let prefab = self.prefabs.put(state);
         self.tables.common = self.tables.common | shared;
-        self.tables.stock.set_prefab_count(self.prefabs.all().len());
-        Ok(Registration { prefab: self.enroll(prefab), had_recipe: earlier.is_some() })
+        self.tables.stored.set_prefab_count(self.prefabs.all().len());
+        Ok(Registration { prefab: self.add_to_order(prefab), had_recipe: earlier.is_some() })
     }
 
     /// Registers a prefab again if it is dormant, with the settings that it had.
@@ -138,17 +138,17 @@ impl Ledger {
         let prewarm = self.prefabs[prefab].policy().prewarm;
         // First, so that a refusal leaves it dormant.
         self.reserve(prefab, prewarm, Growth::Prewarm, store)?;
-        let awake = self.enroll(prefab);
+        let awake = self.add_to_order(prefab);
         self.grow(awake, prewarm, Growth::Prewarm, store).map(|()| awake)
     }
 
     /// Puts a prefab at the end of the order. The first one starts the pool's clock.
-    fn enroll(&mut self, prefab: PrefabIndex) -> Awake {
+    fn add_to_order(&mut self, prefab: PrefabIndex) -> Awake {
         self.name_after(prefab);
         if self.prefabs.order().is_empty() {
             self.tables.timers.reset(0);
         }
-        self.prefabs.enroll(prefab)
+        self.prefabs.add_to_order(prefab)
     }
 
     /// Names the pool after `prefab`, if it has no name yet.
@@ -182,7 +182,7 @@ impl Ledger {
         // Cutting off a slot saves building an object only to fill it. The prewarm adds it again.
         self.cut_off(self.slots.end_without(&[SlotState::Unloaded]), store);
         self.destroy_leftovers_of(index, store);
-        let is_kept = |&slot: &usize| self.tables.stock.maker(slot) == Some(index);
+        let is_kept = |&slot: &usize| self.tables.stored.maker(slot) == Some(index);
         let kept = (0..self.slots.count()).filter(is_kept).collect();
         Ok(Replacement { prefab, settings, kept })
     }
@@ -190,10 +190,10 @@ impl Ledger {
     /// Drops the destroyed objects of a prefab's earlier recipe, and the assets that they hold. A slot
     /// cannot be empty, so with no default the only way is to build a leftover in each.
     fn rebuild_fillers_of(&mut self, prefab: PrefabIndex, store: &mut dyn Store) {
-        let stock = &mut self.tables.stock;
+        let stored = &mut self.tables.stored;
         for slot in self.slots.unloaded().iter() {
-            if stock.owner(slot) == prefab {
-                store.replace(slot, prefab, None, &mut || stock.set_maker(slot, Some(prefab)));
+            if stored.owner(slot) == prefab {
+                store.replace(slot, prefab, None, &mut || stored.set_maker(slot, Some(prefab)));
             }
         }
     }
@@ -240,7 +240,7 @@ impl Ledger {
         if starts_ages {
             state.turn_on(Options::AGE_ORDER);
             for slot in self.slots.live().runs().flatten() {
-                if self.tables.stock.owner(slot) == prefab {
+                if self.tables.stored.owner(slot) == prefab {
                     self.tables.ages.push_newest(&mut state.by_age, slot);
                 }
             }
@@ -273,7 +273,7 @@ impl Ledger {
     }
 
     /// Releases everything, and forgets the lines that were recorded before.
-    pub(crate) fn wind_up(&mut self, store: &mut dyn Store, caller: Caller) {
+    pub(crate) fn release_for_restart(&mut self, store: &mut dyn Store, caller: Caller) {
         self.tables.callers.clear();
         self.release_all(None, store, caller);
     }
@@ -284,7 +284,7 @@ impl Ledger {
         if origin.first() == self.slots.origin() {
             self.tables.callers.clear();
         }
-        self.loans.void();
+        self.loans.end_all();
         self.slots.restart(origin);
         self.prefabs.iter_mut().for_each(|state| state.free.reset(0, 0, []));
         self.list_parked_from(0);

@@ -153,7 +153,7 @@ impl Ledger {
     /// Puts the tables of `options` to use.
     #[cold]
     pub(super) fn use_tables(&mut self, options: Options) -> Result<(), ReserveError> {
-        let requested = self.tables.stock.len();
+        let requested = self.tables.stored.len();
         self.tables.try_grow(options, Room::exactly(requested)).map_err(|_| {
             self.tables.shrink_to_fit();
             ReserveError::OutOfMemory { requested }
@@ -168,13 +168,13 @@ impl Ledger {
         growth: Growth,
         store: &mut dyn Store,
     ) {
-        for leftover in self.slots.count()..end.min(self.tables.stock.len()) {
+        for leftover in self.slots.count()..end.min(self.tables.stored.len()) {
             self.build_at(prefab, leftover, growth, store);
         }
-        let missing = end.saturating_sub(self.tables.stock.len());
+        let missing = end.saturating_sub(self.tables.stored.len());
         let park_built = |(ledger, store): &mut (&mut Self, &mut dyn Store)| {
-            let built = store.len() - ledger.tables.stock.len();
-            ledger.tables.stock.push(prefab.index(), built);
+            let built = store.len() - ledger.tables.stored.len();
+            ledger.tables.stored.push(prefab.index(), built);
             ledger.add_slots(prefab, built, growth);
         };
         finally(
@@ -187,10 +187,10 @@ impl Ledger {
     /// Gives a prefab an object in `slot`, which is unloaded or the next new one, and stores one already.
     /// A leftover is reused, if it is the prefab's own.
     fn build_at(&mut self, prefab: Awake, slot: usize, growth: Growth, store: &mut dyn Store) {
-        if self.tables.stock.maker(slot) == Some(prefab.index()) {
+        if self.tables.stored.maker(slot) == Some(prefab.index()) {
             return self.park_at(prefab, slot, growth);
         }
-        let old_maker = self.tables.stock.maker_of_original(slot);
+        let old_maker = self.tables.stored.maker_of_original(slot);
         store.replace(slot, prefab.index(), old_maker, &mut || {
             self.add_object(prefab, slot, growth)
         });
@@ -198,7 +198,7 @@ impl Ledger {
 
     /// Parks the object that was built in `slot`, in place of another.
     pub(super) fn add_object(&mut self, prefab: Awake, slot: usize, growth: Growth) {
-        self.tables.stock.set_maker(slot, Some(prefab.index()));
+        self.tables.stored.set_maker(slot, Some(prefab.index()));
         self.park_at(prefab, slot, growth);
     }
 
@@ -285,7 +285,7 @@ impl Ledger {
                     matches!(self.slots.state(low), SlotState::Parked | SlotState::Unloaded)
                 };
                 let lowest = (kept_end..slot).find(is_vacant).unwrap_or(slot);
-                self.trade(slot, lowest, store);
+                self.swap_vacant(slot, lowest, store);
                 self.prefabs[prefab].free.add(lowest);
                 kept_end = lowest + 1;
             }
@@ -298,26 +298,26 @@ impl Ledger {
     pub(super) fn list_parked_from(&mut self, first: usize) {
         for slot in first..self.slots.count() {
             if self.slots.state(slot) == SlotState::Parked {
-                self.prefabs[self.tables.stock.owner(slot)].free.add(slot);
+                self.prefabs[self.tables.stored.owner(slot)].free.add(slot);
             }
         }
     }
 
     /// Cuts off the slots from `end` on, none of them claimed, and destroys all that is stored there.
     pub(super) fn cut_off(&mut self, end: usize, store: &mut dyn Store) {
-        let Self { slots, prefabs, tables: Tables { stock, .. }, .. } = self;
+        let Self { slots, prefabs, tables: Tables { stored, .. }, .. } = self;
         let cut = end..slots.count();
         for slot in cut.clone().filter(|&slot| slots.state(slot) != SlotState::Unloaded) {
-            count(&mut prefabs[stock.owner(slot)].counters.destroyed);
+            count(&mut prefabs[stored.owner(slot)].counters.destroyed);
         }
         for prefab in prefabs.all().filter(|_| !cut.is_empty()) {
             let free = &mut prefabs[prefab].free;
             let is_own_retired =
-                |&slot: &usize| slots.is_worn_out(slot) && stock.owner(slot) == prefab;
+                |&slot: &usize| slots.is_worn_out(slot) && stored.owner(slot) == prefab;
             free.cut_off(end, cut.clone().filter(is_own_retired).take(free.retired()).count());
         }
         slots.truncate(end);
-        stock.destroy_from(end, store);
+        stored.destroy_from(end, store);
     }
 
     /// Destroys every object of a prefab that is not live, suspended, retired or lent.
@@ -351,15 +351,15 @@ impl Ledger {
         while let Some(slot) = state.free.pop_below(keep) {
             self.slots.set_unloaded(slot, true);
             count(&mut state.counters.destroyed);
-            self.tables.stock.destroy(slot, store);
+            self.tables.stored.destroy(slot, store);
         }
     }
 
     pub(super) fn destroy_leftovers_of(&mut self, prefab: PrefabIndex, store: &mut dyn Store) {
-        let stock = &mut self.tables.stock;
-        for slot in self.slots.unloaded().iter().chain(self.slots.count()..stock.len()) {
-            if stock.owner(slot) == prefab {
-                stock.destroy(slot, store);
+        let stored = &mut self.tables.stored;
+        for slot in self.slots.unloaded().iter().chain(self.slots.count()..stored.len()) {
+            if stored.owner(slot) == prefab {
+                stored.destroy(slot, store);
             }
         }
     }
@@ -369,7 +369,7 @@ impl Ledger {
         if self.releases_on_drop {
             self.release_originals(store);
         }
-        self.tables.stock.run_on_destroy(0, store);
+        self.tables.stored.run_on_destroy(0, store);
     }
 
     /// Keeps a drop from releasing the objects.
@@ -399,7 +399,7 @@ impl Ledger {
     /// Moves the object on top of a prefab's free list, which is in `slot`, to the lowest unloaded slot
     /// if that is lower. Returns where it then is.
     #[inline]
-    pub(super) fn lower(
+    pub(super) fn move_to_lowest_unloaded(
         &mut self,
         prefab: PrefabIndex,
         slot: usize,
@@ -408,14 +408,17 @@ impl Ledger {
         if !self.slots.unloaded().has_one_below(slot) {
             return slot;
         }
-        let lowest = self.slots.lower(slot, &mut self.prefabs[prefab].free).unwrap_or(slot);
-        self.tables.stock.swap(slot, lowest, store);
+        let lowest = self
+            .slots
+            .move_to_lowest_unloaded(slot, &mut self.prefabs[prefab].free)
+            .unwrap_or(slot);
+        self.tables.stored.swap(slot, lowest, store);
         lowest
     }
 
     /// Makes the objects in two vacant slots trade places.
-    pub(super) fn trade(&mut self, a: usize, b: usize, store: &mut dyn Store) {
-        self.tables.stock.swap(a, b, store);
+    pub(super) fn swap_vacant(&mut self, a: usize, b: usize, store: &mut dyn Store) {
+        self.tables.stored.swap(a, b, store);
         let a_is_unloaded = self.slots.unloaded().contains(a);
         self.slots.set_unloaded(a, self.slots.unloaded().contains(b));
         self.slots.set_unloaded(b, a_is_unloaded);
@@ -424,21 +427,21 @@ impl Ledger {
     /// Moves objects so that each slot on a free list has one of that list's prefab, and empties the
     /// lists. Every other slot must be right already, and each prefab must have objects enough.
     pub(super) fn sort_objects(&mut self, store: &mut dyn Store) {
-        let Self { slots, prefabs, tables: Tables { stock, .. }, .. } = self;
+        let Self { slots, prefabs, tables: Tables { stored, .. }, .. } = self;
         for prefab in prefabs.all() {
-            prefabs[prefab].free.retain(|slot| stock.maker(slot) != Some(prefab));
+            prefabs[prefab].free.retain(|slot| stored.maker(slot) != Some(prefab));
         }
-        for outside in slots.unloaded().iter().chain(slots.count()..stock.len()) {
-            while let Some(home) = stock.maker(outside).and_then(|own| prefabs[own].free.pop()) {
-                stock.swap(outside, home, store);
+        for outside in slots.unloaded().iter().chain(slots.count()..stored.len()) {
+            while let Some(home) = stored.maker(outside).and_then(|own| prefabs[own].free.pop()) {
+                stored.swap(outside, home, store);
             }
         }
         // The objects that are still needed are now all in each other's slots.
         for prefab in prefabs.all() {
             while let Some(slot) = prefabs[prefab].free.pop() {
-                while let Some(other) = stock.maker(slot).filter(|&maker| maker != prefab) {
+                while let Some(other) = stored.maker(slot).filter(|&maker| maker != prefab) {
                     let home = prefabs[other].free.pop().expect("each of them has a slot");
-                    stock.swap(slot, home, store);
+                    stored.swap(slot, home, store);
                 }
             }
         }

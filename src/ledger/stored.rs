@@ -14,7 +14,7 @@ use crate::support::{finally, front};
 /// An object in an unloaded slot or past the end counts for no prefab. It is a *leftover*, which its
 /// maker reuses when it grows, or a *filler*, which no hook sees: a default, or a destroyed object.
 #[derive(Default)]
-pub(crate) struct Stock {
+pub(crate) struct StoredObjects {
     len: usize,
     /// Empty while the pool has only one prefab. A filler has the owner of what it replaced.
     owners: Column<PrefabIndex>,
@@ -24,7 +24,7 @@ pub(crate) struct Stock {
     counts: Vec<usize>,
 }
 
-impl Stock {
+impl StoredObjects {
     #[inline]
     pub(crate) fn len(&self) -> usize {
         self.len
@@ -130,11 +130,15 @@ impl Stock {
 
     /// Destroys and drops the objects from `end` on. If a hook panics, the rest are only dropped.
     pub(crate) fn destroy_from(&mut self, end: usize, store: &mut dyn Store) {
-        let drop_them = |(stock, store): &mut (&mut Self, &mut dyn Store)| {
-            stock.truncate(end);
+        let drop_them = |(stored, store): &mut (&mut Self, &mut dyn Store)| {
+            stored.truncate(end);
             store.truncate(end);
         };
-        finally(&mut (self, store), |(stock, store)| stock.run_on_destroy(end, *store), drop_them);
+        finally(
+            &mut (self, store),
+            |(stored, store)| stored.run_on_destroy(end, *store),
+            drop_them,
+        );
     }
 
     fn truncate(&mut self, len: usize) {
@@ -150,7 +154,7 @@ impl Stock {
     }
 
     /// Destroys the originals that are not among the first `len` objects of `source`.
-    pub(crate) fn give_way_to(
+    pub(crate) fn destroy_missing_from(
         &mut self,
         source: &Self,
         len: usize,
@@ -158,7 +162,7 @@ impl Stock {
     ) -> Moved {
         let owner = |slot| self.owners.get(slot).copied().unwrap_or_default();
         let destroy = |slot| store.run_on_destroy(slot, owner(slot));
-        self.originals.give_way_to(self.len, &source.originals, len, destroy)
+        self.originals.destroy_missing_from(self.len, &source.originals, len, destroy)
     }
 
     /// Copies what `source` knows of its first `len` objects.
@@ -186,7 +190,7 @@ impl Stock {
         let is_unloaded =
             |word: Word| word.bits & !slots.unloaded().bits().bits_around(word.base) == 0;
         let mut fillers = self.fillers.words().take_while(|word| word.base < slots.count());
-        let [own, theirs] = [self, wanted].map(|stock| front(&stock.owners, slots.count()));
+        let [own, theirs] = [self, wanted].map(|stored| front(&stored.owners, slots.count()));
         // With no early exit, this compiles to vector comparisons.
         let differ = own.iter().zip(theirs).fold(false, |any, (a, b)| any | (a != b));
         own.len() == theirs.len() && !differ && fillers.all(is_unloaded)
@@ -271,7 +275,7 @@ impl Originals {
 
     /// The first step of copying the first `len` objects of `source` over these `stored` ones. It shows
     /// `destroy` the slot of each original that will be gone, and returns those that will be in other slots.
-    pub(crate) fn give_way_to(
+    pub(crate) fn destroy_missing_from(
         &mut self,
         stored: usize,
         source: &Self,

@@ -8,7 +8,7 @@ use super::ages::AgeLinks;
 use super::history::Callers;
 use super::history::Events;
 use super::stored::Moved;
-use super::stored::Stock;
+use super::stored::StoredObjects;
 use super::timers::Timers;
 use super::visits::Visits;
 use crate::slots::Bitset;
@@ -116,7 +116,7 @@ pub(super) struct Tables {
     pub(super) common: Options,
     /// At least the number of stored objects.
     span: usize,
-    pub(super) stock: Stock,
+    pub(super) stored: StoredObjects,
     pub(super) ages: AgeLinks,
     pub(super) timers: Timers,
     pub(super) visits: Visits,
@@ -145,7 +145,7 @@ impl Tables {
             in_use: _,
             common: _,
             span: _,
-            stock,
+            stored,
             ages,
             timers,
             visits,
@@ -153,7 +153,7 @@ impl Tables {
             callers,
             events: _,
         } = self;
-        let [owners, fillers, originals] = stock.tables();
+        let [owners, fillers, originals] = stored.tables();
         let all: [(Options, &mut dyn Table); 8] = [
             (Options::ORIGINALS, originals),
             (Options::SHARED, owners),
@@ -194,7 +194,7 @@ impl Tables {
 
     /// Gives back all memory but that of the stored objects and of the events.
     pub(super) fn shrink_to_fit(&mut self) {
-        self.resize(self.stock.len());
+        self.resize(self.stored.len());
         // A refusal may have left room in a table that is not in use.
         self.needed_by(Options::ALL).for_each(Table::shrink_to_fit);
     }
@@ -214,7 +214,7 @@ impl Tables {
             in_use,
             common,
             span,
-            stock,
+            stored,
             ages: _,
             timers: _,
             visits: _,
@@ -225,7 +225,7 @@ impl Tables {
         *in_use = source.in_use;
         *common = source.common;
         *span = source.span;
-        stock.copy_from(&source.stock, slots, moved);
+        stored.copy_from(&source.stored, slots, moved);
         positions.copy_from(&source.positions, source.span);
         callers.copy_from(&source.callers);
         events.copy_from(&source.events);
@@ -236,7 +236,7 @@ impl Tables {
         let mut tables = Self {
             in_use: self.in_use,
             common: self.common,
-            stock: self.stock.emptied(),
+            stored: self.stored.emptied(),
             ..Self::default()
         };
         tables.events.copy_from(&self.events);
@@ -244,8 +244,8 @@ impl Tables {
     }
 
     pub(super) fn check(&self) {
-        assert!(self.span >= self.stock.len());
-        self.stock.check();
+        assert!(self.span >= self.stored.len());
+        self.stored.check();
         self.timers.check();
     }
 }

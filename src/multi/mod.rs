@@ -15,7 +15,7 @@ use self::directory::{Directory, Entry};
 use self::play::Due;
 use crate::error::{ArchetypeError, PrefabError, ReserveError};
 use crate::handle::hash_name;
-use crate::ledger::copy::Image;
+use crate::ledger::copy::LedgerCopy;
 use crate::ledger::{Ledger, PrefabIndex, Sequence};
 use crate::policy::Policy;
 #[cfg(doc)]
@@ -70,7 +70,7 @@ pub struct MultiPool {
     records_callers: bool,
     pub(crate) naming: Naming,
     /// The generations that a save had for types with no pool here. Their pools will go on from these.
-    pub(crate) unclaimed: Vec<(TypeId, Image)>,
+    pub(crate) unclaimed: Vec<(TypeId, LedgerCopy)>,
 }
 
 impl MultiPool {
@@ -82,13 +82,13 @@ impl MultiPool {
 
     /// The generations of a type that has no pool, if a save had any.
     pub(crate) fn unclaimed(&self, archetype: TypeId) -> Option<&Ledger> {
-        self.unclaimed.iter().find(|(own, _)| *own == archetype).map(|(_, image)| image.ledger())
+        self.unclaimed.iter().find(|(own, _)| *own == archetype).map(|(_, copy)| copy.ledger())
     }
 
-    /// Keeps the generations of `image` for a type that has no pool.
-    pub(crate) fn set_unclaimed(&mut self, archetype: TypeId, image: &Image) {
+    /// Keeps the generations of `copy` for a type that has no pool.
+    pub(crate) fn set_unclaimed(&mut self, archetype: TypeId, copy: &LedgerCopy) {
         self.unclaimed.retain(|(own, _)| *own != archetype);
-        self.unclaimed.extend(image.only_generations().map(|kept| (archetype, kept)));
+        self.unclaimed.extend(copy.only_generations().map(|kept| (archetype, kept)));
     }
 
     /// Puts the prefabs of the pools that `is_moved` picks after all others, in the order that they have.
@@ -134,7 +134,7 @@ impl fmt::Debug for MultiPool {
 /// What the skipped pools are named after. A load must give them a name that they have not had, or a
 /// handle from before it could reach an object from after.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Salt {
+pub(crate) struct SkippedPoolName {
     /// A checksum of the save that was last read. It tells runs of the game apart, since a save that
     /// holds a handle differs from the one that was loaded before that handle was issued.
     digest: u32,
@@ -142,7 +142,7 @@ pub(crate) struct Salt {
     loads: u32,
 }
 
-impl Salt {
+impl SkippedPoolName {
     #[cfg(feature = "serde")]
     pub(crate) fn of_save(digest: u32) -> Self {
         Self { digest, loads: 0 }
@@ -157,9 +157,9 @@ impl Salt {
 pub(crate) struct Naming {
     /// A hash of the name of the last restart, or 0 before any.
     seed: u32,
-    /// The archetypes that the last load skipped, which take their seed from `salt` instead.
+    /// The archetypes that the last load skipped, which take their seed from `skipped_name` instead.
     skipped: Vec<TypeId>,
-    salt: Salt,
+    skipped_name: SkippedPoolName,
 }
 
 impl Naming {
@@ -168,18 +168,21 @@ impl Naming {
     }
 
     pub(crate) fn seed_for(&self, archetype: TypeId) -> u32 {
-        if self.skipped.contains(&archetype) { self.salt.seed() } else { self.seed }
+        if self.skipped.contains(&archetype) { self.skipped_name.seed() } else { self.seed }
     }
 
-    pub(crate) fn salt(&self) -> Salt {
-        self.salt
+    pub(crate) fn skipped_name(&self) -> SkippedPoolName {
+        self.skipped_name
     }
 
     pub(crate) fn copy_from(&mut self, source: &Self) {
         self.seed = source.seed;
         self.skipped.clone_from(&source.skipped);
         // The skipped pools may have stayed as they are, so their count of loads must not go back.
-        self.salt = Salt { loads: self.salt.loads.max(source.salt.loads), ..source.salt };
+        self.skipped_name = SkippedPoolName {
+            loads: self.skipped_name.loads.max(source.skipped_name.loads),
+            ..source.skipped_name
+        };
     }
 }
 
@@ -212,7 +215,9 @@ impl MultiPool {
         let caller = Location::caller();
         // Each step is taken for all pools before the next for any, so that a panic in a hook leaves
         // none under another name than the rest.
-        self.directory.parts().for_each(|(ledger, store)| ledger.wind_up(store, caller));
+        self.directory
+            .parts()
+            .for_each(|(ledger, store)| ledger.release_for_restart(store, caller));
         self.naming.seed = hash_name(0, name);
         self.naming.skipped.clear();
         self.unclaimed.clear();
@@ -229,11 +234,13 @@ impl MultiPool {
         self.hand_out_seeds();
     }
 
-    /// Gives the `skipped` pools a name that no handle in a checkpoint of `salt` has. They
+    /// Gives the `skipped` pools a name that no handle in a checkpoint of `skipped_name` has. They
     /// must have no objects.
-    pub(crate) fn rename_skipped(&mut self, skipped: Vec<TypeId>, salt: Salt) {
-        self.naming.salt =
-            Salt { loads: self.naming.salt.loads.max(salt.loads).wrapping_add(1), ..salt };
+    pub(crate) fn rename_skipped(&mut self, skipped: Vec<TypeId>, skipped_name: SkippedPoolName) {
+        self.naming.skipped_name = SkippedPoolName {
+            loads: self.naming.skipped_name.loads.max(skipped_name.loads).wrapping_add(1),
+            ..skipped_name
+        };
         self.naming.skipped = skipped;
         self.hand_out_seeds();
         for entry in self.directory.entries_mut() {

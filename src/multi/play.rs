@@ -586,7 +586,7 @@ impl MultiPool {
         let abort = |entry: &mut Entry| {
             let (ledger, store) = entry.pool.parts();
             ledger.abort_spawn(raw, Abort::Seen);
-            store.let_go(raw.index(), prefab);
+            store.drop_unkept(raw.index(), prefab);
         };
         undo_on_panic(entry, |entry| init(entry.pool.object_mut(raw)), abort);
         Ok(AnyHandle { raw, archetype })

@@ -294,13 +294,13 @@ pub(crate) use {forward_clone, forward_into_iter, forward_iterator};
 
 /// A pass that has not begun. Rayon splits it by live objects for as long as threads want work.
 #[cfg(feature = "rayon")]
-pub(crate) struct Unstarted<I> {
+pub(crate) struct SplittablePass<I> {
     pub(crate) pass: I,
     pub(crate) split_front: fn(&mut I, usize) -> I,
 }
 
 #[cfg(feature = "rayon")]
-impl<I: DoubleEndedIterator + ExactSizeIterator + Send> Producer for Unstarted<I> {
+impl<I: DoubleEndedIterator + ExactSizeIterator + Send> Producer for SplittablePass<I> {
     type Item = I::Item;
     type IntoIter = I;
 
@@ -355,7 +355,7 @@ macro_rules! parallel_iterator {
             }
 
             fn with_producer<C: ProducerCallback<Self::Item>>(self, callback: C) -> C::Output {
-                callback.callback(Unstarted {
+                callback.callback(SplittablePass {
                     pass: self.pass,
                     split_front: |pass, count| $pass { inner: pass.inner.split_front(count) },
                 })
@@ -377,7 +377,7 @@ macro_rules! parallel_passes {
         use rayon::iter::plumbing::{Consumer, ProducerCallback, UnindexedConsumer, bridge};
         use rayon::iter::{IndexedParallelIterator, IntoParallelIterator, ParallelIterator};
 
-        use crate::passes::{Unstarted, parallel_iterator};
+        use crate::passes::{SplittablePass, parallel_iterator};
 
         /// # Parallel passes
         ///

@@ -67,13 +67,13 @@ impl<T> Pool<T> {
 
     /// A new pool with this one's prefabs, in the state of a checkpoint that fits.
     pub(crate) fn loaded(&self, checkpoint: Checkpoint<T>, seed: u32) -> Result<Self, LoadError> {
-        let (mut image, mut saved) = checkpoint.into_parts();
-        image.drop_unknown(self.ledger.prefabs());
+        let (mut ledger_copy, mut saved) = checkpoint.into_parts();
+        ledger_copy.drop_unknown(self.ledger.prefabs());
         // Apart from a pool until they are whole, so that a factory that panics runs no `on_destroy`.
         let mut objects = self.objects.emptied();
         let push_saved =
             |objects: &mut Objects<T>| objects.push(saved.next().expect("it was saved"));
-        let ledger = self.ledger.loaded(&image, seed, &mut objects, push_saved)?;
+        let ledger = self.ledger.loaded(&ledger_copy, seed, &mut objects, push_saved)?;
         Ok(Self { ledger, objects })
     }
 }
@@ -120,7 +120,7 @@ impl<T: Clone> Clone for Pool<T> {
     ///
     /// If a `Clone` panics, the pool keeps its own handles, but some objects hold `source`'s values.
     fn clone_from(&mut self, source: &Self) {
-        let moved = self.ledger.give_way_to(&source.ledger, &mut self.objects);
+        let moved = self.ledger.destroy_missing_from(&source.ledger, &mut self.objects);
         self.objects.copy_from(&source.objects, source.slot_count(), || {
             self.ledger.copy_from(&source.ledger, &moved)
         });

@@ -244,7 +244,7 @@ impl<T> Pool<T> {
     /// ```
     #[track_caller]
     pub fn restart(&mut self, name: &str) {
-        self.ledger.wind_up(&mut self.objects, Location::caller());
+        self.ledger.release_for_restart(&mut self.objects, Location::caller());
         self.ledger.rename(Origin::of_name(name));
         self.ledger.resize_as_new(&mut self.objects);
     }

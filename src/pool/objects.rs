@@ -165,8 +165,8 @@ impl<T> Store for Objects<T> {
         self.recipes[prefab.get()].release(&mut self.values[slot], cause);
     }
 
-    fn let_go(&mut self, slot: usize, prefab: PrefabIndex) {
-        self.recipes[prefab.get()].let_go(&mut self.values[slot]);
+    fn drop_unkept(&mut self, slot: usize, prefab: PrefabIndex) {
+        self.recipes[prefab.get()].drop_unkept(&mut self.values[slot]);
     }
 
     fn run_on_destroy(&mut self, slot: usize, prefab: PrefabIndex) {

@@ -327,7 +327,7 @@ impl<T> Pool<T> {
                 undo_on_panic(
                     object,
                     |object| init(handle.typed(), object, item),
-                    |object| recipe.let_go(object),
+                    |object| recipe.drop_unkept(object),
                 );
                 progress.is_in_init = false;
                 progress.done += 1;
@@ -377,12 +377,13 @@ impl<T> Pool<T> {
             let hook = |_: &mut _| recipes[prefab.get()].spawn(object);
             undo_on_panic(ledger, hook, abort(before_init));
         }
-        let let_go = |object: &mut T| {
+        let drop_unkept = |object: &mut T| {
             if needs_drop::<T>() {
-                recipes[prefab.get()].let_go(object);
+                recipes[prefab.get()].drop_unkept(object);
             }
         };
-        let init = |_: &mut _| undo_on_panic(object, |object| init(handle.typed(), object), let_go);
+        let init =
+            |_: &mut _| undo_on_panic(object, |object| init(handle.typed(), object), drop_unkept);
         if let Err(error) = undo_on_panic(ledger, init, abort(Abort::Seen)) {
             ledger.abort_spawn(handle, Abort::Seen);
             objects.run_on_release(handle.index(), prefab, Cause::Released);

@@ -13,7 +13,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::read_old::OldPool;
 use super::{Format, ReadState, Save, open, required};
 use crate::checkpoint::parts::Member;
-use crate::checkpoint::{Checkpoint, Reading};
+use crate::checkpoint::{Checkpoint, ParsedPool};
 use crate::error::refuse;
 use crate::ledger::record::Record;
 use crate::multi::tuples::{End, Nested, Pair, Skip, Tuple};
@@ -32,13 +32,13 @@ fn with_objects<'a, T>(record: Record, object_in: impl Fn(usize) -> &'a T) -> Sa
 struct Reader<'a, T>(&'a mut Checkpoint<T>);
 
 impl<'de, T: Deserialize<'de>> ReadState<'de> for Reader<'_, T> {
-    type Value = Reading;
+    type Value = ParsedPool;
 
     fn read<D: Deserializer<'de>>(
         self,
         format: Option<Format>,
         state: D,
-    ) -> Result<Reading, D::Error> {
+    ) -> Result<ParsedPool, D::Error> {
         match format {
             Some(Format::Fourth) => state.deserialize_tuple(2, self),
             Some(_) => OldPool::read(format, self.0, state),
@@ -48,18 +48,18 @@ impl<'de, T: Deserialize<'de>> ReadState<'de> for Reader<'_, T> {
 }
 
 impl<'de, T: Deserialize<'de>> Visitor<'de> for Reader<'_, T> {
-    type Value = Reading;
+    type Value = ParsedPool;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("a pool's ledger and objects")
     }
 
-    fn visit_seq<S: SeqAccess<'de>>(self, mut halves: S) -> Result<Reading, S::Error> {
+    fn visit_seq<S: SeqAccess<'de>>(self, mut halves: S) -> Result<ParsedPool, S::Error> {
         let record = required(halves.next_element(), "ledger")?;
         required(halves.next_element_seed(ObjectsOf { record, sink: self.0 }), "objects")
     }
 
-    fn visit_map<M: MapAccess<'de>>(self, fields: M) -> Result<Reading, M::Error> {
+    fn visit_map<M: MapAccess<'de>>(self, fields: M) -> Result<ParsedPool, M::Error> {
         OldPool::read(None, self.0, MapAccessDeserializer::new(fields))
     }
 }
@@ -79,15 +79,15 @@ impl<T: Serialize> Serialize for Pool<T> {
 
 impl<T> Checkpoint<T> {
     pub(super) fn saved(&self) -> SavedPool<'_, T> {
-        let record = Record::of(self.image().ledger());
-        with_objects(record, |slot| &self.objects()[self.image().position(slot)])
+        let record = Record::of(self.ledger_copy().ledger());
+        with_objects(record, |slot| &self.objects()[self.ledger_copy().position(slot)])
     }
 }
 
 #[cfg_attr(docsrs, doc(cfg(feature = "serde")))]
 impl<T: Serialize> Serialize for Checkpoint<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        if let Some(damage) = self.image().damage() {
+        if let Some(damage) = self.ledger_copy().damage() {
             return Err(S::Error::custom(damage));
         }
         Save::new(self.saved()).serialize(serializer)
@@ -98,18 +98,18 @@ impl<T: Serialize> Serialize for Checkpoint<T> {
 impl<'de, T: Deserialize<'de>> Deserialize<'de> for Checkpoint<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let mut checkpoint = Self::empty();
-        let reading = open(deserializer, Reader(&mut checkpoint))?;
-        checkpoint.complete(reading);
+        let parsed = open(deserializer, Reader(&mut checkpoint))?;
+        checkpoint.complete(parsed);
         Ok(checkpoint)
     }
 }
 
 /// Where the objects of one pool go.
-pub(super) trait Sink<'de> {
+pub(super) trait ObjectSink<'de> {
     fn read_object<D: Deserializer<'de>>(&mut self, object: D) -> Result<(), D::Error>;
 }
 
-impl<'de, T: Deserialize<'de>> Sink<'de> for Checkpoint<T> {
+impl<'de, T: Deserialize<'de>> ObjectSink<'de> for Checkpoint<T> {
     fn read_object<D: Deserializer<'de>>(&mut self, object: D) -> Result<(), D::Error> {
         T::deserialize(object).map(|object| self.push(object))
     }
@@ -122,7 +122,7 @@ pub(super) struct InList<'a, L> {
     pub(super) list: PhantomData<L>,
 }
 
-impl<'de, L: ReadList<'de>> Sink<'de> for InList<'_, L> {
+impl<'de, L: ReadList<'de>> ObjectSink<'de> for InList<'_, L> {
     fn read_object<D: Deserializer<'de>>(&mut self, object: D) -> Result<(), D::Error> {
         L::read(self.place, self.part, object)
     }
@@ -211,27 +211,27 @@ pub(super) struct ObjectsOf<'a, S> {
     pub(super) sink: &'a mut S,
 }
 
-impl<'de, S: Sink<'de>> DeserializeSeed<'de> for ObjectsOf<'_, S> {
-    type Value = Reading;
+impl<'de, S: ObjectSink<'de>> DeserializeSeed<'de> for ObjectsOf<'_, S> {
+    type Value = ParsedPool;
 
-    fn deserialize<D: Deserializer<'de>>(self, list: D) -> Result<Reading, D::Error> {
+    fn deserialize<D: Deserializer<'de>>(self, list: D) -> Result<ParsedPool, D::Error> {
         list.deserialize_seq(self)
     }
 }
 
-impl<'de, S: Sink<'de>> Visitor<'de> for ObjectsOf<'_, S> {
-    type Value = Reading;
+impl<'de, S: ObjectSink<'de>> Visitor<'de> for ObjectsOf<'_, S> {
+    type Value = ParsedPool;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("a list of objects")
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Reading, A::Error> {
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<ParsedPool, A::Error> {
         // An object may take no bytes, so the input alone does not bound the list.
         for _ in 0..=self.record.object_count() {
-            if list.next_element_seed(One(self.sink))?.is_none() {
+            if list.next_element_seed(ObjectReader(self.sink))?.is_none() {
                 let slots = self.record.object_slots().collect();
-                return Ok(Reading {
+                return Ok(ParsedPool {
                     record: self.record,
                     slots,
                     lacks_policies: false,
@@ -243,9 +243,9 @@ impl<'de, S: Sink<'de>> Visitor<'de> for ObjectsOf<'_, S> {
     }
 }
 
-struct One<'a, S>(&'a mut S);
+struct ObjectReader<'a, S>(&'a mut S);
 
-impl<'de, S: Sink<'de>> DeserializeSeed<'de> for One<'_, S> {
+impl<'de, S: ObjectSink<'de>> DeserializeSeed<'de> for ObjectReader<'_, S> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, object: D) -> Result<(), D::Error> {

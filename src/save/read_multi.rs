@@ -13,12 +13,12 @@ use serde::de::{DeserializeSeed, Error, MapAccess, SeqAccess, Unexpected, Visito
 use super::pool::{InList, ObjectsOf, ReadList};
 use super::read_old::OldPool;
 use super::{Format, ReadState, open, required};
-use crate::checkpoint::Reading;
+use crate::checkpoint::ParsedPool;
 use crate::checkpoint::parts::{Members, Part, Parts};
 use crate::error::refuse;
 use crate::ledger::record::Record;
 use crate::multi::directory::Entry;
-use crate::multi::{MultiPool, Salt};
+use crate::multi::{MultiPool, SkippedPoolName};
 use crate::support::Quoted;
 
 /// What is left of a pool.
@@ -36,7 +36,7 @@ pub(super) fn read<'de, L: ReadList<'de>, D: Deserializer<'de>>(
     let parts = Members { each: L::each }.new_parts();
     let mut reader =
         Reader { pools, parts, read: Vec::new(), place: 0, format: None, nameless: Vec::new() };
-    open(deserializer, At::<L>::new(&mut reader, Piece::State))?;
+    open(deserializer, PieceReader::<L>::new(&mut reader, Piece::State))?;
     Ok(reader.finish())
 }
 
@@ -49,7 +49,7 @@ struct Reader<'a> {
     place: usize,
     format: Option<Format>,
     /// The pools with no objects whose type no name tells, and their places in the save.
-    nameless: Vec<(usize, Reading)>,
+    nameless: Vec<(usize, ParsedPool)>,
 }
 
 impl Reader<'_> {
@@ -65,7 +65,7 @@ impl Reader<'_> {
     }
 
     /// Why the pool of prefab `name` has no type.
-    fn homeless<E: Error>(&self, name: &str) -> E {
+    fn unknown_type_error<E: Error>(&self, name: &str) -> E {
         match self.pools.and_then(|pools| pools.locate(name).err()) {
             Some(unknown) => refuse(unknown),
             None => refuse(format_args!(
@@ -94,17 +94,18 @@ impl Reader<'_> {
         // A pool that is gone must have no objects, and then any type reads it. But an old save tells
         // only a pool's first prefab here, so the type in its place is the best guess.
         let guess = L::PLACES.checked_sub(1).map(|last| last.min(self.place));
-        let place = known.map_or_else(|| guess.ok_or_else(|| self.homeless(name)), place_of)?;
+        let place =
+            known.map_or_else(|| guess.ok_or_else(|| self.unknown_type_error(name)), place_of)?;
 
         let mut part = self.parts.members().new_part(place);
         let sink = &mut InList::<L> { place, part: &mut *part, list: PhantomData };
-        let reading = match rest {
+        let parsed = match rest {
             Rest::ObjectsOf(record) => ObjectsOf { record, sink }.deserialize(input),
             Rest::OldPool(format) => OldPool::read(format, sink, input),
         };
-        let reading =
-            reading.map_err(|error| if known.is_some() { error } else { self.homeless(name) })?;
-        self.keep(name, part, reading)
+        let parsed = parsed
+            .map_err(|error| if known.is_some() { error } else { self.unknown_type_error(name) })?;
+        self.keep(name, part, parsed)
     }
 
     /// Takes in a pool that was read, or sets it aside if it is empty and its type is not known.
@@ -112,17 +113,17 @@ impl Reader<'_> {
         &mut self,
         name: &str,
         mut part: Box<dyn Part>,
-        reading: Reading,
+        parsed: ParsedPool,
     ) -> Result<(), E> {
-        let archetype = match self.archetype_of(reading.record.names()) {
-            None if reading.record.object_count() == 0 => {
+        let archetype = match self.archetype_of(parsed.record.names()) {
+            None if parsed.record.object_count() == 0 => {
                 self.nameless.extend(
-                    (!reading.record.slots.steps.is_empty()).then_some((self.place, reading)),
+                    (!parsed.record.slots.steps.is_empty()).then_some((self.place, parsed)),
                 );
                 return Ok(());
             }
             Some(archetype) if archetype == part.archetype() => archetype,
-            _ => return Err(self.homeless(name)),
+            _ => return Err(self.unknown_type_error(name)),
         };
         if self.read.contains(&archetype) {
             return Err(refuse(format_args!(
@@ -131,7 +132,7 @@ impl Reader<'_> {
             )));
         }
         self.read.push(archetype);
-        part.complete(reading);
+        part.complete(parsed);
         self.parts.put(part);
         Ok(())
     }
@@ -140,9 +141,9 @@ impl Reader<'_> {
     /// again. The best guess is the type in the same place.
     fn finish(mut self) -> Parts {
         let Some(pools) = self.pools else { return self.parts };
-        for (saved_place, reading) in self.nameless {
+        for (saved_place, parsed) in self.nameless {
             // With no prefab, it was nameless in the run that saved it too, and may have a pool by now.
-            let had_no_prefab = reading.record.prefabs.is_empty();
+            let had_no_prefab = parsed.record.prefabs.is_empty();
             let candidates =
                 self.parts.iter().map(Part::archetype).enumerate().filter(|&(place, archetype)| {
                     let is_unregistered =
@@ -154,7 +155,7 @@ impl Reader<'_> {
                 candidates.min_by_key(|&(place, _)| place != saved_place)
             {
                 let mut part = self.parts.members().new_part(place);
-                part.complete(reading);
+                part.complete(parsed);
                 self.parts.put(part);
                 self.read.push(archetype);
             }
@@ -177,27 +178,27 @@ enum Piece {
 }
 
 /// Reads one piece of a save of the list `L`. Its value is the count of pools, if it was that.
-struct At<'r, 'a, L> {
+struct PieceReader<'r, 'a, L> {
     reader: &'r mut Reader<'a>,
     piece: Piece,
     list: PhantomData<L>,
 }
 
-impl<'r, 'a, L> At<'r, 'a, L> {
+impl<'r, 'a, L> PieceReader<'r, 'a, L> {
     fn new(reader: &'r mut Reader<'a>, piece: Piece) -> Self {
         Self { reader, piece, list: PhantomData }
     }
 
-    fn then(&mut self, piece: Piece) -> At<'_, 'a, L> {
-        At::new(self.reader, piece)
+    fn then(&mut self, piece: Piece) -> PieceReader<'_, 'a, L> {
+        PieceReader::new(self.reader, piece)
     }
 
-    fn rest_of(&mut self, name: String, rest: Rest) -> RestOf<'_, 'a, L> {
-        RestOf { reader: self.reader, name, rest, list: PhantomData }
+    fn rest_of(&mut self, name: String, rest: Rest) -> RestReader<'_, 'a, L> {
+        RestReader { reader: self.reader, name, rest, list: PhantomData }
     }
 }
 
-impl<'de, L: ReadList<'de>> At<'_, '_, L> {
+impl<'de, L: ReadList<'de>> PieceReader<'_, '_, L> {
     fn read_state<S: SeqAccess<'de>>(mut self, mut state: S) -> Result<(), S::Error> {
         let count = if self.reader.format == Some(Format::Fourth) {
             required(state.next_element(), "count")?
@@ -211,12 +212,13 @@ impl<'de, L: ReadList<'de>> At<'_, '_, L> {
             }
         };
         self.reader.parts.seed = required(state.next_element(), "seed")?;
-        self.reader.parts.salt = Salt::of_save(required(state.next_element(), "digest")?);
+        self.reader.parts.skipped_name =
+            SkippedPoolName::of_save(required(state.next_element(), "digest")?);
         required(state.next_element_seed(self.then(Piece::Pools(count.into()))), "pools").map(drop)
     }
 }
 
-impl<'de, L: ReadList<'de>> ReadState<'de> for At<'_, '_, L> {
+impl<'de, L: ReadList<'de>> ReadState<'de> for PieceReader<'_, '_, L> {
     type Value = Option<u16>;
 
     fn read<D: Deserializer<'de>>(
@@ -229,7 +231,7 @@ impl<'de, L: ReadList<'de>> ReadState<'de> for At<'_, '_, L> {
     }
 }
 
-impl<'de, L: ReadList<'de>> DeserializeSeed<'de> for At<'_, '_, L> {
+impl<'de, L: ReadList<'de>> DeserializeSeed<'de> for PieceReader<'_, '_, L> {
     type Value = Option<u16>;
 
     fn deserialize<D: Deserializer<'de>>(self, input: D) -> Result<Option<u16>, D::Error> {
@@ -245,7 +247,7 @@ impl<'de, L: ReadList<'de>> DeserializeSeed<'de> for At<'_, '_, L> {
     }
 }
 
-impl<'de, L: ReadList<'de>> Visitor<'de> for At<'_, '_, L> {
+impl<'de, L: ReadList<'de>> Visitor<'de> for PieceReader<'_, '_, L> {
     type Value = Option<u16>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -318,14 +320,14 @@ impl<'de, L: ReadList<'de>> Visitor<'de> for At<'_, '_, L> {
 }
 
 /// Reads what is left of the pool whose first prefab is called `name`.
-struct RestOf<'r, 'a, L> {
+struct RestReader<'r, 'a, L> {
     reader: &'r mut Reader<'a>,
     name: String,
     rest: Rest,
     list: PhantomData<L>,
 }
 
-impl<'de, L: ReadList<'de>> DeserializeSeed<'de> for RestOf<'_, '_, L> {
+impl<'de, L: ReadList<'de>> DeserializeSeed<'de> for RestReader<'_, '_, L> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, input: D) -> Result<(), D::Error> {

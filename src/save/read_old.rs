@@ -1,7 +1,7 @@
 //! Reading a pool in formats 1 to 3, which have the objects among the bookkeeping.
 //!
 //! A derived reader would be compiled again for each archetype. This one hands each object to a
-//! [`Sink`], and so serves a whole tuple of them.
+//! [`ObjectSink`], and so serves a whole tuple of them.
 
 use alloc::format;
 use alloc::string::String;
@@ -13,8 +13,8 @@ use serde::{Deserialize, Deserializer};
 
 use super::Format;
 use super::audit::{Damage, Spare};
-use super::pool::Sink;
-use crate::checkpoint::Reading;
+use super::pool::ObjectSink;
+use crate::checkpoint::ParsedPool;
 use crate::ledger::record::{PrefabRecord, Record, Tick};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -83,20 +83,20 @@ impl OldPool {
     /// `format` is `None` if the version has yet to come.
     pub(super) fn read<'de, D: Deserializer<'de>>(
         format: Option<Format>,
-        sink: &mut impl Sink<'de>,
+        sink: &mut impl ObjectSink<'de>,
         state: D,
-    ) -> Result<Reading, D::Error> {
+    ) -> Result<ParsedPool, D::Error> {
         let mut pool = Self::default();
         let fields = Shape::Pool.fields();
         // A format that does not write the number of a struct's fields must be told to read fewer.
         let fields = &fields[..fields.len() - format.map_or(0, Format::missing_fields)];
-        let reader = At { pool: &mut pool, sink, piece: Piece::One(Shape::Pool) };
+        let reader = PieceReader { pool: &mut pool, sink, piece: Piece::One(Shape::Pool) };
         state.deserialize_struct("Pool", fields, reader)?;
         Ok(pool.finish())
     }
 
     /// Puts the lists in the order of format 4, and finds the slot of each object.
-    fn finish(mut self) -> Reading {
+    fn finish(mut self) -> ParsedPool {
         self.all_held.sort_unstable_by_key(|own| (own.prefab, own.slot));
         let so_far = self.list_suspended();
         let Self { mut record, all_held, live, objects, .. } = self;
@@ -107,7 +107,7 @@ impl OldPool {
         record.paused.sort_unstable();
         record.unloaded.sort_unstable();
         record.prefabs.iter_mut().for_each(|prefab| prefab.retired.sort_unstable());
-        Reading { record, slots, lacks_policies: true, so_far }
+        ParsedPool { record, slots, lacks_policies: true, so_far }
     }
 
     fn list_suspended(&mut self) -> Result<(), Damage> {
@@ -178,19 +178,19 @@ enum Piece {
 }
 
 /// Reads one piece of a pool.
-struct At<'a, S> {
+struct PieceReader<'a, S> {
     pool: &'a mut OldPool,
     sink: &'a mut S,
     piece: Piece,
 }
 
-impl<S> At<'_, S> {
-    fn then(&mut self, piece: Piece) -> At<'_, S> {
-        At { pool: self.pool, sink: self.sink, piece }
+impl<S> PieceReader<'_, S> {
+    fn then(&mut self, piece: Piece) -> PieceReader<'_, S> {
+        PieceReader { pool: self.pool, sink: self.sink, piece }
     }
 }
 
-impl<'de, S: Sink<'de>> DeserializeSeed<'de> for At<'_, S> {
+impl<'de, S: ObjectSink<'de>> DeserializeSeed<'de> for PieceReader<'_, S> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(mut self, input: D) -> Result<(), D::Error> {
@@ -214,7 +214,7 @@ impl<'de, S: Sink<'de>> DeserializeSeed<'de> for At<'_, S> {
     }
 }
 
-impl<'de, S: Sink<'de>> Visitor<'de> for At<'_, S> {
+impl<'de, S: ObjectSink<'de>> Visitor<'de> for PieceReader<'_, S> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

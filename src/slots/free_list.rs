@@ -176,12 +176,12 @@ impl FreeList {
     }
 
     /// Makes the free `slot` trade places with the top one.
-    pub(crate) fn raise(&mut self, slot: usize, positions: &mut [u32]) {
-        self.raise_from(self.depth_of(slot, positions), positions);
+    pub(crate) fn move_to_top(&mut self, slot: usize, positions: &mut [u32]) {
+        self.move_to_top_from(self.depth_of(slot, positions), positions);
     }
 
     #[inline]
-    pub(crate) fn raise_from(&mut self, depth: usize, positions: &mut [u32]) {
+    pub(crate) fn move_to_top_from(&mut self, depth: usize, positions: &mut [u32]) {
         let slot = self.replace(depth, self.entries[self.top] as usize, positions);
         self.entries[self.top] = slot as u32;
     }
@@ -195,7 +195,7 @@ impl FreeList {
     }
 
     /// Moves the top `count` slots to the bottom.
-    pub(crate) fn sink(&mut self, count: usize) {
+    pub(crate) fn move_top_to_bottom(&mut self, count: usize) {
         self.entries[self.top..].rotate_left(count);
     }
 

@@ -507,7 +507,11 @@ impl SlotTable {
     /// Trades the slot on top of `free` for the lowest unloaded one, and returns that. This is what
     /// moves play out of the high slots, so that a later shrink can cut them off.
     #[cold]
-    pub(crate) fn lower(&mut self, slot: usize, free: &mut FreeList) -> Option<usize> {
+    pub(crate) fn move_to_lowest_unloaded(
+        &mut self,
+        slot: usize,
+        free: &mut FreeList,
+    ) -> Option<usize> {
         // A slot that has just retired is on no list.
         let lowest =
             self.unloaded.first().filter(|&lowest| lowest < slot && !self.is_worn_out(slot))?;
