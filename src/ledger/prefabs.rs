@@ -291,8 +291,10 @@ impl Prefabs {
         for (place, &theirs) in past.order.iter().enumerate() {
             self.order[place] = self.namesake(past, theirs).expect("the checkpoint fits");
         }
-        // This pool's own checkpoints have a rising order too, unless it was reordered. So another
-        // order is another build's, whose prefabs only have to match by name.
+        // The first prefab is the one that `spawn` makes, so the order matters. A checkpoint of this pool
+        // must bring its order back. A save of another build must not, or `spawn` would make another
+        // prefab than this build registered first. Indexes rise with registration, so unless a rewind has
+        // ever upset that, sorting leaves the first kind as it is and puts the second right.
         if !self.was_reordered {
             self.order.sort_unstable();
         }

@@ -428,15 +428,18 @@ impl Ledger {
     /// lists. Every other slot must be right already, and each prefab must have objects enough.
     pub(super) fn sort_objects(&mut self, store: &mut dyn Store) {
         let Self { slots, prefabs, tables: Tables { stored, .. }, .. } = self;
+        // The lists serve as scratch space, so that a rewind need not allocate. From here on, each has
+        // the slots that still wait for an object of its prefab.
         for prefab in prefabs.all() {
             prefabs[prefab].free.retain(|slot| stored.maker(slot) != Some(prefab));
         }
+        // First, objects that are in no slot in use go home. Each swap brings out another, which may be needed too.
         for outside in slots.unloaded().iter().chain(slots.count()..stored.len()) {
             while let Some(home) = stored.maker(outside).and_then(|own| prefabs[own].free.pop()) {
                 stored.swap(outside, home, store);
             }
         }
-        // The objects that are still needed are now all in each other's slots.
+        // The rest are in each other's slots. Each swap takes one home, until the cycle closes.
         for prefab in prefabs.all() {
             while let Some(slot) = prefabs[prefab].free.pop() {
                 while let Some(other) = stored.maker(slot).filter(|&maker| maker != prefab) {

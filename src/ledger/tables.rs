@@ -121,6 +121,9 @@ pub(super) struct Tables {
     pub(super) timers: Timers,
     pub(super) visits: Visits,
     /// For a parked slot, where in its free list it may be. For a lent one, the place of its loan.
+    ///
+    /// One table serves both, since no slot is both. What a loan leaves behind is only a wrong guess, and
+    /// a free list checks each guess before it uses it.
     pub(super) positions: Column<u32>,
     pub(super) callers: Callers,
     pub(super) events: Events,

@@ -156,34 +156,47 @@ impl Timers {
     /// Moves the base up to the present, and changes the unit if it does not suit steps of `step`.
     #[cold]
     fn rescale(&mut self, step: u64) {
-        let old = self.scale;
         let shift = step.checked_ilog2().unwrap_or(0).saturating_sub(STEP_BITS);
-        let keeps_unit = shift.abs_diff(old.shift) <= 2;
-        // The present keeps a key above 0, since a timer that is due now may have nothing else.
-        let moved = (old.key_of(self.now) - 1).max(0);
-        self.scale = match keeps_unit {
-            true => Scale { base: old.base + ((moved as u64) << old.shift), ..old },
-            false => Scale { base: self.now, shift },
-        };
-        let lower = |key: Key| if key < FAR { (key - moved).max(0) } else { key };
-        let blocks = self.keys.iter_mut().zip(&mut self.exact).zip(&mut self.far);
-        for (((keys, exact), far), bound) in blocks.zip(self.bounds.as_flattened_mut()) {
-            if *bound < FAR && keeps_unit {
-                keys.iter_mut().for_each(|key| *key = lower(*key));
-                *bound = lower(*bound);
-            } else if *bound < FAR {
-                // Each gets a key in the new unit when its block is next scanned.
-                for (key, exact) in keys.iter_mut().zip(exact).filter(|(key, _)| **key < FAR) {
-                    *exact = old.deadline_of(*key).unwrap_or(*exact);
-                    *far = (*far).min(*exact);
-                    *key = FAR;
-                }
-                *bound = FAR;
-            }
-            *bound = (*bound).min(self.scale.key_of(*far));
+        // A unit that is nearly right stays, or uneven steps would change it again and again.
+        if shift.abs_diff(self.scale.shift) <= 2 {
+            self.move_base()
+        } else {
+            self.change_unit(shift)
+        }
+        // Far deadlines may now be in reach. Lowering the bound makes a scan find them in time.
+        for (bound, &far) in self.bounds.as_flattened_mut().iter_mut().zip(&self.far) {
+            *bound = (*bound).min(self.scale.key_of(far));
         }
         self.earliest = 0;
         self.too_early = 0;
+    }
+
+    /// Moves the base up, and lowers every key by as much.
+    fn move_base(&mut self) {
+        // The present keeps a key above 0, since a timer that is due now may have nothing but its key.
+        let moved = (self.scale.key_of(self.now) - 1).max(0);
+        self.scale.base += (moved as u64) << self.scale.shift;
+        let lower = |key: &mut Key| *key = if *key < FAR { (*key - moved).max(0) } else { *key };
+        let blocks = self.keys.iter_mut().zip(self.bounds.as_flattened_mut());
+        for (keys, bound) in blocks.filter(|(_, bound)| **bound < FAR) {
+            keys.iter_mut().for_each(lower);
+            lower(bound);
+        }
+    }
+
+    /// Makes every timer a far one. Each gets a key in the new unit when its block is next scanned.
+    fn change_unit(&mut self, shift: u32) {
+        let old = core::mem::replace(&mut self.scale, Scale { base: self.now, shift });
+        let bounds = self.bounds.as_flattened_mut().iter_mut().enumerate();
+        for (block, bound) in bounds.filter(|(_, bound)| **bound < FAR) {
+            let timers = self.keys[block].iter_mut().zip(&mut self.exact[block]);
+            for (key, exact) in timers.filter(|(key, _)| **key < FAR) {
+                *exact = old.deadline_of(*key).unwrap_or(*exact);
+                self.far[block] = self.far[block].min(*exact);
+                *key = FAR;
+            }
+            *bound = FAR;
+        }
     }
 
     fn queue_due(&mut self) {

@@ -302,6 +302,9 @@ impl<T> Pool<T> {
 
     /// Spawns into the word of slots from `first` until the items end, and returns how many it
     /// took. The caller's code cannot see the pool, so the ledger is told once, afterward.
+    ///
+    /// That must also happen if the caller's code panics. So `Progress` says how many spawns are done, and
+    /// whether `init` has seen the next handle, which must then go stale as in a single spawn.
     #[inline(always)]
     fn spawn_word<I: Iterator>(
         &mut self,

@@ -200,17 +200,27 @@ impl<'r, 'a, L> PieceReader<'r, 'a, L> {
 
 impl<'de, L: ReadList<'de>> PieceReader<'_, '_, L> {
     fn read_state<S: SeqAccess<'de>>(mut self, mut state: S) -> Result<(), S::Error> {
-        let count = if self.reader.format == Some(Format::Fourth) {
-            required(state.next_element(), "count")?
-        } else {
-            loop {
-                match state.next_element_seed(self.then(Piece::OldPlace))? {
-                    Some(Some(count)) => break count,
-                    Some(None) => self.reader.place += 1,
-                    None => return Ok(()),
-                }
+        if self.reader.format == Some(Format::Fourth) {
+            let count = required(state.next_element(), "count")?;
+            return self.read_after_count(count, state);
+        }
+        // Formats 2 and 3 are a list of pools. But if the version comes last, this may yet be format 4,
+        // which shows itself by starting with a number.
+        while let Some(item) = state.next_element_seed(self.then(Piece::OldPlace))? {
+            match item {
+                Some(count) => return self.read_after_count(count, state),
+                None => self.reader.place += 1,
             }
-        };
+        }
+        Ok(())
+    }
+
+    /// The rest of a state of format 4.
+    fn read_after_count<S: SeqAccess<'de>>(
+        mut self,
+        count: u16,
+        mut state: S,
+    ) -> Result<(), S::Error> {
         self.reader.parts.seed = required(state.next_element(), "seed")?;
         self.reader.parts.skipped_name =
             SkippedPoolName::of_save(required(state.next_element(), "digest")?);

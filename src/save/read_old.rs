@@ -129,7 +129,8 @@ impl OldPool {
         }
     }
 
-    /// Reads a field that has no object in it.
+    /// Reads a field that has no object in it, into the struct that is being read. Only `peak` and `slot`
+    /// are in two shapes, so the others go by their name alone.
     fn read_plain<'de, D: Deserializer<'de>>(
         &mut self,
         shape: Shape,
@@ -148,15 +149,16 @@ impl OldPool {
             (_, "name") => prefab.name = Deserialize::deserialize(input)?,
             (_, "free") => prefab.free = Vec::deserialize(input)?,
             (_, "retired") => prefab.retired = Vec::deserialize(input)?,
-            (_, "peak") => prefab.peak = u32::deserialize(input)?,
+            (Shape::Prefab, "peak") => prefab.peak = u32::deserialize(input)?,
             (_, "grown") => prefab.counters.grown = u64::deserialize(input)?,
             (_, "destroyed") => prefab.counters.destroyed = u64::deserialize(input)?,
             (_, "recycled") => prefab.counters.recycled = u64::deserialize(input)?,
             (_, "rejected") => prefab.counters.rejected = u64::deserialize(input)?,
-            (Shape::Live, _) => prefab.live.push(u32::deserialize(input)?),
+            (Shape::Live, "slot") => prefab.live.push(u32::deserialize(input)?),
             (_, "prefab") => held.prefab = u32::deserialize(input)?,
-            (_, "slot") => held.slot = u32::deserialize(input)?,
-            _ => held.ticks_left = Option::deserialize(input)?,
+            (Shape::Suspended, "slot") => held.slot = u32::deserialize(input)?,
+            (_, "ticks_left") => held.ticks_left = Option::deserialize(input)?,
+            _ => return Err(Error::unknown_field(field, shape.fields())),
         }
         Ok(())
     }
