@@ -615,7 +615,6 @@ impl Error for LoadError {}
 /// # Ok::<(), spawnpool::PrefabError>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[cfg_attr(docsrs, doc(cfg(feature = "serde")))]
 #[non_exhaustive]
 #[cfg(feature = "serde")]
 pub enum ChecksumError {

@@ -160,7 +160,6 @@ mod slots;
 mod support;
 
 #[cfg(feature = "std")]
-#[cfg_attr(docsrs, doc(cfg(feature = "std")))]
 #[doc(no_inline)]
 pub use slotmap::SparseSecondaryMap;
 

@@ -338,14 +338,14 @@ type ReleaseHook<T> = Box<dyn Fn(&mut T, Cause) + Send + Sync>;
 
 /// The caller's code for one prefab.
 pub(crate) struct Recipe<T> {
-    pub(crate) factory: Box<dyn Fn() -> T + Send + Sync>,
+    factory: Box<dyn Fn() -> T + Send + Sync>,
     /// Replaces the object at each spawn and release, if the prefab is a reusing one.
-    pub(crate) renew: Option<Hook<T>>,
+    renew: Option<Hook<T>>,
     /// `T::default`, if the prefab is a reusing one.
-    pub(crate) default: Option<fn() -> T>,
-    pub(crate) on_spawn: Option<Hook<T>>,
-    pub(crate) on_release: Option<ReleaseHook<T>>,
-    pub(crate) on_destroy: Option<Hook<T>>,
+    default: Option<fn() -> T>,
+    on_spawn: Option<Hook<T>>,
+    on_release: Option<ReleaseHook<T>>,
+    on_destroy: Option<Hook<T>>,
 }
 
 impl<T> Recipe<T> {
@@ -444,7 +444,6 @@ reuse_list!(<A: Array> Reuse for SmallVec<A>);
 macro_rules! reuse_table {
     ($($generics:tt)*) => {
         #[cfg(feature = "std")]
-        #[cfg_attr(docsrs, doc(cfg(feature = "std")))]
         impl $($generics)* {
             #[inline]
             fn reuse(&mut self, capacity: usize) -> Self {

@@ -283,7 +283,7 @@ impl<T> Pool<T> {
         mut init: impl FnMut(Handle<T>, &mut T, M),
     ) -> Result<usize, QueueError> {
         let caller = Location::caller();
-        let is_foreign = |share: &Share| share.is_open() && !self.ledger().loans().has(share);
+        let is_foreign = |share: &Share| share.is_open() && !self.ledger().has_opened(share);
         if queues.iter().map(|queue| &queue.share).any(is_foreign) {
             return Err(QueueError::Foreign);
         }

@@ -256,7 +256,7 @@ impl<T> Arena<T> {
     }
 
     #[inline]
-    pub(crate) fn fill(&mut self, handle: RawHandle, value: T) -> Handle<T> {
+    fn fill(&mut self, handle: RawHandle, value: T) -> Handle<T> {
         // The cell is `None`. Forgetting it saves reading it to find that out.
         core::mem::forget(self.cells[handle.index()].replace(Filled::new(handle, value)));
         handle.typed()
@@ -348,7 +348,7 @@ impl<T> Arena<T> {
     }
 
     #[inline]
-    pub(crate) fn vacate(&mut self, handle: RawHandle) {
+    fn vacate(&mut self, handle: RawHandle) {
         self.slots.vacate(handle, &mut self.free);
         if self.slots.unloaded().has_one_below(handle.index()) {
             self.slots.move_to_lowest_unloaded(handle.index(), &mut self.free);
@@ -367,7 +367,7 @@ impl<T> Arena<T> {
     }
 
     #[inline]
-    pub(crate) fn remove_slot(&mut self, slot: usize) -> Option<(Handle<T>, T)> {
+    fn remove_slot(&mut self, slot: usize) -> Option<(Handle<T>, T)> {
         let filled = self.cells[slot].take()?;
         let handle = filled.handle(slot);
         self.vacate(handle);
@@ -375,13 +375,11 @@ impl<T> Arena<T> {
     }
 
     /// Empties an arena in which a panic has left cells and slots disagreeing.
-    pub(crate) fn reset(&mut self) {
+    fn reset(&mut self) {
         self.vacate_all();
         self.cells.fill_with(|| None);
     }
-}
 
-impl<T> Arena<T> {
     /// Takes out every value with its handle, in slot order, and keeps the memory.
     ///
     /// Dropping the iterator [clears](Self::clear) the arena. Leaking it leaves the rest there.
@@ -654,7 +652,7 @@ impl<T> Arena<T> {
     }
 
     #[inline]
-    pub(crate) fn walk_mut(&mut self) -> WalkMut<'_, Cell<T>> {
+    fn walk_mut(&mut self) -> WalkMut<'_, Cell<T>> {
         let live = self.len();
         WalkMut::new(&self.slots, &mut self.cells, live)
     }
@@ -883,7 +881,7 @@ impl<T> Arena<T> {
     }
 
     /// The slots that have a value, or could be given one.
-    pub(crate) fn usable(&self) -> usize {
+    fn usable(&self) -> usize {
         self.free.usable() + self.slots.unloaded().len()
     }
 
@@ -957,7 +955,7 @@ impl<T> Arena<T> {
     }
 
     /// Takes every slot off the free list, so that inserts take the lowest first.
-    pub(crate) fn unload_free_slots(&mut self) {
+    fn unload_free_slots(&mut self) {
         while let Some(slot) = self.free.pop_below(0) {
             self.slots.set_unloaded(slot, true);
         }
@@ -965,7 +963,7 @@ impl<T> Arena<T> {
 
     /// Adds a live slot to an arena with none free, if a push will do. The caller pushes its cell.
     #[inline]
-    pub(crate) fn push_live_slot(&mut self) -> Option<RawHandle> {
+    fn push_live_slot(&mut self) -> Option<RawHandle> {
         if self.reserved == 0 || self.slots.unloaded().len() > 0 {
             return None;
         }
@@ -977,7 +975,7 @@ impl<T> Arena<T> {
 
     /// Makes the next slot live, with an empty cell.
     #[inline]
-    pub(crate) fn occupy_next_slot(&mut self) -> RawHandle {
+    fn occupy_next_slot(&mut self) -> RawHandle {
         if let Some(slot) = self.free.pop() {
             return self.slots.occupy(slot);
         }
@@ -988,7 +986,7 @@ impl<T> Arena<T> {
 
     #[cold]
     #[inline(never)]
-    pub(crate) fn grow_and_occupy(&mut self) -> RawHandle {
+    fn grow_and_occupy(&mut self) -> RawHandle {
         if let Some(slot) = self.slots.unloaded().first() {
             self.slots.set_unloaded(slot, false);
             self.free.add_taken();
@@ -1000,7 +998,7 @@ impl<T> Arena<T> {
     }
 
     /// Adds free slots, for which it must have room.
-    pub(crate) fn add_slots_until(&mut self, is_enough: impl Fn(&Self) -> bool) {
+    fn add_slots_until(&mut self, is_enough: impl Fn(&Self) -> bool) {
         while !is_enough(self) {
             self.reserved -= usize::from(!self.slots.is_worn_out(self.slots.count()));
             self.cells.push(None);
@@ -1009,7 +1007,7 @@ impl<T> Arena<T> {
     }
 
     /// Gets back to `capacity` after a copy. Extra room is optional, so a refusal is no error.
-    pub(crate) fn restore_capacity(&mut self, capacity: usize) {
+    fn restore_capacity(&mut self, capacity: usize) {
         let _ = self.reserve_slots(capacity.saturating_sub(self.usable()));
     }
 }

@@ -72,7 +72,6 @@ impl<T> SavedArena<T> {
 /// assert_eq!(loaded.insert('c'), arena.insert('c'));
 /// # Ok::<(), serde_json::Error>(())
 /// ```
-#[cfg_attr(docsrs, doc(cfg(feature = "serde")))]
 impl<T: Serialize> Serialize for Arena<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let slots = self.slots.to_record();
@@ -92,7 +91,6 @@ impl<T: Serialize> Serialize for Arena<T> {
 }
 
 /// Refuses a damaged save, with an error that says what is wrong.
-#[cfg_attr(docsrs, doc(cfg(feature = "serde")))]
 impl<'de, T: Deserialize<'de>> Deserialize<'de> for Arena<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let saved: SavedArena<T> = open(deserializer, Versioned::new())?;

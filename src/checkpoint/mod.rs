@@ -162,13 +162,15 @@ impl<T> Checkpoint<T> {
     }
 
     /// Becomes the state of `ledger`, whose objects are `values`.
-    pub(crate) fn take(&mut self, ledger: &Ledger, values: &[T])
+    fn take(&mut self, ledger: &Ledger, values: &[T])
     where
         T: Clone,
     {
         let Self { ledger_copy, objects } = self;
         ledger_copy.take(ledger);
-        objects.reserve(ledger_copy.most_objects_yet().saturating_sub(objects.len()));
+        // Room for the peak, so that a checkpoint from a lull need not grow in the next wave.
+        let most = ledger.prefabs().peak().min(ledger.slots().count());
+        objects.reserve(most.saturating_sub(objects.len()));
         let copy = |_: &mut _| {
             let mut position = 0;
             for (word, len) in ledger.slots().taken_stretches() {
@@ -194,12 +196,12 @@ impl<T> Checkpoint<T> {
     }
 
     /// Becomes the state of a type that has no pool.
-    pub(crate) fn clear(&mut self) {
+    fn clear(&mut self) {
         self.ledger_copy.clear();
     }
 
     /// Copies its objects to their slots in `values`.
-    pub(crate) fn copy_objects_to(&self, values: &mut [T])
+    fn copy_objects_to(&self, values: &mut [T])
     where
         T: Clone,
     {
@@ -430,7 +432,6 @@ impl<T> Pool<T> {
 ///
 /// The [page on saves](crate::manual::saves) has the format and the rules for a later build.
 #[cfg(feature = "serde")]
-#[cfg_attr(docsrs, doc(cfg(feature = "serde")))]
 impl<T> Pool<T> {
     /// The pool in the form that its own `Serialize` writes, and a [`Checkpoint`]'s.
     ///

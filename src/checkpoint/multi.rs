@@ -121,7 +121,7 @@ impl<A> MultiCheckpoint<A> {
 
     /// Checks that it is whole, and that its tuple names every pool.
     fn check_cover(&self, pools: &MultiPool) -> Result<(), LoadError> {
-        self.parts.members().check_cover(pools).map_err(LoadError::Archetype)?;
+        self.parts.members.check_cover(pools).map_err(LoadError::Archetype)?;
         if self.is_interrupted {
             return Err(LoadError::Damaged { reason: INTERRUPTED.into() });
         }
@@ -271,7 +271,7 @@ type View<'a, A> = <<A as Tuple>::List as CloneList>::View<'a>;
 
 impl<A: CloneArchetypes> Clone for MultiCheckpoint<A> {
     fn clone(&self) -> Self {
-        let mut parts = self.parts.members().new_parts();
+        let mut parts = self.parts.members.new_parts();
         parts.seed = self.parts.seed;
         parts.skipped_name = self.parts.skipped_name;
         Members::of_copy::<A>()

@@ -18,12 +18,12 @@ use crate::multi::{MultiPool, SkippedPoolName};
 #[derive(Clone, Copy)]
 #[expect(missing_debug_implementations, reason = "nothing outside the crate can name it")]
 pub struct Member {
-    pub(crate) archetype: TypeId,
+    pub(super) archetype: TypeId,
     name: &'static str,
     /// Makes its part of a checkpoint, with no pool in it. `None` if it is skipped.
-    pub(crate) new_part: Option<fn() -> Box<dyn Part>>,
+    new_part: Option<fn() -> Box<dyn Part>>,
     /// It has one if it is from a `CloneList`, and not skipped.
-    pub(crate) copier: Option<Copier>,
+    pub(super) copier: Option<Copier>,
 }
 
 impl Member {
@@ -31,7 +31,7 @@ impl Member {
         Self { archetype: TypeId::of::<T>(), name: type_name::<T>(), new_part: None, copier: None }
     }
 
-    pub(crate) fn is_skipped(self) -> bool {
+    fn is_skipped(self) -> bool {
         self.new_part.is_none()
     }
 
@@ -51,7 +51,7 @@ pub(crate) struct Members {
 }
 
 impl Members {
-    pub(crate) fn for_each(self, mut visit: impl FnMut(Member)) {
+    pub(super) fn for_each(self, mut visit: impl FnMut(Member)) {
         (self.each)(&mut visit);
     }
 
@@ -132,7 +132,7 @@ impl Members {
         Self { each: <A::List as CloneList>::each }
     }
 
-    pub(super) fn for_each_copier(self, mut visit: impl FnMut(Copier)) {
+    pub(crate) fn for_each_copier(self, mut visit: impl FnMut(Copier)) {
         self.for_each(|member| member.copier.into_iter().for_each(&mut visit));
     }
 }
@@ -276,19 +276,15 @@ impl<T: Send + Sync + 'static> Part for Checkpoint<T> {
 #[expect(missing_debug_implementations, reason = "nothing outside the crate can name it")]
 pub struct Parts {
     parts: Vec<Box<dyn Part>>,
-    members: Members,
+    pub(crate) members: Members,
     /// The multi-pool's.
     pub(crate) seed: u32,
     pub(crate) skipped_name: SkippedPoolName,
 }
 
 impl Parts {
-    pub(super) fn new(parts: Vec<Box<dyn Part>>, members: Members) -> Self {
+    fn new(parts: Vec<Box<dyn Part>>, members: Members) -> Self {
         Self { parts, members, seed: 0, skipped_name: SkippedPoolName::default() }
-    }
-
-    pub(crate) fn members(&self) -> Members {
-        self.members
     }
 
     /// Puts `part` in place of the one of its archetype.
@@ -302,7 +298,7 @@ impl Parts {
         self.parts.iter().map(|part| &**part)
     }
 
-    pub(crate) fn find<T: 'static>(&self) -> Option<&Checkpoint<T>> {
+    pub(super) fn find<T: 'static>(&self) -> Option<&Checkpoint<T>> {
         self.iter().find_map(|part| (part as &dyn Any).downcast_ref())
     }
 
@@ -310,7 +306,7 @@ impl Parts {
         self.find().expect("each member has a part")
     }
 
-    pub(crate) fn get_mut<T: 'static>(&mut self) -> &mut Checkpoint<T> {
+    fn get_mut<T: 'static>(&mut self) -> &mut Checkpoint<T> {
         let mut parts = self.parts.iter_mut().map(|part| &mut **part as &mut dyn Any);
         parts.find_map(<dyn Any>::downcast_mut).expect("each member has a part")
     }

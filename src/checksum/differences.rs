@@ -28,7 +28,6 @@ use crate::support::Quoted;
 /// "orc": its pool's clock is 41 here, and 40 there
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[cfg_attr(docsrs, doc(cfg(feature = "serde")))]
 pub struct Difference {
     prefab: Arc<str>,
     handle: Option<AnyHandle>,
@@ -79,7 +78,7 @@ struct Object {
 type Identity<'a> = (&'a Arc<str>, usize, u32);
 
 /// A pool's ledger, and the checksums of its objects' values in slot order.
-pub(super) type Side<'a> = (&'a Ledger, Vec<u64>);
+type Side<'a> = (&'a Ledger, Vec<u64>);
 
 fn objects_of<'a>((ledger, values): &Side<'a>) -> BTreeMap<Identity<'a>, Object> {
     let slots = ledger.slots();

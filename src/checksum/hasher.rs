@@ -147,6 +147,16 @@ macro_rules! add_words {
     )+};
 }
 
+/// Methods that each begin a tuple or a struct, by one call.
+macro_rules! start_fields {
+    ($($method:ident($($name:tt: $type:ty),*) => $start:ident($($argument:expr),*);)+) => {$(
+        #[inline]
+        fn $method(self, $($name: $type),*) -> Result<Self, Failure> {
+            Ok(self.$start($($argument),*))
+        }
+    )+};
+}
+
 type Name = &'static str;
 
 impl<'a> Serializer for &'a mut Hasher {
@@ -235,41 +245,12 @@ impl<'a> Serializer for &'a mut Hasher {
         Ok(Map { hasher: self, entry: Hasher::new(), sum: 0 })
     }
 
-    #[inline]
-    fn serialize_tuple(self, len: usize) -> Result<Self, Failure> {
-        Ok(self.start_tuple(len))
-    }
-
-    #[inline]
-    fn serialize_tuple_struct(self, _: Name, len: usize) -> Result<Self, Failure> {
-        Ok(self.start_tuple(len))
-    }
-
-    #[inline]
-    fn serialize_tuple_variant(
-        self,
-        _: Name,
-        variant: u32,
-        _: Name,
-        _: usize,
-    ) -> Result<Self, Failure> {
-        Ok(self.add(Kind::Variant, variant.into()))
-    }
-
-    #[inline]
-    fn serialize_struct(self, _: Name, _: usize) -> Result<Self, Failure> {
-        Ok(self)
-    }
-
-    #[inline]
-    fn serialize_struct_variant(
-        self,
-        _: Name,
-        variant: u32,
-        _: Name,
-        _: usize,
-    ) -> Result<Self, Failure> {
-        Ok(self.add(Kind::Variant, variant.into()))
+    start_fields! {
+        serialize_tuple(len: usize) => start_tuple(len);
+        serialize_tuple_struct(_: Name, len: usize) => start_tuple(len);
+        serialize_tuple_variant(_: Name, variant: u32, _: Name, _: usize) => add(Kind::Variant, variant.into());
+        serialize_struct(_: Name, _: usize) => start_tuple(0);
+        serialize_struct_variant(_: Name, variant: u32, _: Name, _: usize) => add(Kind::Variant, variant.into());
     }
 
     #[inline]

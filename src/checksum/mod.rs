@@ -45,7 +45,6 @@ use crate::support::Quoted;
 /// assert_ne!(of_game(10)?, of_game(11)?);
 /// # Ok::<(), spawnpool::ChecksumError>(())
 /// ```
-#[cfg_attr(docsrs, doc(cfg(feature = "serde")))]
 pub fn checksum<V: Serialize + ?Sized>(value: &V) -> Result<u64, ChecksumError> {
     Hasher::new()
         .finish_with(value)
@@ -53,7 +52,6 @@ pub fn checksum<V: Serialize + ?Sized>(value: &V) -> Result<u64, ChecksumError> 
 }
 
 /// # Checksums
-#[cfg_attr(docsrs, doc(cfg(feature = "serde")))]
 impl<T: Serialize> Pool<T> {
     /// A checksum of the game in this pool, for peers to compare. A pool, its checkpoint and its loaded
     /// save agree.
@@ -90,7 +88,6 @@ impl<T: Serialize> Pool<T> {
     }
 }
 
-#[cfg_attr(docsrs, doc(cfg(feature = "serde")))]
 impl<T: Serialize> Checkpoint<T> {
     /// The [`Pool::checksum`] of this state, at the same cost.
     ///
@@ -161,7 +158,6 @@ impl<T: Serialize> Checkpoint<T> {
 }
 
 /// # Checksums
-#[cfg_attr(docsrs, doc(cfg(feature = "serde")))]
 impl MultiPool {
     /// One checksum of every pool that `A` does not [skip](crate::Skip), as [`Pool::checksum`] sees it.
     ///
@@ -191,7 +187,6 @@ impl MultiPool {
     }
 }
 
-#[cfg_attr(docsrs, doc(cfg(feature = "serde")))]
 impl<A: Tuple<List: WriteList>> MultiCheckpoint<A> {
     /// The [`MultiPool::checksum`] of this state, at the same cost.
     ///

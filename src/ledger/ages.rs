@@ -10,7 +10,7 @@ const NONE: u32 = u32::MAX;
 
 /// The two ends of one prefab's list.
 #[derive(Clone, Copy)]
-pub(crate) struct AgeOrder {
+pub(super) struct AgeOrder {
     oldest: u32,
     newest: u32,
 }
@@ -23,7 +23,7 @@ impl Default for AgeOrder {
 
 impl AgeOrder {
     #[inline]
-    pub(crate) fn oldest(self) -> Option<usize> {
+    pub(super) fn oldest(self) -> Option<usize> {
         slot(self.oldest)
     }
 }
@@ -42,21 +42,21 @@ struct Link {
 
 /// The links of all of a pool's lists, by slot.
 #[derive(Default)]
-pub(crate) struct AgeLinks {
+pub(super) struct AgeLinks {
     links: Column<Link>,
 }
 
 impl AgeLinks {
-    pub(crate) fn table(&mut self) -> &mut dyn Table {
+    pub(super) fn table(&mut self) -> &mut dyn Table {
         &mut self.links
     }
 
-    pub(crate) fn copy_from(&mut self, source: &Self, slots: usize) {
+    pub(super) fn copy_from(&mut self, source: &Self, slots: usize) {
         self.links.copy_from(&source.links, slots);
     }
 
     #[inline]
-    pub(crate) fn push_newest(&mut self, order: &mut AgeOrder, index: usize) {
+    pub(super) fn push_newest(&mut self, order: &mut AgeOrder, index: usize) {
         self.links[index] = Link { older: order.newest, newer: NONE };
         match self.links.get_mut(order.newest as usize) {
             Some(link) => link.newer = index as u32,
@@ -66,7 +66,7 @@ impl AgeLinks {
     }
 
     #[inline]
-    pub(crate) fn unlink(&mut self, order: &mut AgeOrder, index: usize) {
+    pub(super) fn unlink(&mut self, order: &mut AgeOrder, index: usize) {
         let Link { older, newer } = self.links[index];
         match self.links.get_mut(older as usize) {
             Some(link) => link.newer = newer,
@@ -79,12 +79,12 @@ impl AgeLinks {
     }
 
     /// The list, which has `len` slots.
-    pub(crate) fn oldest_first(&self, ends: AgeOrder, len: usize) -> ByAge<'_> {
+    pub(super) fn oldest_first(&self, ends: AgeOrder, len: usize) -> ByAge<'_> {
         ByAge { links: &self.links, ends, len }
     }
 
     /// Panics unless the links of the list agree in both directions.
-    pub(crate) fn check(&self, order: AgeOrder, len: usize) {
+    pub(super) fn check(&self, order: AgeOrder, len: usize) {
         let newest = self.oldest_first(order, len).fold(NONE, |older, index| {
             assert_eq!(self.links[index].older, older, "age link of slot {index}");
             index as u32

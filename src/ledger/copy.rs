@@ -110,11 +110,6 @@ impl LedgerCopy {
         self.ledger.prefabs.taken()
     }
 
-    /// The most objects that there have been, as far as the slots that there are now can hold them.
-    pub(crate) fn most_objects_yet(&self) -> usize {
-        self.ledger.prefabs.peak().min(self.ledger.slots.count())
-    }
-
     /// Where among the objects that of a live or suspended slot is.
     #[inline]
     pub(crate) fn position(&self, slot: usize) -> usize {
@@ -152,13 +147,13 @@ impl LedgerCopy {
     }
 
     /// The policy that `state` is to have in place of its registered one, once it has taken on `past`.
-    pub(super) fn policy_for(&self, state: &PrefabState, past: &PrefabState) -> Option<Policy> {
+    fn policy_for(&self, state: &PrefabState, past: &PrefabState) -> Option<Policy> {
         if self.lacks_policies { state.policy_in_play() } else { past.policy_in_play() }
     }
 
     /// Which of `prefabs`, which it fits, its own prefab `theirs` is.
     #[inline]
-    pub(super) fn namesake_in(&self, prefabs: &Prefabs, theirs: PrefabIndex) -> PrefabIndex {
+    fn namesake_in(&self, prefabs: &Prefabs, theirs: PrefabIndex) -> PrefabIndex {
         prefabs.namesake(&self.ledger.prefabs, theirs).expect("the checkpoint fits")
     }
 

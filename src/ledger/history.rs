@@ -18,21 +18,21 @@ pub(crate) struct RawEvent {
 }
 
 #[derive(Default)]
-pub(crate) struct Events {
+pub(super) struct Events {
     queue: VecDeque<RawEvent>,
     /// The room that was last asked for.
     capacity: usize,
 }
 
 impl Events {
-    pub(crate) fn try_reserve(&mut self, capacity: usize) -> Result<(), TryReserveError> {
+    pub(super) fn try_reserve(&mut self, capacity: usize) -> Result<(), TryReserveError> {
         self.queue.try_reserve_exact(capacity.saturating_sub(self.queue.len()))?;
         self.capacity = capacity;
         Ok(())
     }
 
     /// Gives back the room beyond what was asked for, and what the events need.
-    pub(crate) fn shrink(&mut self) {
+    pub(super) fn shrink(&mut self) {
         if self.queue.capacity() > self.capacity.max(self.queue.len()) {
             let mut events = Vec::from(mem::take(&mut self.queue));
             shrink_to(&mut events, self.capacity);
@@ -40,35 +40,35 @@ impl Events {
         }
     }
 
-    pub(crate) fn stop(&mut self) {
+    pub(super) fn stop(&mut self) {
         self.capacity = 0;
         self.shrink();
     }
 
     #[inline]
-    pub(crate) fn push(&mut self, handle: RawHandle, cause: Option<Cause>) {
+    pub(super) fn push(&mut self, handle: RawHandle, cause: Option<Cause>) {
         self.queue.push_back(RawEvent { handle, cause });
     }
 
     #[inline]
-    pub(crate) fn pop(&mut self) -> Option<RawEvent> {
+    pub(super) fn pop(&mut self) -> Option<RawEvent> {
         self.queue.pop_front()
     }
 
-    pub(crate) fn forget_last(&mut self) {
+    pub(super) fn forget_last(&mut self) {
         self.queue.pop_back();
     }
 
-    pub(crate) fn len(&self) -> usize {
+    pub(super) fn len(&self) -> usize {
         self.queue.len()
     }
 
     /// The events after the first `count`.
-    pub(crate) fn after(&mut self, count: usize) -> &mut [RawEvent] {
+    pub(super) fn after(&mut self, count: usize) -> &mut [RawEvent] {
         &mut self.queue.make_contiguous()[count..]
     }
 
-    pub(crate) fn copy_from(&mut self, source: &Self) {
+    pub(super) fn copy_from(&mut self, source: &Self) {
         self.capacity = source.capacity;
         self.queue.clear();
         self.queue.reserve_exact(source.queue.capacity());
@@ -81,9 +81,9 @@ impl Events {
 pub(crate) type Caller = &'static Location<'static>;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Release {
-    pub(crate) caller: Caller,
-    pub(crate) cause: Cause,
+pub(super) struct Release {
+    pub(super) caller: Caller,
+    pub(super) cause: Cause,
     /// Its handle's, so that the slot's other handles are not given this line.
     generation: u32,
 }
@@ -96,35 +96,35 @@ struct Lines {
 }
 
 #[derive(Default)]
-pub(crate) struct Callers {
+pub(super) struct Callers {
     lines: Column<Lines>,
 }
 
 impl Callers {
-    pub(crate) fn note_spawn(&mut self, slot: usize, caller: Caller) {
+    pub(super) fn note_spawn(&mut self, slot: usize, caller: Caller) {
         self.lines[slot].spawn = Some(caller);
     }
 
-    pub(crate) fn note_release(&mut self, handle: RawHandle, cause: Cause, caller: Caller) {
+    pub(super) fn note_release(&mut self, handle: RawHandle, cause: Cause, caller: Caller) {
         let release = Release { caller, cause, generation: handle.generation() };
         self.lines[handle.index()].release = Some(release);
     }
 
     /// For a slot that is live or held.
-    pub(crate) fn spawn_of(&self, slot: usize) -> Option<Caller> {
+    pub(super) fn spawn_of(&self, slot: usize) -> Option<Caller> {
         self.lines.get(slot)?.spawn
     }
 
-    pub(crate) fn release_of(&self, handle: RawHandle) -> Option<Release> {
+    pub(super) fn release_of(&self, handle: RawHandle) -> Option<Release> {
         let release = self.lines.get(handle.index())?.release?;
         (release.generation == handle.generation()).then_some(release)
     }
 
-    pub(crate) fn clear(&mut self) {
+    pub(super) fn clear(&mut self) {
         self.lines.fill(Lines::default());
     }
 
-    pub(crate) fn copy_from(&mut self, source: &Self) {
+    pub(super) fn copy_from(&mut self, source: &Self) {
         self.lines.copy_from(&source.lines, source.lines.len());
     }
 }

@@ -122,12 +122,8 @@ impl Ledger {
     }
 
     /// Whether it has no prefab, and has never had a slot. It then has no name yet either.
-    pub(crate) fn is_blank(&self) -> bool {
+    fn is_blank(&self) -> bool {
         self.prefabs.order().is_empty() && self.slots.generations().is_empty()
-    }
-
-    pub(crate) fn loans(&self) -> &Loans {
-        &self.loans
     }
 
     /// The number of live objects.
@@ -235,9 +231,7 @@ impl Ledger {
         let line = release.caller.line();
         cannot_index(handle, format_args!("{error}, released at {file}:{line} ({cause})"))
     }
-}
 
-impl Ledger {
     /// Panics unless every invariant holds, in a pool that has `stored` objects.
     pub(crate) fn check(&self, stored: usize) {
         self.slots.check();

@@ -427,8 +427,8 @@ impl Ledger {
     }
 
     #[inline]
-    pub(crate) fn cancel_expiry(&mut self, slot: usize) {
-        self.tables.timers.cancel(slot);
+    pub(crate) fn cancel_expiry(&mut self, handle: RawHandle) -> Result<(), HandleError> {
+        self.find(handle).map(|slot| self.tables.timers.cancel(slot))
     }
 
     /// The visit lasts until it is dropped.
@@ -458,9 +458,7 @@ impl Ledger {
     pub(crate) fn next_event(&mut self) -> Option<RawEvent> {
         self.tables.events.pop()
     }
-}
 
-impl Ledger {
     #[track_caller]
     pub(crate) fn suspend(&mut self, handle: RawHandle) -> Result<(), HandleError> {
         let slot = self.find(handle)?;
@@ -486,7 +484,7 @@ impl Ledger {
         Ok(())
     }
 
-    pub(super) fn resume_slot(&mut self, slot: usize) {
+    fn resume_slot(&mut self, slot: usize) {
         self.slots.unhold(slot);
         let state = &mut self.prefabs[self.tables.stored.owner(slot)];
         state.suspended -= 1;

@@ -56,7 +56,7 @@ pub(crate) struct Counters {
 
 impl Counters {
     /// Completes the statistics that count objects by state.
-    pub(super) fn complete(self, objects: Stats) -> Stats {
+    fn complete(self, objects: Stats) -> Stats {
         let Self { grown, destroyed, recycled, rejected } = self;
         let Stats { live, suspended, parked, retired, .. } = objects;
         let built = destroyed.saturating_add((live + suspended + parked + retired) as u64);

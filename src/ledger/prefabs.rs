@@ -17,7 +17,7 @@ use crate::report::Stats;
 pub(crate) struct PrefabIndex(u32);
 
 impl PrefabIndex {
-    pub(crate) const ZERO: Self = Self(0);
+    pub(super) const ZERO: Self = Self(0);
 
     /// Memory runs out long before 2³² prefabs, each of which allocates.
     fn new(position: usize) -> Self {
@@ -38,7 +38,7 @@ pub(crate) struct Awake(PrefabIndex);
 
 impl Awake {
     #[inline]
-    pub(crate) fn index(self) -> PrefabIndex {
+    pub(super) fn index(self) -> PrefabIndex {
         let Self(index) = self;
         index
     }
@@ -50,7 +50,7 @@ impl Awake {
 pub(crate) struct Sequence(Arc<AtomicUsize>);
 
 impl Sequence {
-    pub(crate) fn next(&self) -> usize {
+    fn next(&self) -> usize {
         let Self(last) = self;
         last.fetch_add(1, Ordering::Relaxed)
     }
@@ -117,7 +117,7 @@ pub(crate) struct Prefabs {
     has_been_first: Vec<bool>,
     /// Kept only while there are several states, so that a lone prefab counts each spawn once.
     totals: Totals,
-    sequence: Option<Sequence>,
+    pub(super) sequence: Option<Sequence>,
 }
 
 impl Prefabs {
@@ -149,7 +149,7 @@ impl Prefabs {
     }
 
     #[inline]
-    pub(crate) fn is_dormant(&self, prefab: PrefabIndex) -> bool {
+    pub(super) fn is_dormant(&self, prefab: PrefabIndex) -> bool {
         self.place(prefab).is_none()
     }
 
@@ -182,11 +182,7 @@ impl Prefabs {
         self.position(name).filter(|&prefab| !self.is_dormant(prefab))
     }
 
-    pub(crate) fn find(&self, name: &str) -> Result<PrefabIndex, PrefabError> {
-        self.position(name).ok_or_else(|| self.unknown(name))
-    }
-
-    pub(super) fn unknown(&self, name: &str) -> PrefabError {
+    pub(crate) fn unknown(&self, name: &str) -> PrefabError {
         let known = self.in_order().map(|state| state.name().clone()).collect();
         PrefabError::Unknown { prefab: name.into(), known }
     }
@@ -213,7 +209,7 @@ impl Prefabs {
         self.totals().taken
     }
 
-    pub(super) fn peak(&self) -> usize {
+    pub(crate) fn peak(&self) -> usize {
         self.totals().peak.get()
     }
 
@@ -279,10 +275,6 @@ impl Prefabs {
     /// Makes a prefab the latest of its multi-pool.
     pub(super) fn renumber(&mut self, prefab: PrefabIndex) {
         self[prefab].registered_at = self.sequence.as_ref().map_or(0, Sequence::next);
-    }
-
-    pub(super) fn set_sequence(&mut self, sequence: Sequence) {
-        self.sequence = Some(sequence);
     }
 
     /// Makes the namesakes of those that `past` had registered the registered ones.

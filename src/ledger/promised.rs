@@ -40,7 +40,9 @@ impl Ledger {
         prefab: PrefabIndex,
         handle: RawHandle,
     ) -> Result<(), SpawnAtError<RawHandle>> {
-        if self.slots.is_pending(handle) && self.why_refused(handle) == HandleError::Pending {
+        if self.slots.lent().contains(handle.index())
+            && self.why_refused(handle) == HandleError::Pending
+        {
             return Err(SpawnAtError::Occupied { holder: handle });
         }
         self.name_after(prefab);
@@ -59,7 +61,7 @@ impl Ledger {
     /// Spawns at a handle whose slot is not claimed and need not exist yet, for a prefab that does
     /// not refuse.
     #[inline(always)]
-    pub(super) fn spawn_in_slot(
+    fn spawn_in_slot(
         &mut self,
         prefab: Awake,
         handle: RawHandle,
@@ -275,7 +277,7 @@ impl Loan {
 
 /// Every lent slot is in one of these, except while its queue is being applied.
 #[derive(Default)]
-pub(crate) struct Loans {
+pub(super) struct Loans {
     all: Vec<Loan>,
     /// Every loan before this place is open.
     first_unused: usize,
@@ -297,12 +299,6 @@ impl Loans {
         loan.prefab = prefab;
         share.loan = Some(place);
         Ok(())
-    }
-
-    /// Whether `share` was opened here, and the state that opened it has not been replaced.
-    pub(crate) fn has(&self, share: &Share) -> bool {
-        let queue = share.loan.and_then(|place| self.all.get(place)?.queue.as_ref());
-        queue.is_some_and(|queue| queue.as_ptr() == Arc::as_ptr(&share.identity))
     }
 
     fn of(&mut self, share: &Share) -> &mut Loan {
@@ -446,9 +442,15 @@ impl Ledger {
         ApplyingQueue { prefab: loan.prefab }
     }
 
+    /// Whether `share` was opened here, and the state that opened it has not been replaced.
+    pub(crate) fn has_opened(&self, share: &Share) -> bool {
+        let queue = share.loan.and_then(|place| self.loans.all.get(place)?.queue.as_ref());
+        queue.is_some_and(|queue| queue.as_ptr() == Arc::as_ptr(&share.identity))
+    }
+
     /// Counts the `spawns` of a queue as rejected, if this ledger has it open.
     pub(crate) fn reject_unapplied(&mut self, share: &Share, spawns: usize) {
-        if self.loans.has(share) {
+        if self.has_opened(share) {
             let prefab = self.loans.of(share).prefab;
             self.count_rejections(prefab, spawns);
         }

@@ -49,7 +49,7 @@ pub(crate) struct PrefabRecord {
     /// The one that was set in play, if any was.
     #[cfg_attr(feature = "serde", serde(default, with = "crate::save::values"))]
     pub(crate) policy: Option<Policy>,
-    pub(crate) replacements: u32,
+    replacements: u32,
 }
 
 impl PrefabRecord {

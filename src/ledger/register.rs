@@ -75,7 +75,7 @@ impl Replacement {
 impl Ledger {
     /// Has this pool's registrations numbered among those of a multi-pool.
     pub(crate) fn join(&mut self, sequence: Sequence) {
-        self.prefabs.set_sequence(sequence);
+        self.prefabs.sequence = Some(sequence);
     }
 
     pub(crate) fn renumber(&mut self, prefab: PrefabIndex) {
@@ -255,9 +255,7 @@ impl Ledger {
         self.prefabs[prefab].set_policy(Some(policy));
         Ok(())
     }
-}
 
-impl Ledger {
     /// Sets what a multi-pool mixes into this pool's name, when it next takes one.
     pub(crate) fn set_seed(&mut self, seed: u32) {
         self.seed = seed;
@@ -268,7 +266,7 @@ impl Ledger {
     }
 
     /// Where the generations start in a pool whose first prefab is called `name`.
-    pub(super) fn origin_for(&self, name: &str) -> Origin {
+    fn origin_for(&self, name: &str) -> Origin {
         Origin::new(hash_name(self.seed, name))
     }
 

@@ -14,7 +14,7 @@ use crate::support::{finally, front};
 /// An object in an unloaded slot or past the end counts for no prefab. It is a *leftover*, which its
 /// maker reuses when it grows, or a *filler*, which no hook sees: a default, or a destroyed object.
 #[derive(Default)]
-pub(crate) struct StoredObjects {
+pub(super) struct StoredObjects {
     len: usize,
     /// Empty while the pool has only one prefab. A filler has the owner of what it replaced.
     owners: Column<PrefabIndex>,
@@ -26,18 +26,18 @@ pub(crate) struct StoredObjects {
 
 impl StoredObjects {
     #[inline]
-    pub(crate) fn len(&self) -> usize {
+    pub(super) fn len(&self) -> usize {
         self.len
     }
 
     /// The prefab of a slot that has one.
     #[inline]
-    pub(crate) fn owner(&self, slot: usize) -> PrefabIndex {
+    pub(super) fn owner(&self, slot: usize) -> PrefabIndex {
         if slot < self.owners.len() { self.owners[slot] } else { PrefabIndex::ZERO }
     }
 
     /// The slots of `word` that belong to `prefab`.
-    pub(crate) fn owned_by(&self, prefab: PrefabIndex, word: Word) -> Word {
+    pub(super) fn owned_by(&self, prefab: PrefabIndex, word: Word) -> Word {
         let bits = match self.owners.get(word.base..).and_then(<[_]>::first_chunk::<WORD>) {
             Some(owners) => bits_where(|slot| owners[slot] == prefab),
             None => bits_where(|slot| self.owner(word.base + slot) == prefab),
@@ -47,27 +47,27 @@ impl StoredObjects {
 
     /// The prefab whose object is stored at `slot`, unless that is a filler or there is none.
     #[inline]
-    pub(crate) fn maker(&self, slot: usize) -> Option<PrefabIndex> {
+    pub(super) fn maker(&self, slot: usize) -> Option<PrefabIndex> {
         (slot < self.len && !self.fillers.contains(slot)).then(|| self.owner(slot))
     }
 
     /// The [`maker`](Self::maker) whose hooks an object gets at its end. A copy gets none.
-    pub(crate) fn maker_of_original(&self, slot: usize) -> Option<PrefabIndex> {
+    pub(super) fn maker_of_original(&self, slot: usize) -> Option<PrefabIndex> {
         self.maker(slot).filter(|_| self.originals.has(slot))
     }
 
     /// The number of objects whose maker is `prefab`.
-    pub(crate) fn count_of(&self, prefab: PrefabIndex) -> usize {
+    pub(super) fn count_of(&self, prefab: PrefabIndex) -> usize {
         self.counts[prefab.get()]
     }
 
-    pub(crate) fn set_prefab_count(&mut self, prefabs: usize) {
+    pub(super) fn set_prefab_count(&mut self, prefabs: usize) {
         self.counts.resize(prefabs, 0);
     }
 
     /// Notes that a new object is stored at `slot`, which may be the next new one. `None` is a filler.
     #[inline]
-    pub(crate) fn set_maker(&mut self, slot: usize, maker: Option<PrefabIndex>) {
+    pub(super) fn set_maker(&mut self, slot: usize, maker: Option<PrefabIndex>) {
         self.uncount(slot);
         if let Some(maker) = maker {
             self.counts[maker.get()] += 1;
@@ -81,7 +81,7 @@ impl StoredObjects {
     }
 
     /// Notes that `count` objects of `maker` are now stored after the others.
-    pub(crate) fn push(&mut self, maker: PrefabIndex, count: usize) {
+    pub(super) fn push(&mut self, maker: PrefabIndex, count: usize) {
         let slots = self.len..self.len + count;
         self.fillers.clear_from(slots.start);
         self.counts[maker.get()] += count;
@@ -98,7 +98,7 @@ impl StoredObjects {
     }
 
     /// Makes two stored objects trade places.
-    pub(crate) fn swap(&mut self, a: usize, b: usize, store: &mut dyn Store) {
+    pub(super) fn swap(&mut self, a: usize, b: usize, store: &mut dyn Store) {
         if !self.owners.is_empty() {
             self.owners.swap(a, b);
         }
@@ -110,7 +110,7 @@ impl StoredObjects {
     }
 
     /// Makes a filler of an object that counts for no prefab. It is dropped if a default can replace it.
-    pub(crate) fn destroy(&mut self, slot: usize, store: &mut dyn Store) {
+    pub(super) fn destroy(&mut self, slot: usize, store: &mut dyn Store) {
         let maker = self.maker_of_original(slot);
         self.set_maker(slot, None);
         if let Some(maker) = maker {
@@ -120,7 +120,7 @@ impl StoredObjects {
     }
 
     /// Runs `on_destroy` on the objects from `first` on.
-    pub(crate) fn run_on_destroy(&self, first: usize, store: &mut dyn Store) {
+    pub(super) fn run_on_destroy(&self, first: usize, store: &mut dyn Store) {
         for slot in first..self.len {
             if let Some(maker) = self.maker_of_original(slot) {
                 store.run_on_destroy(slot, maker);
@@ -129,7 +129,7 @@ impl StoredObjects {
     }
 
     /// Destroys and drops the objects from `end` on. If a hook panics, the rest are only dropped.
-    pub(crate) fn destroy_from(&mut self, end: usize, store: &mut dyn Store) {
+    pub(super) fn destroy_from(&mut self, end: usize, store: &mut dyn Store) {
         let drop_them = |(stored, store): &mut (&mut Self, &mut dyn Store)| {
             stored.truncate(end);
             store.truncate(end);
@@ -149,12 +149,12 @@ impl StoredObjects {
         self.len = len;
     }
 
-    pub(crate) fn tables(&mut self) -> [&mut dyn Table; 3] {
+    pub(super) fn tables(&mut self) -> [&mut dyn Table; 3] {
         [&mut self.owners, &mut self.fillers, self.originals.table()]
     }
 
     /// Destroys the originals that are not among the first `len` objects of `source`.
-    pub(crate) fn destroy_missing_from(
+    pub(super) fn destroy_missing_from(
         &mut self,
         source: &Self,
         len: usize,
@@ -166,7 +166,7 @@ impl StoredObjects {
     }
 
     /// Copies what `source` knows of its first `len` objects.
-    pub(crate) fn copy_from(&mut self, source: &Self, len: usize, moved: &Moved) {
+    pub(super) fn copy_from(&mut self, source: &Self, len: usize, moved: &Moved) {
         self.originals.copy_from(&source.originals, moved);
         self.len = source.len;
         self.owners.copy_from(&source.owners, source.len);
@@ -176,17 +176,17 @@ impl StoredObjects {
     }
 
     /// Copies only which prefab each of the first `slots` slots belongs to.
-    pub(crate) fn copy_owners(&mut self, source: &Self, slots: usize) {
+    pub(super) fn copy_owners(&mut self, source: &Self, slots: usize) {
         self.owners.copy_from(&source.owners, slots);
     }
 
     /// Notes the prefab of a slot, where no object is stored.
-    pub(crate) fn set_owner(&mut self, slot: usize, owner: PrefabIndex) {
+    pub(super) fn set_owner(&mut self, slot: usize, owner: PrefabIndex) {
         self.owners.get_mut(slot).into_iter().for_each(|own| *own = owner);
     }
 
     /// Whether each slot of `slots` that is in use stores an object of its owner in `wanted`.
-    pub(crate) fn is_sorted_as(&self, wanted: &Self, slots: &SlotTable) -> bool {
+    pub(super) fn is_sorted_as(&self, wanted: &Self, slots: &SlotTable) -> bool {
         let is_unloaded =
             |word: Word| word.bits & !slots.unloaded().bits().bits_around(word.base) == 0;
         let mut fillers = self.fillers.words().take_while(|word| word.base < slots.count());
@@ -197,11 +197,11 @@ impl StoredObjects {
     }
 
     /// The same prefabs, with no objects.
-    pub(crate) fn emptied(&self) -> Self {
+    pub(super) fn emptied(&self) -> Self {
         Self { counts: alloc::vec![0; self.counts.len()], ..Self::default() }
     }
 
-    pub(crate) fn check(&self) {
+    pub(super) fn check(&self) {
         let mut counts = self.emptied().counts;
         (0..self.len).filter_map(|slot| self.maker(slot)).for_each(|own| counts[own.get()] += 1);
         assert_eq!(counts, self.counts);
@@ -241,20 +241,20 @@ pub(crate) struct Moved(Vec<Serial>);
 ///
 /// It is empty unless a prefab has `on_release` or `on_destroy`. A filler has the default.
 #[derive(Default)]
-pub(crate) struct Originals {
+struct Originals {
     serials: Column<Serial>,
 }
 
 impl Originals {
-    pub(crate) fn table(&mut self) -> &mut dyn Table {
+    fn table(&mut self) -> &mut dyn Table {
         &mut self.serials
     }
 
-    pub(crate) fn has(&self, slot: usize) -> bool {
+    fn has(&self, slot: usize) -> bool {
         self.serials.get(slot).is_some_and(|serial| serial.is_original())
     }
 
-    pub(crate) fn note_built(&mut self, slots: Range<usize>) {
+    fn note_built(&mut self, slots: Range<usize>) {
         if let Some(serials) = self.serials.get_mut(slots) {
             let first = NEXT_NUMBER.fetch_add(serials.len(), Ordering::Relaxed);
             for (count, serial) in (1..).zip(serials) {
@@ -263,11 +263,11 @@ impl Originals {
         }
     }
 
-    pub(crate) fn forget(&mut self, slot: usize) {
+    fn forget(&mut self, slot: usize) {
         self.serials.get_mut(slot).into_iter().for_each(|serial| *serial = Serial::default());
     }
 
-    pub(crate) fn swap(&mut self, a: usize, b: usize) {
+    fn swap(&mut self, a: usize, b: usize) {
         if !self.serials.is_empty() {
             self.serials.swap(a, b);
         }
@@ -275,7 +275,7 @@ impl Originals {
 
     /// The first step of copying the first `len` objects of `source` over these `stored` ones. It shows
     /// `destroy` the slot of each original that will be gone, and returns those that will be in other slots.
-    pub(crate) fn destroy_missing_from(
+    fn destroy_missing_from(
         &mut self,
         stored: usize,
         source: &Self,
@@ -311,7 +311,7 @@ impl Originals {
     }
 
     /// The second step, once the objects are copied.
-    pub(crate) fn copy_from(&mut self, source: &Self, Moved(moved): &Moved) {
+    fn copy_from(&mut self, source: &Self, Moved(moved): &Moved) {
         self.serials.resize(source.serials.len());
         for (own, theirs) in self.serials.iter_mut().zip(source.serials.iter()) {
             let original = theirs.as_original();

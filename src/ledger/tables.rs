@@ -16,58 +16,58 @@ use crate::support::{Room, copy_table, front, shrink_to};
 
 /// A set in one word, so that a prefab with no options tests for all of them at once.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Options {
+pub(super) struct Options {
     bits: u16,
 }
 
 impl Options {
-    pub(crate) const NONE: Self = Self { bits: 0 };
-    pub(crate) const ALL: Self = Self { bits: u16::MAX };
-    pub(crate) const SPAWN_HOOK: Self = Self { bits: 1 };
-    pub(crate) const RELEASE_HOOK: Self = Self { bits: 2 };
-    pub(crate) const AGE_ORDER: Self = Self { bits: 4 };
+    pub(super) const NONE: Self = Self { bits: 0 };
+    const ALL: Self = Self { bits: u16::MAX };
+    pub(super) const SPAWN_HOOK: Self = Self { bits: 1 };
+    pub(super) const RELEASE_HOOK: Self = Self { bits: 2 };
+    pub(super) const AGE_ORDER: Self = Self { bits: 4 };
     /// Each spawn gets a deadline.
-    pub(crate) const LIFETIME: Self = Self { bits: 8 };
+    pub(super) const LIFETIME: Self = Self { bits: 8 };
     /// An object may have a deadline. This and the next three are common to a pool's prefabs.
-    pub(crate) const DEADLINES: Self = Self { bits: 16 };
+    pub(super) const DEADLINES: Self = Self { bits: 16 };
     /// The pool has other prefabs.
-    pub(crate) const SHARED: Self = Self { bits: 32 };
-    pub(crate) const EVENTS: Self = Self { bits: 64 };
+    pub(super) const SHARED: Self = Self { bits: 32 };
+    pub(super) const EVENTS: Self = Self { bits: 64 };
     /// A visit may be running. The first spawn to find that none is takes this away.
-    pub(crate) const VISITED: Self = Self { bits: 128 };
+    pub(super) const VISITED: Self = Self { bits: 128 };
     /// Some hook must tell original objects from copies. It concerns no spawn or release, so no prefab has it.
-    pub(crate) const ORIGINALS: Self = Self { bits: 256 };
+    pub(super) const ORIGINALS: Self = Self { bits: 256 };
     /// Age order was asked for, and so stays whatever the policy.
-    pub(crate) const ALWAYS_AGE_ORDER: Self = Self { bits: 512 };
+    pub(super) const ALWAYS_AGE_ORDER: Self = Self { bits: 512 };
     /// A slot may be unloaded. It concerns no spawn or release, so no prefab has it.
-    pub(crate) const UNLOADED: Self = Self { bits: 1024 };
+    pub(super) const UNLOADED: Self = Self { bits: 1024 };
     /// `spawn_at` or a queue has had to find a slot in its free list. No prefab has it either.
-    pub(crate) const POSITIONS: Self = Self { bits: 2048 };
+    pub(super) const POSITIONS: Self = Self { bits: 2048 };
     /// The lines that spawn and release are recorded.
-    pub(crate) const CALLERS: Self = Self { bits: 4096 };
+    pub(super) const CALLERS: Self = Self { bits: 4096 };
 
     /// Whether any of `options` is in the set.
     #[inline]
-    pub(crate) fn has(self, options: Self) -> bool {
+    pub(super) fn has(self, options: Self) -> bool {
         self.bits & options.bits != 0
     }
 
-    pub(crate) const fn with(self, options: Self) -> Self {
+    pub(super) const fn with(self, options: Self) -> Self {
         Self { bits: self.bits | options.bits }
     }
 
     #[inline]
-    pub(crate) const fn without(self, options: Self) -> Self {
+    pub(super) const fn without(self, options: Self) -> Self {
         Self { bits: self.bits & !options.bits }
     }
 
     #[inline]
-    pub(crate) fn only(self, options: Self) -> Self {
+    fn only(self, options: Self) -> Self {
         Self { bits: self.bits & options.bits }
     }
 
     #[inline]
-    pub(crate) fn when(self, condition: bool) -> Self {
+    pub(super) fn when(self, condition: bool) -> Self {
         if condition { self } else { Self::NONE }
     }
 }
@@ -254,13 +254,13 @@ impl Tables {
 }
 
 #[derive(Default)]
-pub(crate) struct Column<X> {
+pub(super) struct Column<X> {
     entries: Vec<X>,
 }
 
 impl<X: Copy> Column<X> {
     /// Becomes the first `slots` entries of `source`.
-    pub(crate) fn copy_from(&mut self, source: &Self, slots: usize) {
+    pub(super) fn copy_from(&mut self, source: &Self, slots: usize) {
         copy_table(&mut self.entries, front(&source.entries, slots));
     }
 }

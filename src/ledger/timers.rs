@@ -62,7 +62,7 @@ impl Timers {
     }
 
     /// Stops a slot's timer, with `ticks_left` to go.
-    pub(crate) fn pause(&mut self, slot: usize, ticks_left: u64) {
+    pub(super) fn pause(&mut self, slot: usize, ticks_left: u64) {
         self.keys.as_flattened_mut()[slot] = PAUSED;
         self.exact.as_flattened_mut()[slot] = ticks_left;
     }
@@ -74,7 +74,7 @@ impl Timers {
 
     /// Sets a timer if its slot is there and a key is all that it needs, and says whether it did.
     #[inline]
-    pub(crate) fn set_near(&mut self, slot: usize, ticks: u64) -> bool {
+    pub(super) fn set_near(&mut self, slot: usize, ticks: u64) -> bool {
         let is_near = ticks.wrapping_sub(1) < self.reach && slot < self.keys.as_flattened().len();
         if is_near {
             self.set_key(slot, (self.now - self.scale.base + ticks) as Key);
@@ -83,13 +83,13 @@ impl Timers {
     }
 
     #[inline]
-    pub(crate) fn set_after(&mut self, slot: usize, ticks: u64) {
+    pub(super) fn set_after(&mut self, slot: usize, ticks: u64) {
         if !self.set_near(slot, ticks) {
             self.set(slot, self.now.saturating_add(ticks));
         }
     }
 
-    pub(crate) fn set(&mut self, slot: usize, deadline: u64) {
+    pub(super) fn set(&mut self, slot: usize, deadline: u64) {
         let key = self.scale.key_of(deadline);
         self.set_key(slot, key);
         self.exact.as_flattened_mut()[slot] = deadline;
@@ -109,14 +109,14 @@ impl Timers {
     }
 
     #[inline]
-    pub(crate) fn cancel(&mut self, slot: usize) {
+    pub(super) fn cancel(&mut self, slot: usize) {
         if let Some(key) = self.keys.as_flattened_mut().get_mut(slot) {
             *key = UNSET;
         }
     }
 
     /// Cancels the timers of all the slots that `word` spans.
-    pub(crate) fn cancel_word(&mut self, word: Word) {
+    pub(super) fn cancel_word(&mut self, word: Word) {
         if let Some(keys) = self.keys.get_mut(word.base / WORD) {
             *keys = [UNSET; WORD];
         }
@@ -126,7 +126,7 @@ impl Timers {
 /// The clock.
 impl Timers {
     /// Cancels every timer, and sets the clock.
-    pub(crate) fn reset(&mut self, now: u64) {
+    pub(super) fn reset(&mut self, now: u64) {
         self.keys.fill([UNSET; WORD]);
         self.queue.clear();
         self.queue_start = 0;
@@ -140,7 +140,7 @@ impl Timers {
     }
 
     /// Moves the clock on, and queues what is then due. Returns the length of the queue.
-    pub(crate) fn advance(&mut self, ticks: u64) -> usize {
+    pub(super) fn advance(&mut self, ticks: u64) -> usize {
         self.unqueue();
         let now = self.now.saturating_add(ticks);
         if self.scale.key_of(now) == FAR || self.too_early > self.keys.len() * WORD / 8 {
@@ -271,7 +271,7 @@ impl Timers {
     }
 
     /// Cancels the timers of the first `count` of those.
-    pub(crate) fn cancel_due(&mut self, count: usize) {
+    pub(super) fn cancel_due(&mut self, count: usize) {
         let keys = self.keys.as_flattened_mut();
         self.queue[..count].iter().for_each(|&slot| keys[slot as usize] = UNSET);
         self.queue_start = count;
@@ -287,13 +287,13 @@ impl Timers {
     }
 
     #[inline]
-    pub(crate) fn is_queued(&self, slot: usize) -> bool {
+    pub(super) fn is_queued(&self, slot: usize) -> bool {
         self.key(slot) < 0
     }
 
     /// The first slot in the queue. It stays there until its timer is set or cancelled.
     #[inline]
-    pub(crate) fn next_due(&mut self) -> Option<usize> {
+    pub(super) fn next_due(&mut self) -> Option<usize> {
         loop {
             let slot = *self.queue.get(self.queue_start)? as usize;
             if self.is_queued(slot) {
@@ -304,12 +304,12 @@ impl Timers {
     }
 
     /// Whether it has a table, and so may have timers.
-    pub(crate) fn has_slots(&self) -> bool {
+    pub(super) fn has_slots(&self) -> bool {
         !self.keys.is_empty()
     }
 
     /// Takes the clock of `source`, and the timers of its first `slots` slots.
-    pub(crate) fn copy_from(&mut self, source: &Self, slots: usize) {
+    pub(super) fn copy_from(&mut self, source: &Self, slots: usize) {
         let blocks = slots.div_ceil(WORD).min(source.keys.len());
         copy_table(&mut self.keys, &source.keys[..blocks]);
         copy_table(&mut self.far, &source.far[..blocks]);
@@ -335,7 +335,7 @@ impl Timers {
         }
     }
 
-    pub(crate) fn check(&self) {
+    pub(super) fn check(&self) {
         assert!(self.queue.capacity() >= self.keys.len() * WORD);
         let mut queued = Vec::new();
         for slot in 0..self.keys.len() * WORD {
@@ -389,21 +389,21 @@ impl Table for Timers {
 }
 
 /// How far a deadline is from the timers' base, on their scale, or else one of the values below.
-pub(crate) type Key = i16;
+type Key = i16;
 
 /// The deadline is too far off for a key.
-pub(crate) const FAR: Key = Key::MAX - 2;
+const FAR: Key = Key::MAX - 2;
 /// The timer is a suspended object's.
-pub(crate) const PAUSED: Key = Key::MAX - 1;
-pub(crate) const UNSET: Key = Key::MAX;
+const PAUSED: Key = Key::MAX - 1;
+const UNSET: Key = Key::MAX;
 /// The bit that is added to a key while its slot waits in the queue. It makes the key negative.
-pub(crate) const QUEUED: Key = Key::MIN;
+const QUEUED: Key = Key::MIN;
 
 /// A bit for each key up to `last`, and the lowest of the other keys. None may be queued.
 ///
 /// The loops have no branch, and so become vector instructions.
 #[inline]
-pub(crate) fn scan(keys: &[Key; WORD], last: Key) -> (u64, Key) {
+fn scan(keys: &[Key; WORD], last: Key) -> (u64, Key) {
     // This wraps the later keys round to be the lowest, so that one plain minimum finds them.
     let shift = Key::MAX - last;
     let lowest = keys.iter().map(|key| key.wrapping_add(shift)).fold(-1, Key::min);
@@ -413,33 +413,33 @@ pub(crate) fn scan(keys: &[Key; WORD], last: Key) -> (u64, Key) {
 
 /// A key counts units of `1 << shift` ticks from `base`.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Scale {
-    pub(crate) base: u64,
-    pub(crate) shift: u32,
+struct Scale {
+    base: u64,
+    shift: u32,
 }
 
 impl Scale {
     #[inline]
-    pub(crate) fn key_of(self, deadline: u64) -> Key {
+    fn key_of(self, deadline: u64) -> Key {
         (deadline.saturating_sub(self.base) >> self.shift).min(FAR as u64) as Key
     }
 
     /// The last time whose key is not `FAR`.
     #[inline]
-    pub(crate) fn horizon(self) -> u64 {
+    fn horizon(self) -> u64 {
         let span = (u128::from(FAR as u64) << self.shift) - 1;
         self.base.saturating_add(span.try_into().unwrap_or(u64::MAX))
     }
 
     /// The deadline of a key, if the key alone tells it. Key 0 is also that of any earlier time.
     #[inline]
-    pub(crate) fn deadline_of(self, key: Key) -> Option<u64> {
+    fn deadline_of(self, key: Key) -> Option<u64> {
         (self.shift == 0 && (1..FAR).contains(&key)).then(|| self.base + key as u64)
     }
 
     /// Whether a block has a timer whose key does not tell its deadline.
     #[inline]
-    pub(crate) fn needs_exact(self, keys: &[Key; WORD]) -> bool {
+    fn needs_exact(self, keys: &[Key; WORD]) -> bool {
         let told = if self.shift == 0 { 1..FAR } else { 0..0 };
         // With no early exit, this compiles to a few vector comparisons.
         keys.iter().fold(false, |any, key| any | ((*key != UNSET) & !told.contains(key)))

@@ -6,7 +6,7 @@ use super::tables::Table;
 use crate::slots::{Bitset, SlotTable, Word};
 
 #[derive(Default)]
-pub(crate) struct Visits {
+pub(super) struct Visits {
     /// Each running visit holds a clone, so that none has to say when it ends. A depth counter
     /// would go wrong when the visitor panics, or swaps the pool for another.
     token: Arc<()>,
@@ -35,7 +35,7 @@ impl Visits {
     }
 
     /// Also returns the first word of slots. It is apart, so that it can stay in registers.
-    pub(crate) fn begin(&mut self, slots: &SlotTable) -> (Visit, Word) {
+    pub(super) fn begin(&mut self, slots: &SlotTable) -> (Visit, Word) {
         if !self.is_running() {
             self.spawned_during_visit.clear_from(0);
             self.undisturbed = Arc::as_ptr(&self.token).addr();
@@ -45,7 +45,7 @@ impl Visits {
 
     /// Returns whether a visit is still running.
     #[inline(never)]
-    pub(crate) fn note_spawn(&mut self, slot: usize) -> bool {
+    pub(super) fn note_spawn(&mut self, slot: usize) -> bool {
         self.spawned_during_visit.insert(slot);
         self.undisturbed = 0;
         self.is_running()
@@ -53,7 +53,7 @@ impl Visits {
 
     /// The next slot that `visit` may show, if it is still live.
     #[inline]
-    pub(crate) fn next(&self, visit: &Visit, ahead: &mut Word, slots: &SlotTable) -> Option<usize> {
+    pub(super) fn next(&self, visit: &Visit, ahead: &mut Word, slots: &SlotTable) -> Option<usize> {
         loop {
             if ahead.bits == 0 {
                 *ahead = slots.live().word_at_or_after(ahead.end());
@@ -73,14 +73,14 @@ impl Visits {
     }
 
     /// Ends the running visits, since the objects that they began with are being replaced.
-    pub(crate) fn end_all(&mut self) {
+    pub(super) fn end_all(&mut self) {
         if self.is_running() {
             self.token = Arc::new(());
             self.undisturbed = 0;
         }
     }
 
-    pub(crate) fn table(&mut self) -> &mut dyn Table {
+    pub(super) fn table(&mut self) -> &mut dyn Table {
         &mut self.spawned_during_visit
     }
 }

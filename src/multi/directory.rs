@@ -20,7 +20,7 @@ const SEARCH: u8 = u8::MAX;
 pub(crate) struct Entry {
     archetype: TypeId,
     /// When it was added, for a pool that is put here by assignment and so has no numbers of its own.
-    pub(crate) added_at: usize,
+    pub(super) added_at: usize,
     pub(crate) pool: Box<dyn ErasedPool>,
 }
 
@@ -29,16 +29,12 @@ impl Entry {
         Self { archetype: TypeId::of::<T>(), added_at: 0, pool: Box::new(pool) }
     }
 
-    pub(crate) fn empty<T: Send + Sync + 'static>() -> Self {
-        Self::new(Pool::<T>::without_prefabs())
-    }
-
     #[inline]
     pub(crate) fn archetype(&self) -> TypeId {
         self.archetype
     }
 
-    pub(crate) fn ledger_mut(&mut self) -> &mut Ledger {
+    pub(super) fn ledger_mut(&mut self) -> &mut Ledger {
         let (ledger, _) = self.pool.parts();
         ledger
     }
@@ -53,7 +49,7 @@ impl Entry {
         prefabs.order().iter().map(|&prefab| prefabs[prefab].registered_at().max(self.added_at))
     }
 
-    pub(crate) fn first_registration(&self) -> Option<usize> {
+    pub(super) fn first_registration(&self) -> Option<usize> {
         self.registrations().min()
     }
 
@@ -63,7 +59,7 @@ impl Entry {
     }
 
     #[inline]
-    pub(crate) fn downcast_mut<T: 'static>(&mut self) -> Option<&mut Pool<T>> {
+    pub(super) fn downcast_mut<T: 'static>(&mut self) -> Option<&mut Pool<T>> {
         (&mut *self.pool as &mut dyn Any).downcast_mut()
     }
 }
@@ -108,7 +104,7 @@ impl Default for Directory {
 }
 
 impl Directory {
-    pub(crate) fn push(&mut self, entry: Entry) {
+    pub(super) fn push(&mut self, entry: Entry) {
         self.entries.push(entry);
         self.rebuild_hints();
     }
@@ -122,13 +118,13 @@ impl Directory {
     }
 
     /// Each pool with its type forgotten, in the order of registration.
-    pub(crate) fn parts(&mut self) -> impl Iterator<Item = (&mut Ledger, &mut dyn Store)> {
+    pub(super) fn parts(&mut self) -> impl Iterator<Item = (&mut Ledger, &mut dyn Store)> {
         self.sort();
         self.entries.iter_mut().map(|entry| entry.pool.parts())
     }
 
     /// The pools that are not dormant, in the order of registration.
-    pub(crate) fn in_order(&self) -> Vec<&Entry> {
+    pub(super) fn in_order(&self) -> Vec<&Entry> {
         let mut entries: Vec<_> = self.entries.iter().filter(|entry| !entry.is_dormant()).collect();
         entries.sort_by_key(|entry| entry.first_registration());
         entries
@@ -147,7 +143,7 @@ impl Directory {
     }
 
     #[inline]
-    pub(crate) fn entries_mut(&mut self) -> &mut [Entry] {
+    pub(super) fn entries_mut(&mut self) -> &mut [Entry] {
         &mut self.entries
     }
 
@@ -183,12 +179,12 @@ impl Directory {
 
     /// The downcast checks the type, so `position` need not.
     #[inline]
-    pub(crate) fn pool<T: 'static>(&self) -> Option<&Pool<T>> {
+    pub(super) fn pool<T: 'static>(&self) -> Option<&Pool<T>> {
         (&*self.entries.get(self.candidate(&TypeId::of::<T>))?.pool as &dyn Any).downcast_ref()
     }
 
     #[inline]
-    pub(crate) fn pool_mut<T: 'static>(&mut self) -> Option<&mut Pool<T>> {
+    pub(super) fn pool_mut<T: 'static>(&mut self) -> Option<&mut Pool<T>> {
         let position = self.candidate(&TypeId::of::<T>);
         self.entries.get_mut(position)?.downcast_mut()
     }

@@ -167,7 +167,7 @@ impl Naming {
         self.seed
     }
 
-    pub(crate) fn seed_for(&self, archetype: TypeId) -> u32 {
+    fn seed_for(&self, archetype: TypeId) -> u32 {
         if self.skipped.contains(&archetype) { self.skipped_name.seed() } else { self.seed }
     }
 
@@ -175,7 +175,7 @@ impl Naming {
         self.skipped_name
     }
 
-    pub(crate) fn copy_from(&mut self, source: &Self) {
+    fn copy_from(&mut self, source: &Self) {
         self.seed = source.seed;
         self.skipped.clone_from(&source.skipped);
         // The skipped pools may have stayed as they are, so their count of loads must not go back.
@@ -250,7 +250,7 @@ impl MultiPool {
         }
     }
 
-    pub(crate) fn hand_out_seeds(&mut self) {
+    fn hand_out_seeds(&mut self) {
         for entry in self.directory.entries_mut() {
             let seed = self.naming.seed_for(entry.archetype());
             entry.ledger_mut().set_seed(seed);

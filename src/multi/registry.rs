@@ -52,7 +52,9 @@ impl MultiPool {
         prefab: Prefab<T>,
     ) -> Result<PrefabId<T>, PrefabError> {
         let archetype = TypeId::of::<T>();
-        let mut new_pool = self.prepare_to_register(prefab.name(), archetype, Entry::empty::<T>)?;
+        let mut new_pool = self.prepare_to_register(prefab.name(), archetype, || {
+            Entry::new(Pool::<T>::without_prefabs())
+        })?;
         let entry = new_pool.as_mut().or(self.directory.get_mut(archetype));
         let pool: &mut Pool<T> =
             entry.and_then(Entry::downcast_mut).expect("one was made if there was none");
@@ -180,7 +182,7 @@ impl MultiPool {
         owners.min_by(|a, b| rank(a).cmp(&rank(b))).map(|(pool, prefab, _)| (pool, prefab))
     }
 
-    pub(super) fn unknown(&self, name: &str) -> PrefabError {
+    fn unknown(&self, name: &str) -> PrefabError {
         let name_of = |(pool, prefab): (usize, PrefabIndex)| {
             self.directory.entries()[pool].prefabs()[prefab].name().clone()
         };

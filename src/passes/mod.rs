@@ -318,7 +318,6 @@ impl<I: DoubleEndedIterator + ExactSizeIterator + Send> Producer for SplittableP
 macro_rules! parallel_iterator {
     ($name:ident<$life:lifetime, T: $bound:ident>: $pass:ident, $method:ident($source:ty)) => {
         #[doc = concat!("The parallel form of [`", stringify!($pass), "`].")]
-        #[cfg_attr(docsrs, doc(cfg(feature = "rayon")))]
         #[must_use = "iterators are lazy"]
         pub struct $name<$life, T> {
             pass: $pass<$life, T>,

@@ -124,7 +124,7 @@ impl<T> Pool<T> {
     }
 
     #[inline]
-    pub(crate) fn slots(&self) -> &SlotTable {
+    pub(super) fn slots(&self) -> &SlotTable {
         self.ledger.slots()
     }
 

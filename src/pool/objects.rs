@@ -15,7 +15,7 @@ pub(super) struct Objects<T> {
     /// One for each prefab. Copies of the pool share them, since closures cannot be cloned.
     recipes: Vec<Arc<Recipe<T>>>,
     /// `T::default`, once a reusing prefab or an `unload` has shown that there is one.
-    default: Option<fn() -> T>,
+    pub(super) default: Option<fn() -> T>,
 }
 
 impl<T> Objects<T> {
@@ -71,10 +71,6 @@ impl<T> Objects<T> {
 
     pub(super) fn push(&mut self, object: T) {
         self.values.push(object);
-    }
-
-    pub(super) fn set_default(&mut self, default: fn() -> T) {
-        self.default = Some(default);
     }
 
     #[inline]

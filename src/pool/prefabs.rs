@@ -43,7 +43,7 @@ impl<T> Pool<T> {
         self.add_prefab(prefab, false)
     }
 
-    pub(super) fn add_prefab(
+    fn add_prefab(
         &mut self,
         prefab: Prefab<T>,
         is_replacement: bool,
@@ -110,7 +110,8 @@ impl<T> Pool<T> {
     /// # Ok::<(), spawnpool::PrefabError>(())
     /// ```
     pub fn prefab(&self, name: &str) -> Result<PrefabId<T>, PrefabError> {
-        self.ledger.prefabs().find(name).map(|index| self.id_of(index))
+        let prefabs = self.ledger.prefabs();
+        prefabs.position(name).map(|index| self.id_of(index)).ok_or_else(|| prefabs.unknown(name))
     }
 
     /// Each prefab's id and name, in the order of registration.
@@ -221,7 +222,7 @@ impl<T> Pool<T> {
         Ok(own.map(|(handle, object)| (handle.typed(), object)))
     }
 
-    pub(crate) fn id_of(&self, index: PrefabIndex) -> PrefabId<T> {
+    fn id_of(&self, index: PrefabIndex) -> PrefabId<T> {
         PrefabId::of(self.ledger.prefabs(), index)
     }
 
@@ -514,7 +515,7 @@ impl<T> Pool<T> {
         T: Default,
     {
         let prefab = self.index_of(prefab)?;
-        self.objects.set_default(T::default);
+        self.objects.default = Some(T::default);
         self.ledger.unload(prefab, &mut self.objects)
     }
 
@@ -737,7 +738,7 @@ impl<T> PrefabId<T> {
 
     /// Its prefab among `prefabs`, unless it is another pool's.
     #[inline]
-    pub(crate) fn find(self, prefabs: &Prefabs) -> Option<PrefabIndex> {
+    pub(super) fn find(self, prefabs: &Prefabs) -> Option<PrefabIndex> {
         (prefabs.get(self.index)?.tag() == self.tag).then_some(self.index)
     }
 

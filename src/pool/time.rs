@@ -175,8 +175,7 @@ impl<T> Pool<T> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn cancel_expiry(&mut self, handle: Handle<T>) -> Result<(), HandleError> {
-        self.ledger.cancel_expiry(self.ledger.find(handle.raw)?);
-        Ok(())
+        self.ledger.cancel_expiry(handle.raw)
     }
 
     /// The ticks until an object expires, or `None` if it has no deadline or is not live.

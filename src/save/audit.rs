@@ -54,7 +54,7 @@ impl State {
 }
 
 impl SlotRecord {
-    pub(crate) fn state(&self, slot: u32) -> Result<State, Damage> {
+    fn state(&self, slot: u32) -> Result<State, Damage> {
         match self.steps.get(slot as usize) {
             Some(&steps) if slot < self.count => Ok(State::after(steps)),
             _ => Err(format!("slot {slot} is out of range: there are {}", self.count)),

@@ -39,7 +39,7 @@ pub(crate) enum Format {
 
 impl Format {
     /// The fields that formats 2 and 3 have added to the state of a pool or an arena: one each.
-    pub(crate) fn missing_fields(self) -> usize {
+    fn missing_fields(self) -> usize {
         (Self::Third as usize).saturating_sub(self as usize)
     }
 }

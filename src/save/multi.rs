@@ -26,7 +26,6 @@ use crate::multi::tuples::{Nested, Skip};
 
 /// A tuple of 1 to 32 archetypes, each `Serialize + DeserializeOwned` or inside [`Skip`], or
 /// [`Nested`] tuples of them, for [`MultiPool::snapshot`]. It cannot be implemented elsewhere.
-#[cfg_attr(docsrs, doc(cfg(feature = "serde")))]
 pub trait SaveArchetypes: Tuple<List: WriteList + for<'de> ReadList<'de>> {}
 
 impl<A: Tuple<List: WriteList + for<'de> ReadList<'de>>> SaveArchetypes for A {}
@@ -35,7 +34,6 @@ impl<A: Tuple<List: WriteList + for<'de> ReadList<'de>>> SaveArchetypes for A {}
 ///
 /// These calls take a tuple that names every archetype, in any order, as a
 /// [copy](Self::try_clone) does. The [page on saves](crate::manual::saves) has the format.
-#[cfg_attr(docsrs, doc(cfg(feature = "serde")))]
 impl MultiPool {
     /// A [`Pool::snapshot`](crate::Pool::snapshot) of every pool that is not [skipped](Skip).
     ///
@@ -121,7 +119,6 @@ impl MultiPool {
     }
 }
 
-#[cfg_attr(docsrs, doc(cfg(feature = "serde")))]
 impl<A: Tuple<List: WriteList>> Serialize for MultiCheckpoint<A> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let parts = self.sound_parts().map_err(S::Error::custom)?;
@@ -129,7 +126,6 @@ impl<A: Tuple<List: WriteList>> Serialize for MultiCheckpoint<A> {
     }
 }
 
-#[cfg_attr(docsrs, doc(cfg(feature = "serde")))]
 impl<'de, A: Tuple<List: ReadList<'de>>> Deserialize<'de> for MultiCheckpoint<A> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         read::<A::List, D>(deserializer, None).map(Self::new)
@@ -137,13 +133,13 @@ impl<'de, A: Tuple<List: ReadList<'de>>> Deserialize<'de> for MultiCheckpoint<A>
 }
 
 /// The state of the pools in the list `L`.
-pub(super) struct Writer<'a, L> {
+struct Writer<'a, L> {
     source: Source<'a>,
     list: PhantomData<fn() -> L>,
 }
 
 impl<'a, L> Writer<'a, L> {
-    pub(super) fn save(source: Source<'a>) -> Save<Self> {
+    fn save(source: Source<'a>) -> Save<Self> {
         Save::new(Self { source, list: PhantomData })
     }
 }

@@ -20,7 +20,7 @@ use crate::multi::tuples::{End, Nested, Pair, Skip, Tuple};
 use crate::pool::Pool;
 
 /// A ledger, and the objects of its `object_slots`.
-pub(super) type SavedPool<'a, T> = (Record, Vec<&'a T>);
+type SavedPool<'a, T> = (Record, Vec<&'a T>);
 
 fn with_objects<'a, T>(record: Record, object_in: impl Fn(usize) -> &'a T) -> SavedPool<'a, T> {
     let mut objects = Vec::with_capacity(record.object_count());
@@ -70,7 +70,6 @@ pub(super) fn saved_pool<T>(pool: &Pool<T>) -> SavedPool<'_, T> {
 
 /// Writes what a [`Checkpoint`] of the pool would, and needs no `Clone`. To read it, deserialize a
 /// `Checkpoint`: a pool has factories and hooks, which no save holds.
-#[cfg_attr(docsrs, doc(cfg(feature = "serde")))]
 impl<T: Serialize> Serialize for Pool<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         Save::new(saved_pool(self)).serialize(serializer)
@@ -84,7 +83,6 @@ impl<T> Checkpoint<T> {
     }
 }
 
-#[cfg_attr(docsrs, doc(cfg(feature = "serde")))]
 impl<T: Serialize> Serialize for Checkpoint<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         if let Some(damage) = self.ledger_copy().damage() {
@@ -94,7 +92,6 @@ impl<T: Serialize> Serialize for Checkpoint<T> {
     }
 }
 
-#[cfg_attr(docsrs, doc(cfg(feature = "serde")))]
 impl<'de, T: Deserialize<'de>> Deserialize<'de> for Checkpoint<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let mut checkpoint = Self::empty();

@@ -97,7 +97,7 @@ impl Reader<'_> {
         let place =
             known.map_or_else(|| guess.ok_or_else(|| self.unknown_type_error(name)), place_of)?;
 
-        let mut part = self.parts.members().new_part(place);
+        let mut part = self.parts.members.new_part(place);
         let sink = &mut InList::<L> { place, part: &mut *part, list: PhantomData };
         let parsed = match rest {
             Rest::ObjectsOf(record) => ObjectsOf { record, sink }.deserialize(input),
@@ -154,7 +154,7 @@ impl Reader<'_> {
             if let Some((place, archetype)) =
                 candidates.min_by_key(|&(place, _)| place != saved_place)
             {
-                let mut part = self.parts.members().new_part(place);
+                let mut part = self.parts.members.new_part(place);
                 part.complete(parsed);
                 self.parts.put(part);
                 self.read.push(archetype);

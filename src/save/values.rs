@@ -45,7 +45,6 @@ fn parse_handle(text: &str) -> Option<RawHandle> {
 
 /// A string such as `"3v17"` or `"null"` in text formats, so that it can key a JSON map and survives
 /// a reader that holds numbers as doubles. In binary formats, the index and the generation.
-#[cfg_attr(docsrs, doc(cfg(feature = "serde")))]
 impl<T> Serialize for Handle<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         if serializer.is_human_readable() {
@@ -56,7 +55,6 @@ impl<T> Serialize for Handle<T> {
     }
 }
 
-#[cfg_attr(docsrs, doc(cfg(feature = "serde")))]
 impl<'de, T> Deserialize<'de> for Handle<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let raw = if deserializer.is_human_readable() {
@@ -123,7 +121,6 @@ struct InFile {
     lifetime: Option<u64>,
 }
 
-#[cfg_attr(docsrs, doc(cfg(feature = "serde")))]
 impl<'de> Deserialize<'de> for Policy {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
         // `flatten` hides the unknown keys from a reader that asks for a struct.

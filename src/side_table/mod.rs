@@ -376,7 +376,7 @@ impl<T, V> SideTable<T, V> {
     }
 
     /// The cells up to the last entry.
-    pub(crate) fn used_cells(&self) -> &[Cell<V>] {
+    fn used_cells(&self) -> &[Cell<V>] {
         &self.cells[..self.cells.iter().rposition(Option::is_some).map_or(0, |last| last + 1)]
     }
 }

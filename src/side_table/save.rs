@@ -22,7 +22,6 @@ use crate::save::required;
 /// assert_eq!(format!("{table:?}"), "{Handle(1v17): 'a'}");
 /// # Ok::<(), serde_json::Error>(())
 /// ```
-#[cfg_attr(docsrs, doc(cfg(feature = "serde")))]
 impl<T, V: Serialize> Serialize for SideTable<T, V> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_seq(self.used_cells().iter().enumerate().map(|(index, cell)| {
@@ -31,7 +30,6 @@ impl<T, V: Serialize> Serialize for SideTable<T, V> {
     }
 }
 
-#[cfg_attr(docsrs, doc(cfg(feature = "serde")))]
 impl<'de, T, V: Deserialize<'de>> Deserialize<'de> for SideTable<T, V> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_seq(Reader(Self::new()))

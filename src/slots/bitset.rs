@@ -18,7 +18,7 @@ pub(crate) struct Word {
 }
 
 impl Word {
-    pub(crate) const EMPTY: Self = Self { base: 0, bits: 0 };
+    const EMPTY: Self = Self { base: 0, bits: 0 };
 
     #[inline]
     pub(crate) fn is_full(self) -> bool {
@@ -108,7 +108,7 @@ fn word_from(words: &[u64], index: usize) -> Word {
 }
 
 impl Bitset {
-    pub(crate) const fn new() -> Self {
+    pub(super) const fn new() -> Self {
         Self { words: Vec::new(), summary: Vec::new() }
     }
 
@@ -118,14 +118,14 @@ impl Bitset {
     }
 
     /// Spans at least the slots that `room` needs.
-    pub(crate) fn try_span(&mut self, room: Room) -> Result<(), TryReserveError> {
+    fn try_span(&mut self, room: Room) -> Result<(), TryReserveError> {
         self.try_reserve(room)?;
         self.span(room.needed());
         Ok(())
     }
 
     /// Spans at least `slots` slots.
-    pub(crate) fn span(&mut self, slots: usize) {
+    pub(super) fn span(&mut self, slots: usize) {
         if self.words.len() * WORD < slots {
             self.resize(slots);
         }
@@ -159,7 +159,7 @@ impl Bitset {
     }
 
     #[inline]
-    pub(crate) fn insert_word(&mut self, members: Word) {
+    pub(super) fn insert_word(&mut self, members: Word) {
         let word = members.base / WORD;
         let before = self.words[word];
         self.words[word] = before | members.bits;
@@ -170,12 +170,12 @@ impl Bitset {
 
     /// Removes a member, which must be one.
     #[inline]
-    pub(crate) fn remove(&mut self, index: usize) {
+    pub(super) fn remove(&mut self, index: usize) {
         self.remove_word(Word { base: index, bits: bit(index) });
     }
 
     #[inline]
-    pub(crate) fn remove_word(&mut self, members: Word) {
+    pub(super) fn remove_word(&mut self, members: Word) {
         let word = members.base / WORD;
         debug_assert_eq!(self.words[word] & members.bits, members.bits);
         let after = self.words[word] & !members.bits;
@@ -219,7 +219,7 @@ impl Bitset {
 
     /// The first word with members at or after `from`, less those before it.
     #[inline]
-    pub(crate) fn next_word(&self, from: usize) -> Option<Word> {
+    pub(super) fn next_word(&self, from: usize) -> Option<Word> {
         let word = self.word_from(from);
         let word = if word.bits != 0 { word } else { self.search_up(from / WORD + 1) };
         (word.bits != 0).then_some(word)
@@ -268,7 +268,7 @@ impl Bitset {
     }
 
     /// The last word with members that starts before `end`.
-    pub(crate) fn previous_word(&self, end: usize) -> Option<Word> {
+    pub(super) fn previous_word(&self, end: usize) -> Option<Word> {
         let last = end.div_ceil(WORD).checked_sub(1)?;
         let mut group = last / WORD;
         let mut bits = self.summary[group] & (u64::MAX >> (WORD - 1 - last % WORD));
@@ -291,7 +291,7 @@ impl Bitset {
     }
 
     /// The last member before `end`.
-    pub(crate) fn previous(&self, end: usize) -> Option<usize> {
+    fn previous(&self, end: usize) -> Option<usize> {
         let mut word = self.previous_word(end)?;
         word.bits &= u64::MAX >> word.end().saturating_sub(end);
         word.next_back().or_else(|| self.previous(word.base))
@@ -342,7 +342,7 @@ impl Bitset {
         from
     }
 
-    pub(crate) fn check(&self) {
+    pub(super) fn check(&self) {
         for word in 0..self.summary.len() * WORD {
             let has_members = self.words.get(word).is_some_and(|&bits| bits != 0);
             assert_eq!(
@@ -385,7 +385,7 @@ impl SlotSet {
     }
 
     #[inline]
-    pub(crate) fn is_started(&self) -> bool {
+    pub(super) fn is_started(&self) -> bool {
         self.is_started
     }
 

@@ -21,7 +21,7 @@ impl<T> Filled<T> {
     }
 
     #[inline]
-    pub(crate) fn is(&self, handle: RawHandle) -> bool {
+    fn is(&self, handle: RawHandle) -> bool {
         self.generation.get() == handle.generation()
     }
 

@@ -84,7 +84,7 @@ impl FreeList {
 
     /// Takes back a slot that was taken, or another in its place.
     #[inline]
-    pub(crate) fn push(&mut self, slot: usize) {
+    pub(super) fn push(&mut self, slot: usize) {
         self.top -= 1;
         self.entries[self.top] = slot as u32;
     }
@@ -108,7 +108,7 @@ impl FreeList {
 
     /// Takes back the `count` slots from `first`, so that the lowest is popped next.
     #[inline]
-    pub(crate) fn push_run(&mut self, first: usize, count: usize) {
+    pub(super) fn push_run(&mut self, first: usize, count: usize) {
         self.top -= count;
         for (entry, slot) in self.entries[self.top..][..count].iter_mut().zip(first..) {
             *entry = slot as u32;

@@ -189,11 +189,6 @@ impl SlotTable {
         self.generations.get(handle.index()) == Some(&handle.generation().wrapping_add(1))
     }
 
-    /// Whether `handle` is the one that its slot was lent for.
-    pub(crate) fn is_pending(&self, handle: RawHandle) -> bool {
-        self.lent.contains(handle.index()) && self.is_just_past(handle)
-    }
-
     /// Whether `handle` is the one that its slot is held for.
     #[inline]
     pub(crate) fn is_held(&self, handle: RawHandle) -> bool {
@@ -439,7 +434,7 @@ impl SlotTable {
         self.unloaded.start(self.count)
     }
 
-    pub(crate) fn start_holding(&mut self) -> Result<(), TryReserveError> {
+    fn start_holding(&mut self) -> Result<(), TryReserveError> {
         // An arena adds the slots that it has reserved without asking for room again.
         self.held.start(self.generations.capacity())
     }
