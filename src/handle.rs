@@ -25,33 +25,27 @@ pub(crate) struct RawHandle {
 impl RawHandle {
     pub(crate) const NULL: Self = Self { index: u32::MAX, generation: NonZeroU32::MIN };
 
-    #[inline]
     pub(crate) fn new(index: usize, generation: u32) -> Self {
         Self { index: index as u32, generation: NonZeroU32::MIN | generation }
     }
 
-    #[inline]
     pub(crate) const fn index(self) -> usize {
         self.index as usize
     }
 
-    #[inline]
     pub(crate) const fn generation(self) -> u32 {
         self.generation.get()
     }
 
-    #[inline]
     pub(crate) const fn is_null(self) -> bool {
         self.index == Self::NULL.index
     }
 
-    #[inline]
     pub(crate) const fn typed<T>(self) -> Handle<T> {
         Handle { raw: self, archetype: PhantomData }
     }
 
     /// The handle of these parts, if there is one.
-    #[inline]
     pub(crate) fn checked(index: u32, generation: u32) -> Option<Self> {
         let raw = Self::new(index as usize, generation);
         let canonical = if raw.is_null() { Self::NULL } else { raw };
@@ -133,7 +127,6 @@ impl<T> Handle<T> {
     /// # use spawnpool::Handle;
     /// assert!(Handle::<u32>::default().is_null());
     /// ```
-    #[inline]
     #[must_use]
     pub const fn is_null(self) -> bool {
         self.raw.is_null()
@@ -153,7 +146,6 @@ impl<T> Handle<T> {
     /// let mut arena = Arena::new();
     /// assert_eq!([arena.insert('a').index(), arena.insert('b').index()], [0, 1]);
     /// ```
-    #[inline]
     #[must_use]
     pub const fn index(self) -> usize {
         self.raw.index()
@@ -173,7 +165,6 @@ impl<T> Handle<T> {
     /// arena.clear();
     /// assert_eq!(arena.insert('b').generation(), first.generation().wrapping_add(2));
     /// ```
-    #[inline]
     #[must_use]
     pub const fn generation(self) -> u32 {
         self.raw.generation()
@@ -194,7 +185,6 @@ impl<T> Handle<T> {
     /// assert_eq!(parents[node.cast()], None);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    #[inline]
     #[must_use]
     pub const fn cast<U>(self) -> Handle<U> {
         self.raw.typed()
@@ -216,7 +206,6 @@ impl<T> Handle<T> {
     /// let handle = Arena::new().insert('a');
     /// assert_eq!(Handle::from_bits(handle.to_bits()), Some(handle));
     /// ```
-    #[inline]
     #[must_use]
     #[doc(alias = "as_ffi")]
     pub const fn to_bits(self) -> u64 {
@@ -235,7 +224,6 @@ impl<T> Handle<T> {
     /// # use spawnpool::Handle;
     /// assert_eq!(Handle::<u32>::from_bits(0), None);
     /// ```
-    #[inline]
     #[must_use]
     #[doc(alias = "from_ffi")]
     pub fn from_bits(bits: u64) -> Option<Self> {
@@ -381,7 +369,6 @@ impl<T> Handle<T> {
     /// let text = handle.to_f64().unwrap().to_string();
     /// assert_eq!(Handle::from_f64(text.parse().unwrap()), Some(handle));
     /// ```
-    #[inline]
     #[must_use]
     pub fn to_f64(self) -> Option<f64> {
         let index = self.index() as u64;
@@ -401,7 +388,6 @@ impl<T> Handle<T> {
     /// ```
     /// assert_eq!(spawnpool::Handle::<u32>::from_f64(0.5), None);
     /// ```
-    #[inline]
     #[must_use]
     pub fn from_f64(number: f64) -> Option<Self> {
         let whole = number as u64;
@@ -471,7 +457,6 @@ ordered_by!(Handle, Self::data);
 pub(crate) const LIFESPAN: u32 = 1 << 31;
 
 /// Whether a slot had generation `first` before it had `second`.
-#[inline]
 pub(crate) fn is_older(first: u32, second: u32) -> bool {
     first.wrapping_sub(second) >= LIFESPAN
 }
@@ -501,18 +486,15 @@ impl Origin {
         Self::new(hash_name(0, name))
     }
 
-    #[inline]
     pub(crate) const fn first(self) -> u32 {
         self.retired.wrapping_sub(LIFESPAN)
     }
 
-    #[inline]
     pub(crate) const fn retired(self) -> u32 {
         self.retired
     }
 
     /// The spawns and releases that it takes to reach `generation`.
-    #[inline]
     pub(crate) const fn steps_to(self, generation: u32) -> u32 {
         generation.wrapping_sub(self.first())
     }

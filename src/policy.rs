@@ -61,7 +61,6 @@ impl Default for Policy {
 }
 
 impl Policy {
-    #[inline]
     pub(crate) fn most_live(&self) -> usize {
         self.limit.unwrap_or(usize::MAX)
     }
@@ -109,7 +108,6 @@ impl Policy {
         }
     }
 
-    #[inline]
     pub(crate) fn recycles(&self) -> bool {
         self.when_full == WhenFull::RecycleOldest
     }

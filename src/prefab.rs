@@ -353,7 +353,6 @@ impl<T> Recipe<T> {
         self.default
     }
 
-    #[inline]
     pub(crate) fn build(&self) -> T {
         (self.factory)()
     }
@@ -386,7 +385,6 @@ impl<T> Recipe<T> {
         }
     }
 
-    #[inline]
     pub(crate) fn destroy(&self, object: &mut T) {
         if let Some(hook) = &self.on_destroy {
             hook(object);

@@ -129,7 +129,6 @@ impl<T, M> Queue<T, M> {
     /// assert_eq!(pool[handle], 7);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    #[inline]
     pub fn spawn(&mut self, message: M) -> Result<Handle<T>, QueueError> {
         if !self.share.is_open() {
             return Err(QueueError::Closed);
@@ -162,7 +161,6 @@ impl<T, M> Queue<T, M> {
     /// assert!(pool.is_empty());
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    #[inline]
     pub fn release(&mut self, handle: Handle<T>) -> Result<(), QueueError> {
         if !self.share.is_open() {
             return Err(QueueError::Closed);

@@ -32,7 +32,6 @@ impl Room {
         Self { needed: length(self.needed), wanted: length(self.wanted) }
     }
 
-    #[inline]
     pub(crate) fn reserve<X>(self, table: &mut Vec<X>) -> Result<(), TryReserveError> {
         if table.capacity() >= self.needed {
             return Ok(());

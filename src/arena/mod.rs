@@ -255,7 +255,6 @@ impl<T> Arena<T> {
         Ok(self.fill(handle, value))
     }
 
-    #[inline]
     fn fill(&mut self, handle: RawHandle, value: T) -> Handle<T> {
         // The cell is `None`. Forgetting it saves reading it to find that out.
         core::mem::forget(self.cells[handle.index()].replace(Filled::new(handle, value)));
@@ -508,7 +507,6 @@ impl<T> Arena<T> {
     /// let [a, b] = [1, 2].map(|number| arena.insert(number));
     /// assert_eq!(arena.len(), 2);
     /// ```
-    #[inline]
     #[must_use]
     pub fn len(&self) -> usize {
         self.free.taken() - self.slots.held().len()
@@ -525,7 +523,6 @@ impl<T> Arena<T> {
     /// let [a, b] = [1, 2].map(|number| arena.insert(number));
     /// assert_eq!(arena.get(a), Some(&1));
     /// ```
-    #[inline]
     #[must_use]
     pub fn get(&self, handle: Handle<T>) -> Option<&T> {
         cell::get(&self.cells, handle.raw)
@@ -545,7 +542,6 @@ impl<T> Arena<T> {
     /// }
     /// assert_eq!(arena[a], 11);
     /// ```
-    #[inline]
     #[must_use]
     pub fn get_mut(&mut self, handle: Handle<T>) -> Option<&mut T> {
         cell::get_mut(&mut self.cells, handle.raw)
@@ -571,7 +567,6 @@ impl<T> Arena<T> {
     /// assert_eq!(arena[a], 3);
     /// # Ok::<(), spawnpool::HandleError>(())
     /// ```
-    #[inline]
     pub fn get_with_others(
         &mut self,
         handle: Handle<T>,
@@ -605,12 +600,10 @@ impl<T> Arena<T> {
         Ok(borrow_disjoint(&mut self.cells, handles, find)?.map(cell::value_mut))
     }
 
-    #[inline]
     pub(crate) fn slots(&self) -> &SlotTable {
         &self.slots
     }
 
-    #[inline]
     fn why_refused(&self, handle: RawHandle) -> HandleError {
         self.slots.why_refused(handle)
     }
@@ -622,7 +615,6 @@ look_ups!(Arena, example!());
 impl<T> Index<Handle<T>> for Arena<T> {
     type Output = T;
 
-    #[inline]
     #[track_caller]
     fn index(&self, handle: Handle<T>) -> &T {
         match self.get(handle) {
@@ -633,7 +625,6 @@ impl<T> Index<Handle<T>> for Arena<T> {
 }
 
 impl<T> IndexMut<Handle<T>> for Arena<T> {
-    #[inline]
     #[track_caller]
     fn index_mut(&mut self, handle: Handle<T>) -> &mut T {
         match cell::get_mut(&mut self.cells, handle.raw) {
@@ -646,12 +637,10 @@ impl<T> IndexMut<Handle<T>> for Arena<T> {
 passes!(Arena, Cell<T>, cell::value, cell::value_mut, example!());
 
 impl<T> Arena<T> {
-    #[inline]
     fn walk(&self) -> Walk<'_, Cell<T>> {
         Walk::new(&self.slots, &self.cells, self.len())
     }
 
-    #[inline]
     fn walk_mut(&mut self) -> WalkMut<'_, Cell<T>> {
         let live = self.len();
         WalkMut::new(&self.slots, &mut self.cells, live)
@@ -974,7 +963,6 @@ impl<T> Arena<T> {
     }
 
     /// Makes the next slot live, with an empty cell.
-    #[inline]
     fn occupy_next_slot(&mut self) -> RawHandle {
         if let Some(slot) = self.free.pop() {
             return self.slots.occupy(slot);

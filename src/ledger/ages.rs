@@ -22,13 +22,11 @@ impl Default for AgeOrder {
 }
 
 impl AgeOrder {
-    #[inline]
     pub(super) fn oldest(self) -> Option<usize> {
         slot(self.oldest)
     }
 }
 
-#[inline]
 fn slot(index: u32) -> Option<usize> {
     (index != NONE).then_some(index as usize)
 }
@@ -55,7 +53,6 @@ impl AgeLinks {
         self.links.copy_from(&source.links, slots);
     }
 
-    #[inline]
     pub(super) fn push_newest(&mut self, order: &mut AgeOrder, index: usize) {
         self.links[index] = Link { older: order.newest, newer: NONE };
         match self.links.get_mut(order.newest as usize) {
@@ -65,7 +62,6 @@ impl AgeLinks {
         order.newest = index as u32;
     }
 
-    #[inline]
     pub(super) fn unlink(&mut self, order: &mut AgeOrder, index: usize) {
         let Link { older, newer } = self.links[index];
         match self.links.get_mut(older as usize) {
@@ -105,7 +101,6 @@ pub(crate) struct ByAge<'a> {
 impl Iterator for ByAge<'_> {
     type Item = usize;
 
-    #[inline]
     fn next(&mut self) -> Option<usize> {
         self.len = self.len.checked_sub(1)?;
         let slot = self.ends.oldest as usize;
@@ -119,7 +114,6 @@ impl Iterator for ByAge<'_> {
 }
 
 impl DoubleEndedIterator for ByAge<'_> {
-    #[inline]
     fn next_back(&mut self) -> Option<usize> {
         self.len = self.len.checked_sub(1)?;
         let slot = self.ends.newest as usize;

@@ -90,7 +90,6 @@ impl LedgerCopy {
         }
     }
 
-    #[inline]
     pub(crate) fn ledger(&self) -> &Ledger {
         &self.ledger
     }
@@ -111,7 +110,6 @@ impl LedgerCopy {
     }
 
     /// Where among the objects that of a live or suspended slot is.
-    #[inline]
     pub(crate) fn position(&self, slot: usize) -> usize {
         let word = self.ledger.slots.taken_around(slot);
         let earlier = Word { bits: word.bits & !(u64::MAX << (slot % WORD)), ..word };

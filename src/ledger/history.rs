@@ -45,7 +45,6 @@ impl Events {
         self.shrink();
     }
 
-    #[inline]
     pub(super) fn push(&mut self, handle: RawHandle, cause: Option<Cause>) {
         self.queue.push_back(RawEvent { handle, cause });
     }

@@ -101,17 +101,14 @@ impl Ledger {
         }
     }
 
-    #[inline]
     pub(crate) fn slots(&self) -> &SlotTable {
         &self.slots
     }
 
-    #[inline]
     pub(crate) fn prefabs(&self) -> &Prefabs {
         &self.prefabs
     }
 
-    #[inline]
     pub(crate) fn timers(&self) -> &Timers {
         &self.tables.timers
     }
@@ -127,13 +124,11 @@ impl Ledger {
     }
 
     /// The number of live objects.
-    #[inline]
     pub(crate) fn len(&self) -> usize {
         self.prefabs.taken() - self.slots.held().len()
     }
 
     /// The prefab of a slot that has one.
-    #[inline]
     pub(crate) fn owner(&self, slot: usize) -> PrefabIndex {
         self.tables.stored.owner(slot)
     }
@@ -161,7 +156,6 @@ impl Ledger {
     }
 
     /// A prefab's live slots, the lowest first.
-    #[inline]
     pub(crate) fn live_of(&self, prefab: PrefabIndex) -> impl DoubleEndedIterator<Item = usize> {
         self.slots.live().words().flat_map(move |word| self.tables.stored.owned_by(prefab, word))
     }

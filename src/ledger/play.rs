@@ -363,7 +363,6 @@ impl Ledger {
     }
 
     /// Whether releases leave the objects alone: they run no hook, and move none to an unloaded slot.
-    #[inline]
     pub(crate) fn can_expire_in_bulk(&self) -> bool {
         !self.tables.in_use().has(Options::RELEASE_HOOK) && self.slots.unloaded().len() == 0
     }
@@ -398,7 +397,6 @@ impl Ledger {
     }
 
     /// Releases an object if it is still live and still due.
-    #[inline]
     pub(crate) fn expire(&mut self, handle: RawHandle, store: &mut dyn Store, caller: Caller) {
         if self.slots.contains(handle) && self.tables.timers.is_queued(handle.index()) {
             self.release_slot(handle.index(), Cause::Expired, store, caller);
@@ -426,7 +424,6 @@ impl Ledger {
         Ok(())
     }
 
-    #[inline]
     pub(crate) fn cancel_expiry(&mut self, handle: RawHandle) -> Result<(), HandleError> {
         self.find(handle).map(|slot| self.tables.timers.cancel(slot))
     }

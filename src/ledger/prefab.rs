@@ -24,12 +24,10 @@ impl Peak {
         Self { count, raised_by: None }
     }
 
-    #[inline]
     pub(super) fn get(self) -> usize {
         self.count
     }
 
-    #[inline]
     pub(super) fn note_spawn(&mut self, live: usize, handle: RawHandle) {
         if live > self.count {
             *self = Self { count: live, raised_by: Some(handle) };
@@ -65,7 +63,6 @@ impl Counters {
 }
 
 /// Adds one to a counter, which a save may have set to anything.
-#[inline]
 pub(super) fn count(counter: &mut u64) {
     *counter = counter.saturating_add(1);
 }
@@ -128,17 +125,14 @@ impl PrefabState {
         &self.name
     }
 
-    #[inline]
     pub(crate) fn name_hash(&self) -> u64 {
         self.name_hash
     }
 
-    #[inline]
     pub(crate) fn tag(&self) -> u32 {
         self.tag
     }
 
-    #[inline]
     pub(crate) fn policy(&self) -> &Policy {
         &self.policy
     }
@@ -151,7 +145,6 @@ impl PrefabState {
         self.is_tuned.then_some(self.policy)
     }
 
-    #[inline]
     pub(super) fn options(&self) -> Options {
         self.options
     }
@@ -188,7 +181,6 @@ impl PrefabState {
         self.peak.get()
     }
 
-    #[inline]
     pub(crate) fn is_full(&self) -> bool {
         self.free.taken() >= self.policy.most_live()
     }

@@ -24,7 +24,6 @@ impl PrefabIndex {
         Self(position as u32)
     }
 
-    #[inline]
     pub(crate) fn get(self) -> usize {
         let Self(position) = self;
         position as usize
@@ -37,7 +36,6 @@ impl PrefabIndex {
 pub(crate) struct Awake(PrefabIndex);
 
 impl Awake {
-    #[inline]
     pub(super) fn index(self) -> PrefabIndex {
         let Self(index) = self;
         index
@@ -74,13 +72,11 @@ impl Totals {
         Self { taken, peak: Peak::of(peak) }
     }
 
-    #[inline]
     pub(super) fn note_spawns(&mut self, count: usize, last: RawHandle) {
         self.taken += count;
         self.peak.note_spawn(self.taken, last);
     }
 
-    #[inline]
     pub(super) fn note_releases(&mut self, count: usize) {
         self.taken -= count;
     }
@@ -92,7 +88,6 @@ impl Totals {
 }
 
 /// A table picks its place by the low bits of a hash, and the best bits of a name's are the high ones.
-#[inline]
 fn spread(hash: u64) -> u64 {
     hash ^ hash >> 32
 }
@@ -121,7 +116,6 @@ pub(crate) struct Prefabs {
 }
 
 impl Prefabs {
-    #[inline]
     pub(crate) fn get(&self, prefab: PrefabIndex) -> Option<&PrefabState> {
         self.states.get(prefab.get())
     }
@@ -137,23 +131,19 @@ impl Prefabs {
     }
 
     /// The prefab of the calls that name none.
-    #[inline]
     pub(crate) fn first(&self) -> PrefabIndex {
         self.first
     }
 
     /// A prefab's place in the [`order`](Self::order), unless it is dormant.
-    #[inline]
     pub(crate) fn place(&self, prefab: PrefabIndex) -> Option<usize> {
         self.places[prefab.get()].map(|place| place as usize)
     }
 
-    #[inline]
     pub(super) fn is_dormant(&self, prefab: PrefabIndex) -> bool {
         self.place(prefab).is_none()
     }
 
-    #[inline]
     pub(crate) fn awake(&self, prefab: PrefabIndex) -> Option<Awake> {
         self.place(prefab).map(|_| Awake(prefab))
     }
@@ -195,7 +185,6 @@ impl Prefabs {
         if has_same_index { Some(theirs) } else { self.position(name) }
     }
 
-    #[inline]
     fn totals(&self) -> Totals {
         match &self.states[..] {
             [only] => Totals::new(only.free.taken(), only.peak()),
@@ -204,7 +193,6 @@ impl Prefabs {
     }
 
     /// The objects of all prefabs that are live or suspended.
-    #[inline]
     pub(super) fn taken(&self) -> usize {
         self.totals().taken
     }
@@ -218,7 +206,6 @@ impl Prefabs {
     }
 
     /// A prefab, and the totals that it must keep up if the pool has others.
-    #[inline]
     pub(super) fn with_totals(&mut self, prefab: PrefabIndex) -> (&mut PrefabState, &mut Totals) {
         (&mut self.states[prefab.get()], &mut self.totals)
     }
@@ -378,14 +365,12 @@ impl From<Awake> for PrefabIndex {
 impl<I: Into<PrefabIndex>> Index<I> for Prefabs {
     type Output = PrefabState;
 
-    #[inline]
     fn index(&self, prefab: I) -> &PrefabState {
         &self.states[prefab.into().get()]
     }
 }
 
 impl<I: Into<PrefabIndex>> IndexMut<I> for Prefabs {
-    #[inline]
     fn index_mut(&mut self, prefab: I) -> &mut PrefabState {
         &mut self.states[prefab.into().get()]
     }

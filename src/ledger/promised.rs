@@ -185,7 +185,6 @@ impl Share {
         self.size
     }
 
-    #[inline]
     pub(crate) fn is_open(&self) -> bool {
         self.loan.is_some()
     }

@@ -87,7 +87,6 @@ impl Ledger {
     }
 
     /// Gets a slot onto the prefab's free list if it has none, whatever its limit.
-    #[inline]
     pub(super) fn ensure_parked(
         &mut self,
         prefab: Awake,
@@ -103,7 +102,6 @@ impl Ledger {
     }
 
     /// Whether the prefab has a free slot, once dropped queues have given theirs back.
-    #[inline]
     pub(super) fn find_parked(&mut self, prefab: Awake) -> bool {
         if self.prefabs[prefab].free.peek().is_none() {
             self.end_abandoned_loans();
@@ -398,7 +396,6 @@ impl Ledger {
 impl Ledger {
     /// Moves the object on top of a prefab's free list, which is in `slot`, to the lowest unloaded slot
     /// if that is lower. Returns where it then is.
-    #[inline]
     pub(super) fn move_to_lowest_unloaded(
         &mut self,
         prefab: PrefabIndex,

@@ -25,13 +25,11 @@ pub(super) struct StoredObjects {
 }
 
 impl StoredObjects {
-    #[inline]
     pub(super) fn len(&self) -> usize {
         self.len
     }
 
     /// The prefab of a slot that has one.
-    #[inline]
     pub(super) fn owner(&self, slot: usize) -> PrefabIndex {
         if slot < self.owners.len() { self.owners[slot] } else { PrefabIndex::ZERO }
     }

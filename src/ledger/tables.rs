@@ -47,7 +47,6 @@ impl Options {
     pub(super) const CALLERS: Self = Self { bits: 4096 };
 
     /// Whether any of `options` is in the set.
-    #[inline]
     pub(super) fn has(self, options: Self) -> bool {
         self.bits & options.bits != 0
     }
@@ -56,17 +55,14 @@ impl Options {
         Self { bits: self.bits | options.bits }
     }
 
-    #[inline]
     pub(super) const fn without(self, options: Self) -> Self {
         Self { bits: self.bits & !options.bits }
     }
 
-    #[inline]
     fn only(self, options: Self) -> Self {
         Self { bits: self.bits & options.bits }
     }
 
-    #[inline]
     pub(super) fn when(self, condition: bool) -> Self {
         if condition { self } else { Self::NONE }
     }
@@ -75,7 +71,6 @@ impl Options {
 impl BitOr for Options {
     type Output = Self;
 
-    #[inline]
     fn bitor(self, other: Self) -> Self {
         Self { bits: self.bits | other.bits }
     }
@@ -170,7 +165,6 @@ impl Tables {
         all.into_iter().filter_map(move |(option, table)| options.has(option).then_some(table))
     }
 
-    #[inline]
     pub(super) fn in_use(&self) -> Options {
         self.in_use
     }
@@ -282,14 +276,12 @@ impl<X: Copy + Default> Table for Column<X> {
 impl<X> Deref for Column<X> {
     type Target = [X];
 
-    #[inline]
     fn deref(&self) -> &[X] {
         &self.entries
     }
 }
 
 impl<X> DerefMut for Column<X> {
-    #[inline]
     fn deref_mut(&mut self) -> &mut [X] {
         &mut self.entries
     }

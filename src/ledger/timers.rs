@@ -40,7 +40,6 @@ pub(crate) struct Timers {
 
 /// One timer at a time.
 impl Timers {
-    #[inline]
     pub(crate) fn now(&self) -> u64 {
         self.now
     }
@@ -82,7 +81,6 @@ impl Timers {
         is_near
     }
 
-    #[inline]
     pub(super) fn set_after(&mut self, slot: usize, ticks: u64) {
         if !self.set_near(slot, ticks) {
             self.set(slot, self.now.saturating_add(ticks));
@@ -222,7 +220,6 @@ impl Timers {
     }
 
     /// Queues the slots of a block that are due, and returns its new bound.
-    #[inline]
     fn queue_block(&mut self, block: usize, last: Key) -> Key {
         let keys = &mut self.keys[block];
         let (bits, mut bound) = scan(keys, last);
@@ -265,7 +262,6 @@ impl Timers {
     }
 
     /// The slots that the last [`advance`](Self::advance) queued, in the order of expiry.
-    #[inline]
     pub(crate) fn due(&self) -> &[u32] {
         &self.queue
     }
@@ -402,7 +398,6 @@ const QUEUED: Key = Key::MIN;
 /// A bit for each key up to `last`, and the lowest of the other keys. None may be queued.
 ///
 /// The loops have no branch, and so become vector instructions.
-#[inline]
 fn scan(keys: &[Key; WORD], last: Key) -> (u64, Key) {
     // This wraps the later keys round to be the lowest, so that one plain minimum finds them.
     let shift = Key::MAX - last;
@@ -419,13 +414,11 @@ struct Scale {
 }
 
 impl Scale {
-    #[inline]
     fn key_of(self, deadline: u64) -> Key {
         (deadline.saturating_sub(self.base) >> self.shift).min(FAR as u64) as Key
     }
 
     /// The last time whose key is not `FAR`.
-    #[inline]
     fn horizon(self) -> u64 {
         let span = (u128::from(FAR as u64) << self.shift) - 1;
         self.base.saturating_add(span.try_into().unwrap_or(u64::MAX))
@@ -438,7 +431,6 @@ impl Scale {
     }
 
     /// Whether a block has a timer whose key does not tell its deadline.
-    #[inline]
     fn needs_exact(self, keys: &[Key; WORD]) -> bool {
         let told = if self.shift == 0 { 1..FAR } else { 0..0 };
         // With no early exit, this compiles to a few vector comparisons.

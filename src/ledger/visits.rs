@@ -22,14 +22,12 @@ pub(crate) struct Visit {
 }
 
 impl Visit {
-    #[inline]
     fn address(&self) -> usize {
         Arc::as_ptr(&self.token).addr()
     }
 }
 
 impl Visits {
-    #[inline]
     fn is_running(&self) -> bool {
         Arc::strong_count(&self.token) > 1
     }

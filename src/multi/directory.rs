@@ -29,7 +29,6 @@ impl Entry {
         Self { archetype: TypeId::of::<T>(), added_at: 0, pool: Box::new(pool) }
     }
 
-    #[inline]
     pub(crate) fn archetype(&self) -> TypeId {
         self.archetype
     }
@@ -58,7 +57,6 @@ impl Entry {
         self.prefabs().order().is_empty()
     }
 
-    #[inline]
     pub(super) fn downcast_mut<T: 'static>(&mut self) -> Option<&mut Pool<T>> {
         (&mut *self.pool as &mut dyn Any).downcast_mut()
     }
@@ -81,12 +79,10 @@ fn hint_slot(archetype: TypeId) -> usize {
     }
 
     impl Hasher for OneByte {
-        #[inline]
         fn write(&mut self, bytes: &[u8]) {
             self.byte = bytes.first().copied().unwrap_or_default();
         }
 
-        #[inline]
         fn finish(&self) -> u64 {
             self.byte.into()
         }
@@ -178,18 +174,15 @@ impl Directory {
     }
 
     /// The downcast checks the type, so `position` need not.
-    #[inline]
     pub(super) fn pool<T: 'static>(&self) -> Option<&Pool<T>> {
         (&*self.entries.get(self.candidate(&TypeId::of::<T>))?.pool as &dyn Any).downcast_ref()
     }
 
-    #[inline]
     pub(super) fn pool_mut<T: 'static>(&mut self) -> Option<&mut Pool<T>> {
         let position = self.candidate(&TypeId::of::<T>);
         self.entries.get_mut(position)?.downcast_mut()
     }
 
-    #[inline]
     pub(crate) fn get(&self, archetype: TypeId) -> Option<&Entry> {
         self.position(archetype).map(|position| &self.entries[position])
     }

@@ -158,7 +158,6 @@ impl MultiPool {
     /// }
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    #[inline]
     #[must_use]
     pub fn get_mut<T: 'static>(&mut self, handle: Handle<T>) -> Option<&mut T> {
         self.pool_mut()?.get_mut(handle)
@@ -177,7 +176,6 @@ impl MultiPool {
     /// assert!(pools.contains(handle));
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    #[inline]
     #[must_use]
     pub fn contains<T: 'static>(&self, handle: Handle<T>) -> bool {
         self.get(handle).is_some()
@@ -250,7 +248,6 @@ impl MultiPool {
     /// assert!(pools.pool::<u32>().is_some() && pools.pool::<String>().is_none());
     /// # Ok::<(), spawnpool::PrefabError>(())
     /// ```
-    #[inline]
     #[must_use]
     pub fn pool<T: 'static>(&self) -> Option<&Pool<T>> {
         self.directory.pool()
@@ -272,7 +269,6 @@ impl MultiPool {
     /// }
     /// # Ok::<(), spawnpool::PrefabError>(())
     /// ```
-    #[inline]
     #[must_use]
     pub fn pool_mut<T: 'static>(&mut self) -> Option<&mut Pool<T>> {
         self.directory.pool_mut()
@@ -283,7 +279,6 @@ impl MultiPool {
 impl<T: 'static> Index<Handle<T>> for MultiPool {
     type Output = T;
 
-    #[inline]
     #[track_caller]
     fn index(&self, handle: Handle<T>) -> &T {
         let Some(pool) = self.pool() else { cannot_index(handle.raw, HandleError::Unregistered) };
@@ -292,7 +287,6 @@ impl<T: 'static> Index<Handle<T>> for MultiPool {
 }
 
 impl<T: 'static> IndexMut<Handle<T>> for MultiPool {
-    #[inline]
     #[track_caller]
     fn index_mut(&mut self, handle: Handle<T>) -> &mut T {
         let Some(pool) = self.pool_mut() else {

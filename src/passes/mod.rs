@@ -30,7 +30,6 @@ macro_rules! passes {
             #[doc = $example]
             /// assert!(numbers.iter().eq([(a, &1), (b, &2)]));
             /// ```
-            #[inline]
             pub fn iter(&self) -> Iter<'_, T> {
                 Iter { inner: self.walk() }
             }
@@ -48,7 +47,6 @@ macro_rules! passes {
             /// }
             /// assert_eq!(numbers[a], 0);
             /// ```
-            #[inline]
             pub fn iter_mut(&mut self) -> IterMut<'_, T> {
                 IterMut { inner: self.walk_mut() }
             }
@@ -63,7 +61,6 @@ macro_rules! passes {
             #[doc = $example]
             /// assert_eq!(numbers.values().max(), Some(&2));
             /// ```
-            #[inline]
             pub fn values(&self) -> Values<'_, T> {
                 Values { inner: self.walk() }
             }
@@ -81,7 +78,6 @@ macro_rules! passes {
             /// }
             /// assert_eq!(numbers[b], 20);
             /// ```
-            #[inline]
             pub fn values_mut(&mut self) -> ValuesMut<'_, T> {
                 ValuesMut { inner: self.walk_mut() }
             }
@@ -96,7 +92,6 @@ macro_rules! passes {
             #[doc = $example]
             /// assert!(numbers.handles().eq([a, b]));
             /// ```
-            #[inline]
             #[doc(alias = "keys")]
             pub fn handles(&self) -> Handles<'_, T> {
                 Handles { inner: self.walk() }
@@ -116,7 +111,6 @@ macro_rules! passes {
             /// numbers.for_each_mut(|_, number| *number *= 10);
             /// assert_eq!(numbers[b], 20);
             /// ```
-            #[inline]
             pub fn for_each_mut(&mut self, mut step: impl FnMut(Handle<T>, &mut T)) {
                 self.walk_mut().for_each_by_index(|handle, cell| step(handle.typed(), $object_mut(cell)));
             }
@@ -238,14 +232,12 @@ macro_rules! forward_iterator {
                 Some($map)
             }
 
-            #[inline]
             fn size_hint(&self) -> (usize, Option<usize>) {
                 self.inner.size_hint()
             }
         }
 
         impl<$($generic),+> DoubleEndedIterator for $name<$($generic),+> {
-            #[inline]
             fn next_back(&mut self) -> Option<$item> {
                 let $from = self.inner.next_back()?;
                 Some($map)
@@ -282,7 +274,6 @@ macro_rules! forward_into_iter {
             type Item = <$iterator as Iterator>::Item;
             type IntoIter = $iterator;
 
-            #[inline]
             fn into_iter(self) -> $iterator {
                 self.$method()
             }

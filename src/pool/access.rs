@@ -26,7 +26,6 @@ impl<T> Pool<T> {
     /// let [a, b] = [1, 2].map(|number| pool.spawn(|new| *new = number).unwrap());
     /// assert_eq!(pool.len(), 2);
     /// ```
-    #[inline]
     #[must_use]
     pub fn len(&self) -> usize {
         self.ledger.len()
@@ -43,7 +42,6 @@ impl<T> Pool<T> {
     /// let [a, b] = [1, 2].map(|number| pool.spawn(|new| *new = number).unwrap());
     /// assert_eq!(pool.get(a), Some(&1));
     /// ```
-    #[inline]
     #[must_use]
     pub fn get(&self, handle: Handle<T>) -> Option<&T> {
         if self.contains(handle) { self.objects.values().get(handle.index()) } else { None }
@@ -63,7 +61,6 @@ impl<T> Pool<T> {
     /// }
     /// assert_eq!(pool[a], 11);
     /// ```
-    #[inline]
     #[must_use]
     pub fn get_mut(&mut self, handle: Handle<T>) -> Option<&mut T> {
         if self.contains(handle) { self.objects.values_mut().get_mut(handle.index()) } else { None }
@@ -89,7 +86,6 @@ impl<T> Pool<T> {
     /// assert_eq!(pool[a], 3);
     /// # Ok::<(), spawnpool::HandleError>(())
     /// ```
-    #[inline]
     pub fn get_with_others(
         &mut self,
         handle: Handle<T>,
@@ -123,12 +119,10 @@ impl<T> Pool<T> {
         borrow_disjoint(self.objects.values_mut(), handles, find)
     }
 
-    #[inline]
     pub(super) fn slots(&self) -> &SlotTable {
         self.ledger.slots()
     }
 
-    #[inline]
     fn why_refused(&self, handle: RawHandle) -> HandleError {
         self.ledger.why_refused(handle)
     }
@@ -141,7 +135,6 @@ look_ups!(Pool, example!());
 impl<T> Index<Handle<T>> for Pool<T> {
     type Output = T;
 
-    #[inline]
     #[track_caller]
     fn index(&self, handle: Handle<T>) -> &T {
         match self.get(handle) {
@@ -152,7 +145,6 @@ impl<T> Index<Handle<T>> for Pool<T> {
 }
 
 impl<T> IndexMut<Handle<T>> for Pool<T> {
-    #[inline]
     #[track_caller]
     fn index_mut(&mut self, handle: Handle<T>) -> &mut T {
         if !self.contains(handle) {
@@ -202,12 +194,10 @@ impl<T> Pool<T> {
         }
     }
 
-    #[inline]
     fn walk(&self) -> Walk<'_, T> {
         Walk::new(self.ledger.slots(), self.objects.values(), self.len())
     }
 
-    #[inline]
     fn walk_mut(&mut self) -> WalkMut<'_, T> {
         let live = self.len();
         WalkMut::new(self.ledger.slots(), self.objects.values_mut(), live)
@@ -237,7 +227,6 @@ impl<T> Pool<T> {
     /// }
     /// assert_eq!(buffer, [1, 0, 3, 4]);
     /// ```
-    #[inline]
     pub fn slices(&self) -> impl FusedIterator<Item = (usize, &[T])> + Clone {
         let objects = self.objects.values();
         self.ledger.slots().live().runs().map(move |run| (run.start, &objects[run]))
@@ -253,7 +242,6 @@ impl<T> Pool<T> {
     /// pool.slices_mut().for_each(|(_, run)| run.fill(7));
     /// assert!(pool.values().eq(&[7, 7, 7]));
     /// ```
-    #[inline]
     pub fn slices_mut(&mut self) -> impl FusedIterator<Item = (usize, &mut [T])> {
         let mut rest = self.objects.values_mut();
         let mut rest_start = 0;

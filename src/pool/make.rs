@@ -135,12 +135,10 @@ impl<T> Pool<T> {
     }
 
     /// A pool that waits for its first prefab.
-    #[inline]
     pub(crate) fn without_prefabs() -> Self {
         Self { ledger: Ledger::new(), objects: Objects::new() }
     }
 
-    #[inline]
     pub(crate) fn ledger(&self) -> &Ledger {
         &self.ledger
     }
@@ -150,18 +148,15 @@ impl<T> Pool<T> {
     }
 
     /// The pool with its type forgotten.
-    #[inline]
     pub(crate) fn parts(&mut self) -> (&mut Ledger, &mut dyn Store) {
         (&mut self.ledger, &mut self.objects)
     }
 
     /// An object for each slot, live or not.
-    #[inline]
     pub(crate) fn stored(&self) -> &[T] {
         self.objects.values()
     }
 
-    #[inline]
     pub(crate) fn stored_mut(&mut self) -> &mut [T] {
         self.objects.values_mut()
     }

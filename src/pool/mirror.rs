@@ -145,7 +145,6 @@ impl<T> Pool<T> {
     /// assert_eq!(sprites[rat], 'r');
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    #[inline]
     pub fn next_event(&mut self) -> Option<Event<T>> {
         let RawEvent { handle, cause } = self.ledger.next_event()?;
         let handle = handle.typed();

@@ -59,12 +59,10 @@ impl<T> Objects<T> {
         (objects, self.set_recipe(prefab, recipe).expect("the prefab is registered"))
     }
 
-    #[inline]
     pub(super) fn values(&self) -> &[T] {
         &self.values
     }
 
-    #[inline]
     pub(super) fn values_mut(&mut self) -> &mut [T] {
         &mut self.values
     }

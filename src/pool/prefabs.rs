@@ -737,7 +737,6 @@ impl<T> PrefabId<T> {
     }
 
     /// Its prefab among `prefabs`, unless it is another pool's.
-    #[inline]
     pub(super) fn find(self, prefabs: &Prefabs) -> Option<PrefabIndex> {
         (prefabs.get(self.index)?.tag() == self.tag).then_some(self.index)
     }

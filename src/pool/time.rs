@@ -28,7 +28,6 @@ impl<T> Pool<T> {
     /// pool.advance(16, |_, _| {});
     /// assert_eq!(pool.now(), 16);
     /// ```
-    #[inline]
     #[must_use]
     pub fn now(&self) -> u64 {
         self.ledger.timers().now()
@@ -358,7 +357,6 @@ impl<T> Pool<T> {
         by_age.into_iter().flatten().chain(by_slot.into_iter().flatten())
     }
 
-    #[inline]
     pub(super) fn entry(&self, slot: usize) -> (Handle<T>, &T) {
         (self.ledger.slots().handle(slot).typed(), &self.stored()[slot])
     }

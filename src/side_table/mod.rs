@@ -171,7 +171,6 @@ impl<T, V> SideTable<T, V> {
     /// # let orc = spawnpool::Arena::new().insert("orc");
     /// assert!(spawnpool::SideTable::from_iter([(orc, 50)]).contains(orc));
     /// ```
-    #[inline]
     #[must_use]
     pub fn contains(&self, handle: Handle<T>) -> bool {
         self.get(handle).is_some()
@@ -187,7 +186,6 @@ impl<T, V> SideTable<T, V> {
     /// # let orc = spawnpool::Arena::new().insert("orc");
     /// assert_eq!(spawnpool::SideTable::from_iter([(orc, 50)]).get(orc), Some(&50));
     /// ```
-    #[inline]
     #[must_use]
     pub fn get(&self, handle: Handle<T>) -> Option<&V> {
         cell::get(&self.cells, handle.raw)
@@ -204,7 +202,6 @@ impl<T, V> SideTable<T, V> {
     /// let mut health = spawnpool::SideTable::from_iter([(orc, 50)]);
     /// assert_eq!(health.get_mut(orc), Some(&mut 50));
     /// ```
-    #[inline]
     #[must_use]
     pub fn get_mut(&mut self, handle: Handle<T>) -> Option<&mut V> {
         cell::get_mut(&mut self.cells, handle.raw)
@@ -429,7 +426,6 @@ fn no_entry(handle: RawHandle) -> ! {
 impl<T, V> Index<Handle<T>> for SideTable<T, V> {
     type Output = V;
 
-    #[inline]
     #[track_caller]
     fn index(&self, handle: Handle<T>) -> &V {
         let Some(value) = self.get(handle) else { no_entry(handle.raw) };
@@ -438,7 +434,6 @@ impl<T, V> Index<Handle<T>> for SideTable<T, V> {
 }
 
 impl<T, V> IndexMut<Handle<T>> for SideTable<T, V> {
-    #[inline]
     #[track_caller]
     fn index_mut(&mut self, handle: Handle<T>) -> &mut V {
         let Some(value) = self.get_mut(handle) else { no_entry(handle.raw) };

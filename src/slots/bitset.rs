@@ -20,17 +20,14 @@ pub(crate) struct Word {
 impl Word {
     const EMPTY: Self = Self { base: 0, bits: 0 };
 
-    #[inline]
     pub(crate) fn is_full(self) -> bool {
         self.bits == u64::MAX
     }
 
-    #[inline]
     pub(crate) fn end(self) -> usize {
         self.base.wrapping_add(WORD)
     }
 
-    #[inline]
     pub(crate) fn len(self) -> usize {
         // Most builds have no instruction for this count.
         if self.is_full() { WORD } else { self.bits.count_ones() as usize }
@@ -65,7 +62,6 @@ impl Iterator for Word {
 }
 
 impl DoubleEndedIterator for Word {
-    #[inline]
     fn next_back(&mut self) -> Option<usize> {
         let highest = self.bits.checked_ilog2()? as usize;
         self.bits &= !bit(highest);
@@ -80,13 +76,11 @@ pub(crate) struct Bitset {
     summary: Vec<u64>,
 }
 
-#[inline]
 fn bit(index: usize) -> u64 {
     1 << (index % WORD)
 }
 
 /// A bit for each slot of a word that passes `test`. If that has no branch, this becomes vector instructions.
-#[inline]
 pub(crate) fn bits_where(test: impl Fn(usize) -> bool) -> u64 {
     /// Moves the low bit of each of eight bytes into the top byte.
     const GATHER: u64 = 0x0102_0408_1020_4080;
@@ -148,7 +142,6 @@ impl Bitset {
         copy_table(&mut self.summary, &source.summary);
     }
 
-    #[inline]
     pub(crate) fn contains(&self, index: usize) -> bool {
         self.words.get(index / WORD).is_some_and(|bits| bits & bit(index) != 0)
     }
@@ -158,7 +151,6 @@ impl Bitset {
         self.insert_word(Word { base: index, bits: bit(index) });
     }
 
-    #[inline]
     pub(super) fn insert_word(&mut self, members: Word) {
         let word = members.base / WORD;
         let before = self.words[word];
@@ -174,7 +166,6 @@ impl Bitset {
         self.remove_word(Word { base: index, bits: bit(index) });
     }
 
-    #[inline]
     pub(super) fn remove_word(&mut self, members: Word) {
         let word = members.base / WORD;
         debug_assert_eq!(self.words[word] & members.bits, members.bits);
@@ -196,7 +187,6 @@ impl Bitset {
     }
 
     /// For a word that has just got its first members, or lost its last.
-    #[inline]
     fn flip_summary(&mut self, word: usize) {
         if let Some(summary) = self.summary.get_mut(word / WORD) {
             *summary ^= bit(word);
@@ -236,7 +226,6 @@ impl Bitset {
     }
 
     /// Each word that has members.
-    #[inline]
     pub(crate) fn words(&self) -> impl DoubleEndedIterator<Item = Word> + Clone {
         let groups = self.summary.iter().enumerate();
         groups
@@ -245,7 +234,6 @@ impl Bitset {
     }
 
     /// The members in the word of `slot`, which may be past the set.
-    #[inline]
     pub(crate) fn bits_around(&self, slot: usize) -> u64 {
         self.words.get(slot / WORD).copied().unwrap_or_default()
     }
@@ -279,7 +267,6 @@ impl Bitset {
         Word { base: group * WORD, bits }.next_back().map(|word| self.word(word))
     }
 
-    #[inline]
     fn word(&self, word: usize) -> Word {
         Word { base: word * WORD, bits: self.words[word] }
     }
@@ -298,7 +285,6 @@ impl Bitset {
     }
 
     /// The last member in `slots`, which may reach past the set.
-    #[inline]
     pub(crate) fn last_in(&self, slots: Range<usize>) -> Option<usize> {
         let end = slots.end.min(self.words.len() * WORD);
         (slots.start < end).then(|| self.previous(end))?.filter(|&last| last >= slots.start)
@@ -379,17 +365,14 @@ impl SlotSet {
         set
     }
 
-    #[inline]
     pub(crate) fn len(&self) -> usize {
         self.len
     }
 
-    #[inline]
     pub(super) fn is_started(&self) -> bool {
         self.is_started
     }
 
-    #[inline]
     pub(crate) fn contains(&self, slot: usize) -> bool {
         self.bits.contains(slot)
     }
@@ -399,7 +382,6 @@ impl SlotSet {
         self.bits.runs().flatten()
     }
 
-    #[inline]
     pub(crate) fn bits(&self) -> &Bitset {
         &self.bits
     }
@@ -408,7 +390,6 @@ impl SlotSet {
         (self.len > 0).then_some(self.first)
     }
 
-    #[inline]
     pub(crate) fn has_one_below(&self, slot: usize) -> bool {
         self.first < slot
     }

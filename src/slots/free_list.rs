@@ -43,7 +43,6 @@ impl FreeList {
         self.entries.len()
     }
 
-    #[inline]
     pub(crate) fn taken(&self) -> usize {
         self.top - self.lent_or_retired
     }
@@ -64,18 +63,15 @@ impl FreeList {
 
 /// The top of the stack.
 impl FreeList {
-    #[inline]
     pub(crate) fn peek(&self) -> Option<usize> {
         if self.top < self.entries.len() { Some(self.entries[self.top] as usize) } else { None }
     }
 
     /// Takes the slot that `peek` has shown.
-    #[inline]
     pub(crate) fn pop_known(&mut self) {
         self.top += 1;
     }
 
-    #[inline]
     pub(crate) fn pop(&mut self) -> Option<usize> {
         let slot = self.peek()?;
         self.pop_known();
@@ -83,7 +79,6 @@ impl FreeList {
     }
 
     /// Takes back a slot that was taken, or another in its place.
-    #[inline]
     pub(super) fn push(&mut self, slot: usize) {
         self.top -= 1;
         self.entries[self.top] = slot as u32;
@@ -99,7 +94,6 @@ impl FreeList {
     }
 
     /// Pops `count` slots, which must be in rising order with no gap.
-    #[inline]
     pub(crate) fn pop_run(&mut self, count: usize) -> Range<usize> {
         let first = self.entries[self.top] as usize;
         self.top += count;
@@ -107,7 +101,6 @@ impl FreeList {
     }
 
     /// Takes back the `count` slots from `first`, so that the lowest is popped next.
-    #[inline]
     pub(super) fn push_run(&mut self, first: usize, count: usize) {
         self.top -= count;
         for (entry, slot) in self.entries[self.top..][..count].iter_mut().zip(first..) {
@@ -116,7 +109,6 @@ impl FreeList {
     }
 
     /// Counts a taken slot as retired.
-    #[inline]
     pub(super) fn retire(&mut self) {
         self.lent_or_retired += 1;
         self.retired += 1;
@@ -152,7 +144,6 @@ impl FreeList {
     }
 
     /// The depth of any slot, if it is in this list and its guess is right.
-    #[inline]
     pub(crate) fn guess_depth(&self, slot: usize, positions: &[u32]) -> Option<usize> {
         let position = *positions.get(slot)? as usize;
         position
@@ -168,7 +159,6 @@ impl FreeList {
     }
 
     /// Puts `slot` in place of the free one at `depth`, and returns that one.
-    #[inline]
     pub(crate) fn replace(&mut self, depth: usize, slot: usize, positions: &mut [u32]) -> usize {
         let position = self.top + depth;
         positions[slot] = position as u32;
@@ -180,7 +170,6 @@ impl FreeList {
         self.move_to_top_from(self.depth_of(slot, positions), positions);
     }
 
-    #[inline]
     pub(crate) fn move_to_top_from(&mut self, depth: usize, positions: &mut [u32]) {
         let slot = self.replace(depth, self.entries[self.top] as usize, positions);
         self.entries[self.top] = slot as u32;
@@ -221,7 +210,6 @@ impl FreeList {
     }
 
     /// Adds a new slot, to be taken after all the others.
-    #[inline]
     pub(crate) fn add(&mut self, slot: usize) {
         self.entries.push(slot as u32);
     }

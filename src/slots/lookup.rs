@@ -9,7 +9,6 @@ use crate::error::HandleError;
 use crate::handle::{Handle, RawHandle};
 
 /// Borrows the cells of several handles, each of which `find` must accept.
-#[inline]
 pub(crate) fn borrow_disjoint<C, T, const N: usize>(
     cells: &mut [C],
     handles: [Handle<T>; N],
@@ -42,7 +41,6 @@ macro_rules! look_ups {
             #[doc = $example]
             /// assert!(!numbers.is_empty());
             /// ```
-            #[inline]
             #[must_use]
             pub fn is_empty(&self) -> bool {
                 self.len() == 0
@@ -58,7 +56,6 @@ macro_rules! look_ups {
             #[doc = $example]
             /// assert!(numbers.contains(a));
             /// ```
-            #[inline]
             #[must_use]
             #[doc(alias = "contains_key")]
             pub fn contains(&self, handle: Handle<T>) -> bool {
@@ -82,7 +79,6 @@ macro_rules! look_ups {
             /// assert_eq!(numbers.try_get(b)?, &2);
             /// # Ok::<(), spawnpool::HandleError>(())
             /// ```
-            #[inline]
             pub fn try_get(&self, handle: Handle<T>) -> Result<&T, HandleError> {
                 self.get(handle).ok_or_else(|| self.why_refused(handle.raw))
             }
@@ -98,7 +94,6 @@ macro_rules! look_ups {
             #[doc = $example]
             /// assert_eq!(numbers.slot_count(), 2);
             /// ```
-            #[inline]
             #[must_use]
             pub fn slot_count(&self) -> usize {
                 self.slots().count()
@@ -166,14 +161,12 @@ struct Around<'a, X> {
 }
 
 impl<'a, X> Around<'a, X> {
-    #[inline]
     fn split(items: &'a mut [X], slot: usize) -> (&'a mut X, Self) {
         let (before, rest) = items.split_at_mut(slot);
         let (item, after) = rest.split_first_mut().expect("the slot is live");
         (item, Self { before, after })
     }
 
-    #[inline]
     fn get(&self, slot: usize) -> Option<&X> {
         match slot.checked_sub(self.before.len() + 1) {
             Some(later) => self.after.get(later),
@@ -181,7 +174,6 @@ impl<'a, X> Around<'a, X> {
         }
     }
 
-    #[inline]
     fn get_mut(&mut self, slot: usize) -> Option<&mut X> {
         match slot.checked_sub(self.before.len() + 1) {
             Some(later) => self.after.get_mut(later),
@@ -204,7 +196,6 @@ impl<'a, T> Others<'a, T> {
     /// assert_eq!([others.get(healer), others.get(knight)], [None, Some(&50)]);
     /// # Ok::<(), spawnpool::HandleError>(())
     /// ```
-    #[inline]
     #[must_use]
     pub fn get(&self, handle: Handle<T>) -> Option<&T> {
         if self.slots.contains(handle.raw) { self.in_live_slot(handle.index()) } else { None }
@@ -223,7 +214,6 @@ impl<'a, T> Others<'a, T> {
     /// assert_eq!(others.get_mut(knight), Some(&mut 50));
     /// # Ok::<(), spawnpool::HandleError>(())
     /// ```
-    #[inline]
     #[must_use]
     pub fn get_mut(&mut self, handle: Handle<T>) -> Option<&mut T> {
         if !self.slots.contains(handle.raw) {
@@ -255,7 +245,6 @@ impl<'a, T> Others<'a, T> {
         live.filter_map(|slot| Some((self.slots.handle(slot).typed(), self.in_live_slot(slot)?)))
     }
 
-    #[inline]
     pub(crate) fn among_objects(
         slots: &'a SlotTable,
         objects: &'a mut [T],
@@ -265,7 +254,6 @@ impl<'a, T> Others<'a, T> {
         (object, Self { slots, storage: Storage::Pool(around) })
     }
 
-    #[inline]
     pub(crate) fn among_cells(
         slots: &'a SlotTable,
         cells: &'a mut [Cell<T>],
@@ -275,7 +263,6 @@ impl<'a, T> Others<'a, T> {
         (cell::value_mut(cell), Self { slots, storage: Storage::Arena(around) })
     }
 
-    #[inline]
     fn in_live_slot(&self, slot: usize) -> Option<&T> {
         match &self.storage {
             Storage::Pool(objects) => objects.get(slot),

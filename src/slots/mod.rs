@@ -100,7 +100,6 @@ impl SlotTable {
         }
     }
 
-    #[inline]
     pub(crate) fn state(&self, slot: usize) -> SlotState {
         if slot >= self.count {
             SlotState::Absent
@@ -120,32 +119,26 @@ impl SlotTable {
         }
     }
 
-    #[inline]
     pub(crate) fn count(&self) -> usize {
         self.count
     }
 
-    #[inline]
     pub(crate) fn live(&self) -> &Bitset {
         &self.live
     }
 
-    #[inline]
     pub(crate) fn unloaded(&self) -> &SlotSet {
         &self.unloaded
     }
 
-    #[inline]
     pub(crate) fn lent(&self) -> &SlotSet {
         &self.lent
     }
 
-    #[inline]
     pub(crate) fn held(&self) -> &SlotSet {
         &self.held
     }
 
-    #[inline]
     pub(crate) fn generations(&self) -> &[u32] {
         &self.generations
     }
@@ -155,7 +148,6 @@ impl SlotTable {
     }
 
     /// Whether a slot that is not held is retired, or was when it was cut off.
-    #[inline]
     pub(crate) fn is_worn_out(&self, slot: usize) -> bool {
         self.generations.get(slot) == Some(&self.origin.retired())
     }
@@ -166,7 +158,6 @@ impl SlotTable {
     }
 
     /// The handle of a live slot, or the next one of a free slot.
-    #[inline]
     pub(crate) fn handle(&self, slot: usize) -> RawHandle {
         handle_of(&self.generations, slot)
     }
@@ -178,19 +169,16 @@ impl SlotTable {
         (generation % 2 == 1).then(|| RawHandle::new(slot, generation))
     }
 
-    #[inline]
     pub(crate) fn contains(&self, handle: RawHandle) -> bool {
         self.generations.get(handle.index()) == Some(&handle.generation())
     }
 
     /// Whether the slot is one generation past `handle`, and so has had no other since.
-    #[inline]
     pub(crate) fn is_just_past(&self, handle: RawHandle) -> bool {
         self.generations.get(handle.index()) == Some(&handle.generation().wrapping_add(1))
     }
 
     /// Whether `handle` is the one that its slot is held for.
-    #[inline]
     pub(crate) fn is_held(&self, handle: RawHandle) -> bool {
         self.held.contains(handle.index()) && self.is_just_past(handle)
     }
@@ -201,7 +189,6 @@ impl SlotTable {
     }
 
     /// The slots in the word of `slot` that are live or held.
-    #[inline]
     pub(crate) fn taken_around(&self, slot: usize) -> Word {
         let bits = self.live.bits_around(slot) | self.held.bits().bits_around(slot);
         Word { base: slot - slot % WORD, bits }
@@ -255,7 +242,6 @@ impl SlotTable {
     }
 
     /// The handle of a slot that is live or held.
-    #[inline]
     pub(crate) fn taken_handle(&self, slot: usize) -> RawHandle {
         // A held slot is one past its handle. For a live one, `new` adds the 1 again.
         RawHandle::new(slot, self.generations[slot].wrapping_sub(1))
@@ -266,7 +252,6 @@ impl SlotTable {
     }
 
     /// Whether `handle` is live or held.
-    #[inline]
     pub(crate) fn holds(&self, handle: RawHandle) -> bool {
         self.contains(handle) || self.is_held(handle)
     }
@@ -286,7 +271,6 @@ impl SlotTable {
     }
 
     /// The slot of a live handle.
-    #[inline]
     pub(crate) fn find(&self, handle: RawHandle) -> Result<usize, HandleError> {
         if self.contains(handle) { Ok(handle.index()) } else { Err(self.why_refused(handle)) }
     }
@@ -367,7 +351,6 @@ impl SlotTable {
     }
 
     /// Makes live some slots at the start of a word, which were popped from their free list.
-    #[inline]
     pub(crate) fn occupy_run(&mut self, slots: Range<usize>) {
         self.generations[slots.clone()].iter_mut().for_each(|generation| *generation += 1);
         if !slots.is_empty() {
@@ -440,7 +423,6 @@ impl SlotTable {
     }
 
     /// [`start_holding`](Self::start_holding) for the calls that have no error to return for it.
-    #[inline]
     #[track_caller]
     pub(crate) fn prepare_to_hold(&mut self) {
         if !self.held.is_started() && self.start_holding().is_err() {
@@ -449,7 +431,6 @@ impl SlotTable {
     }
 
     /// Takes a live slot out of play. Look-ups then fail by the comparison that they make anyway.
-    #[inline]
     pub(crate) fn hold(&mut self, slot: usize) {
         self.generations[slot] = self.generations[slot].wrapping_add(1);
         self.live.remove(slot);
