@@ -299,10 +299,12 @@ impl Ledger {
         ledger.reserve_for(copy, store)?;
         let past = copy.ledger();
         let filler_prefab = self.filler_prefab(copy, store);
+        let namesakes = Vec::from_iter(
+            past.prefabs.all().map(|theirs| self.prefabs.namesake(&past.prefabs, theirs)),
+        );
         for slot in 0..past.slots.count() {
             let is_unloaded = past.slots.unloaded().contains(slot);
-            let owner = || Some(copy.namesake_in(&self.prefabs, past.owner(slot)));
-            let maker = if is_unloaded { filler_prefab } else { owner() };
+            let maker = if is_unloaded { filler_prefab } else { namesakes[past.owner(slot).get()] };
             if past.slots.holder(slot).is_some() {
                 push_saved(store);
                 ledger.tables.stored.set_maker(slot, maker);
