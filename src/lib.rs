@@ -8,7 +8,7 @@
 //! A [`Pool`] builds its objects from a [`Prefab`]: a name, a way to make one, sizes and hooks. An object is
 //! *live* from its spawn to its release, and *parked* in between, with its buffers intact. A spawn
 //! returns a [`Handle`], which goes *stale* when the object is released. It stays stale even when the
-//! same object is live again: only a rewind, a load or a restart under an earlier name issues a handle twice.
+//! same object is live again: only going back to an earlier state or name issues a handle twice.
 //! The [glossary](manual::glossary) has these words and the others.
 //!
 //! ```
@@ -51,7 +51,7 @@
 //! | release objects whose time is up | [`advance`](Pool::advance), [`advance_with`](Pool::advance_with) |
 //! | tell a renderer what came and went | [`drain_events`](Pool::drain_events) |
 //! | give memory back after a spike | [`shrink`](Pool::shrink) |
-//! | end a level | [`restart`](Pool::restart) |
+//! | end a level | [`release_all`](Pool::release_all) |
 //!
 //! Time is counted in *ticks*, which mean what you like. The crate reads no clock.
 //!
@@ -114,7 +114,7 @@
 //! know no types, have [`spawn_named`](MultiPool::spawn_named) and [`resolve`](MultiPool::resolve).
 //!
 //! The same calls give the same handles on every run and platform, and go on doing so from a
-//! [`Checkpoint`]. That is what replays, saves and rollback need. A client takes a server's handles
+//! [`Checkpoint`]. That is what replays, saves and [rollback](manual::rollback) need. A client takes a server's handles
 //! with [`spawn_at`](Pool::spawn_at).
 //!
 //! # Features
@@ -202,6 +202,7 @@ pub mod manual {
                 "[choosing]: crate::manual::choosing\n",
                 "[glossary]: crate::manual::glossary\n",
                 "[recipes]: crate::manual::recipes\n",
+                "[rollback]: crate::manual::rollback\n",
                 "[saves]: crate::manual::saves\n",
                 "[upgrading]: crate::manual::upgrading\n\n",
                 include_str!(concat!("../docs/", $file)),
@@ -223,6 +224,9 @@ pub mod manual {
     #[cfg(any(feature = "serde", not(doctest)))]
     #[doc = page!("saves.md")]
     pub mod saves {}
+    #[cfg(any(feature = "serde", not(doctest)))]
+    #[doc = page!("rollback.md")]
+    pub mod rollback {}
     #[doc = page!("networking.md")]
     pub mod networking {}
     #[doc = page!("guarantees.md")]

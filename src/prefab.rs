@@ -403,6 +403,9 @@ pub trait Reuse {
     /// Cost: dropping the items. It allocates only if the room is missing, as it is in a new object or
     /// in one that was loaded from a save.
     ///
+    /// It never makes the buffer smaller, and neither does a pool's `shrink`. If one can grow large, cap it
+    /// with `shrink_to`, as below.
+    ///
     /// # Panics
     ///
     /// Where the collection's own `reserve` does.
@@ -412,9 +415,11 @@ pub trait Reuse {
     /// ```
     /// use spawnpool::Reuse;
     ///
-    /// let mut old = vec![1, 2, 3];
-    /// let new = old.reuse(16);
-    /// assert!(new.is_empty() && new.capacity() >= 16);
+    /// let mut old = vec![0_u8; 8 << 20];
+    /// let mut new = old.reuse(16);
+    /// assert!(new.is_empty() && new.capacity() >= 8 << 20);
+    /// new.shrink_to(1024);
+    /// assert!(new.capacity() < 8 << 20);
     /// ```
     #[must_use = "put the result in the new object"]
     fn reuse(&mut self, capacity: usize) -> Self;

@@ -27,7 +27,7 @@ use crate::support::undo_on_panic;
 /// | an open queue is dropped or opened again, as after a panic in its job | what it recorded is discarded; its slots come back, and its handles never become live; opening it again counts its spawns as rejected |
 /// | the pool spawns, releases, advances, trims, shrinks or unloads while queues are open | the shares are not touched |
 /// | `spawn_at` asks for a slot of a share | it gets the slot, and the queue's spawn there is rejected |
-/// | it is copied or saved | the copy is as if the queues had been dropped |
+/// | it is copied or saved | the copy is as if the queues had been dropped, so it lacks their commands |
 /// | it is rewound, loaded, restarted or copied over | the queues can no longer be applied |
 ///
 /// # Examples

@@ -1050,8 +1050,8 @@ impl<T> Arena<T> {
     /// # use spawnpool::Arena;
     /// let mut units = Arena::named("level 1");
     /// let veteran = units.insert("veteran");
-    /// units.restart("level 2");
-    /// assert_eq!(units.insert("recruit"), Arena::named("level 2").insert("recruit"));
+    /// units.restart("match 2");
+    /// assert_eq!(units.insert("recruit"), Arena::named("match 2").insert("recruit"));
     /// assert!(!units.contains(veteran));
     /// ```
     pub fn restart(&mut self, name: &str) {

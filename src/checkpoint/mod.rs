@@ -296,7 +296,7 @@ impl<T: fmt::Debug> fmt::Debug for Checkpoint<T> {
 /// - They keep the unread events, and record more, so that a reader ends with exactly the live and
 ///   suspended objects: first `Released` for each that goes, and then `Spawned` for each that comes.
 ///
-/// The [page on saves](crate::manual::saves) has the rest.
+/// The pages on [rollback](crate::manual::rollback) and on [saves](crate::manual::saves) have the rest.
 impl<T> Pool<T> {
     /// The pool's state as plain data.
     ///

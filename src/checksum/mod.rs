@@ -63,7 +63,8 @@ impl<T: Serialize> Pool<T> {
     /// | the clock, and policies from [`set_policy`](Self::set_policy) | the policies that prefabs were registered with |
     ///
     /// So a refused spawn does not change it, and another order of reuse shows at the first spawn that
-    /// it affects. When two checksums differ, [`Checkpoint::differences`] says where.
+    /// it affects. When two checksums differ, [`Checkpoint::differences`] says where. The
+    /// [page on rollback](crate::manual::rollback) shows both in use.
     ///
     /// Cost: O(live and suspended objects + prefabs), plus one read for every 4,096 slots. No allocation.
     ///

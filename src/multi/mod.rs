@@ -187,8 +187,9 @@ impl Naming {
 }
 
 impl MultiPool {
-    /// [Restarts](Pool::restart) every pool, under a mix of `name` and the pool's own. Call it to end
-    /// a level or a match, or when a server has restarted.
+    /// [Restarts](Pool::restart) every pool, under a mix of `name` and the pool's own. Call it for a new
+    /// match or a new run of a server, with a name of its own. To end a level, call
+    /// [`release_all`](Self::release_all).
     ///
     /// Pools that are registered later get the name too, and checkpoints and saves keep it. With a new
     /// name every earlier handle is refused. With one that was used before, handles repeat.
@@ -205,7 +206,7 @@ impl MultiPool {
     /// # let mut pools = spawnpool::MultiPool::new();
     /// let orc = pools.register(spawnpool::Prefab::new("orc", || 0_u32))?;
     /// let veteran = pools.spawn(orc, |_| {})?;
-    /// pools.restart("level 2");
+    /// pools.restart("match 2");
     /// let recruit = pools.spawn(orc, |_| {})?;
     /// assert!(recruit.index() == veteran.index() && !pools.contains(veteran));
     /// # Ok::<(), Box<dyn std::error::Error>>(())

@@ -214,8 +214,9 @@ impl<T> Pool<T> {
     }
 
     /// Releases every object, and from then on plays as a new pool called `name` would, with the same
-    /// prefabs and policies. Call it for a new match, a new level, or a server that has restarted. For the
-    /// pools of a multi-pool, call [`MultiPool::restart`](crate::MultiPool::restart) instead.
+    /// prefabs and policies. Call it for a new match or a new run of a server, with a name of its own. To end a
+    /// level, call [`release_all`](Self::release_all). For the pools of a multi-pool, call
+    /// [`MultiPool::restart`](crate::MultiPool::restart) instead.
     ///
     /// The objects leave as in [`release_all`](Self::release_all), with their hooks and events. Each prefab
     /// then goes back to its prewarm size: its surplus is destroyed, and what it lacks is built. The ids,
@@ -236,7 +237,7 @@ impl<T> Pool<T> {
     /// ```
     /// let mut units = spawnpool::Prefab::new("unit", || 0).prewarm(8).build()?;
     /// let veteran = units.spawn(|_| {})?;
-    /// units.restart("level 2");
+    /// units.restart("match 2");
     /// let recruit = units.spawn(|_| {})?;
     /// assert!(recruit.index() == veteran.index() && !units.contains(veteran));
     /// # Ok::<(), Box<dyn std::error::Error>>(())

@@ -450,7 +450,7 @@ impl<T> Pool<T> {
     ///
     /// A live object keeps its slot, so the pool cannot get shorter than its last live object. This call
     /// therefore also steers later spawns into the lowest slots. Call it again once the high slots have
-    /// been released, or simply every few seconds.
+    /// been released. It changes later handles, so peers in lockstep must call it on the same frame.
     ///
     /// A slot below a live object cannot be empty. A `T::default()` takes the destroyed object's place if
     /// the pool has a [reusing](crate::Prefab::reusing) prefab. If not, that object runs `on_destroy` now,

@@ -21,7 +21,10 @@ use crate::slots::lookup::borrow_disjoint;
 /// release, so an entry stays until you remove it or a newer handle takes its slot. Only the handle
 /// that it was inserted with finds it.
 ///
-/// A rewind, a load or a restart can issue that handle again, or bring back an older one, which the
+/// When a newer handle takes a slot, the older value is dropped. To lose none, insert and remove in the
+/// order of the events, as [this recipe](crate::manual::recipes#a-renderer-follows-a-pool) does.
+///
+/// A rewind, a load, a `clone_from` or a restart can issue that handle again, or bring back an older one, which the
 /// entry's slot then refuses. So remove each entry at its `Released` [event](crate::Event), or
 /// [`clear`](Self::clear) the table and fill it again, or copy it along with its container.
 ///
