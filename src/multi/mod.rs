@@ -87,6 +87,10 @@ impl MultiPool {
 
     /// Keeps the generations of `copy` for a type that has no pool.
     pub(crate) fn set_unclaimed(&mut self, archetype: TypeId, copy: &LedgerCopy) {
+        // A rewind brings back the same ones in every frame, and must not allocate for that.
+        if self.unclaimed.iter().any(|(own, kept)| *own == archetype && kept == copy) {
+            return;
+        }
         self.unclaimed.retain(|(own, _)| *own != archetype);
         self.unclaimed.extend(copy.only_generations().map(|kept| (archetype, kept)));
     }
@@ -105,7 +109,9 @@ impl MultiPool {
     pub(crate) fn copy_settings(&mut self, source: &Self) {
         self.records_callers = source.records_callers;
         self.naming.copy_from(&source.naming);
-        self.unclaimed.clone_from(&source.unclaimed);
+        if self.unclaimed != source.unclaimed {
+            self.unclaimed.clone_from(&source.unclaimed);
+        }
         self.unclaimed.retain(|(archetype, _)| self.directory.position(*archetype).is_none());
         self.hand_out_seeds();
         let Some(theirs) = &source.sequence else { return };

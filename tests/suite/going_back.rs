@@ -312,6 +312,22 @@ fn a_handle_of_a_type_that_is_registered_after_the_load_stays_stale() {
 }
 
 #[test]
+fn rollback_allocates_nothing_while_a_saved_type_waits_to_be_registered() {
+    let mut earlier_run = MultiPool::new();
+    earlier_run.register(numbers("orc").prewarm(4)).unwrap();
+    let mut pools = MultiPool::new();
+    pools.load(earlier_run.checkpoint::<(u32,)>().unwrap()).unwrap();
+    let (copy, mut checkpoint) =
+        (pools.try_clone::<(u32,)>().unwrap(), pools.checkpoint::<(u32,)>().unwrap());
+    let counts = [
+        allocations(|| pools.checkpoint_into(&mut checkpoint).unwrap()),
+        allocations(|| pools.rewind(&checkpoint).unwrap()),
+        allocations(|| pools.try_clone_from::<(u32,)>(&copy).unwrap()),
+    ];
+    assert_eq!(counts, [0; 3]);
+}
+
+#[test]
 fn no_load_gives_a_skipped_pool_a_name_that_it_has_had() {
     type All = (f32, Skip<char>);
     let new_run = || {
