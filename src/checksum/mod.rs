@@ -12,7 +12,7 @@ use serde::Serialize;
 
 pub use self::differences::Difference;
 use self::hasher::{Failure, Hasher, Kind};
-use crate::checkpoint::parts::{Member, Members, Source};
+use crate::checkpoint::parts::{Member, Members, Parts, Source};
 use crate::checkpoint::{Checkpoint, MultiCheckpoint};
 use crate::error::ChecksumError;
 use crate::ledger::Ledger;
@@ -227,22 +227,24 @@ impl<A: Tuple<List: WriteList>> MultiCheckpoint<A> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn differences(&self, other: &Self) -> Result<Vec<Difference>, ChecksumError> {
-        struct Compare<'a, A> {
-            sides: [&'a MultiCheckpoint<A>; 2],
+        struct Compare<'a> {
+            here: &'a Parts,
+            there: &'a Parts,
             found: Vec<Difference>,
         }
 
-        impl<A> EachArchetype for Compare<'_, A> {
+        impl EachArchetype for Compare<'_> {
             type Error = ChecksumError;
 
             fn saved<T: Serialize + 'static>(&mut self) -> Result<(), ChecksumError> {
-                let [here, there] = self.sides.map(|side| side.sound_parts().map_err(damaged));
-                self.found.extend(here?.get::<T>().differences(there?.get())?);
+                self.found.extend(self.here.get::<T>().differences(self.there.get())?);
                 Ok(())
             }
         }
 
-        let mut compare = Compare { sides: [self, other], found: Vec::new() };
+        let here = self.sound_parts().map_err(damaged)?;
+        let there = other.sound_parts().map_err(damaged)?;
+        let mut compare = Compare { here, there, found: Vec::new() };
         A::List::each(&mut compare).map(|()| compare.found)
     }
 }
