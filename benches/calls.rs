@@ -7,8 +7,9 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 use slotmap::{DefaultKey, SlotMap};
-use spawnpool::{Handle, MultiPool, Pool, Prefab, PrefabId, Queue, WhenFull};
+use spawnpool::{Handle, MultiPool, Pool, Prefab, Queue, WhenFull};
 use support::objects::scatter;
+use support::pools::last_of_eight;
 use support::rounds::{Job, figure, interleave};
 use support::table::{Results, is_chosen};
 
@@ -226,19 +227,6 @@ fn release_all(size: usize, prefab: Prefab<Body>) -> Jobs {
     ]
 }
 
-/// Eight archetypes, of which the last is used.
-fn eight_pools(size: usize) -> (MultiPool, PrefabId<Body>) {
-    let mut pools = MultiPool::new();
-    macro_rules! register {
-        ($($archetype:ty)*) => {$(
-            pools.register(Prefab::new(stringify!($archetype), <$archetype>::default)).unwrap();
-        )*};
-    }
-    register!(u8 u16 u32 u64 i8 i16 i32);
-    let id = pools.register(prefab("a", size)).unwrap();
-    (pools, id)
-}
-
 /// The floor of a multi-pool's call: a pool behind one downcast.
 fn erased(size: usize) -> Box<dyn Any> {
     Box::new(prefab("a", size).build().unwrap())
@@ -249,7 +237,8 @@ fn downcast(pool: &mut Box<dyn Any>) -> &mut Pool<Body> {
 }
 
 fn multi_get(size: usize) -> Jobs {
-    let ((mut pools, _), mut floor, map) = (eight_pools(size), erased(size), full_map(size));
+    let ((mut pools, _), mut floor, map) =
+        (last_of_eight(prefab("a", size)), erased(size), full_map(size));
     fill_pool(pools.pool_mut().unwrap(), size);
     fill_pool(downcast(&mut floor), size);
     let (handles, keys) = (shuffled(downcast(&mut floor).handles()), shuffled(map.keys()));
@@ -273,7 +262,7 @@ fn multi_get(size: usize) -> Jobs {
 }
 
 fn multi_spawn(size: usize) -> Jobs {
-    let (pools, id) = eight_pools(size);
+    let (pools, id) = last_of_eight(prefab("a", size));
     vec![
         prepared(size, pools, MultiPool::release_all, move |pools| {
             (0..size).for_each(|number| _ = pools.spawn(id, |new| *new = body(number)).unwrap());
@@ -304,7 +293,7 @@ fn multi_release(size: usize) -> Jobs {
     vec![
         prepared(
             size,
-            (eight_pools(size).0, Vec::new()),
+            (last_of_eight(prefab("a", size)).0, Vec::new()),
             move |(pools, handles)| refill(pools.pool_mut().unwrap(), handles),
             |(pools, handles)| handles.drain(..).for_each(|handle| pools.release(handle).unwrap()),
         ),

@@ -13,6 +13,7 @@ use rayon::prelude::*;
 use slotmap::{DefaultKey, DenseSlotMap, SlotMap};
 use spawnpool::{Handle, MultiPool, Pool, Prefab, PrefabId, WhenFull};
 use support::objects::{Birth, Object, Plain};
+use support::pools::last_of_eight;
 use support::rounds::{Job, figure, interleave};
 use support::stores::Store;
 use support::table::{Results, is_chosen};
@@ -104,14 +105,7 @@ impl Store for Multi {
     type Key = Handle<Plain>;
 
     fn sized(capacity: usize) -> Self {
-        let mut pools = MultiPool::new();
-        macro_rules! register {
-            ($($archetype:ty)*) => {$(
-                pools.register(Prefab::new(stringify!($archetype), <$archetype>::default)).unwrap();
-            )*};
-        }
-        register!(u8 u16 u32 u64 i8 i16 i32);
-        let id = pools.register(prefab(capacity)).unwrap();
+        let (pools, id) = last_of_eight(prefab(capacity));
         Self(pools, id)
     }
     #[inline(always)]

@@ -1,6 +1,6 @@
 //! `Pool` with its options on, as games use it.
 
-use spawnpool::{Handle, Pool, Prefab, PrefabId, WhenFull};
+use spawnpool::{Handle, MultiPool, Pool, Prefab, PrefabId, WhenFull};
 
 use super::objects::{Birth, GAME_LIVES, Object, Plain};
 use super::stores::Store;
@@ -126,4 +126,17 @@ pub fn move_columns(pool: &Pool<()>, positions: &mut [[f32; 3]], velocities: &[[
         let velocities = velocities[first..][..run.len()].as_flattened();
         positions.iter_mut().zip(velocities).for_each(|(position, speed)| *position += speed);
     }
+}
+
+/// A multi-pool of eight archetypes, of which `prefab`'s is the last.
+pub fn last_of_eight<T: Send + Sync + 'static>(prefab: Prefab<T>) -> (MultiPool, PrefabId<T>) {
+    let mut pools = MultiPool::new();
+    macro_rules! register {
+        ($($archetype:ty)*) => {$(
+            pools.register(Prefab::new(stringify!($archetype), <$archetype>::default)).unwrap();
+        )*};
+    }
+    register!(u8 u16 u32 u64 i8 i16 i32);
+    let id = pools.register(prefab).unwrap();
+    (pools, id)
 }
