@@ -5,7 +5,7 @@ use std::cell::Cell;
 use std::{iter, panic};
 
 use spawnpool::{
-    Arena, Handle, Pool, Prefab, PrefabError, Queue, SideTable, SpawnAtError, WhenFull,
+    Arena, Handle, LoadError, Pool, Prefab, PrefabError, Queue, SideTable, SpawnAtError, WhenFull,
 };
 
 thread_local! {
@@ -222,4 +222,29 @@ fn a_spawn_that_cannot_grow_names_its_batch_and_is_counted() {
     assert_eq!(allowing(0, || pool.spawn(|_| {})), Err(refusal));
     assert_eq!(allowing(0, || pool.spawn_batch(0..3, |_, _, _| {})), 0);
     assert_eq!(pool.stats().rejected, 2);
+}
+
+/// Slots 0 to 2 are parked for "b", which keeps none, and slots 3 and 4 for "a", which keeps both.
+fn out_of_order() -> Pool<u64> {
+    let mut pool = Prefab::new("a", || 1).prewarm(2).build().unwrap();
+    let other = pool.register(Prefab::new("b", || 2)).unwrap();
+    pool.trim(0);
+    pool.prewarm_of(other, 3).and(pool.refill()).unwrap();
+    pool
+}
+
+#[test]
+fn objects_stay_where_they_are_if_there_is_no_memory_to_number_them() {
+    let mut pool = out_of_order();
+    allowing(0, || pool.shrink());
+    pool.check_invariants();
+    assert_eq!((pool.slot_count(), pool.stats().parked), (5, 5));
+
+    let mut sorted = out_of_order();
+    sorted.restart("again");
+    let (sorted, before) = (sorted.checkpoint(), pool.checkpoint());
+    assert!(matches!(allowing(0, || pool.rewind(&sorted)), Err(LoadError::NoRoom(_))));
+    assert_eq!(pool.checkpoint(), before);
+    pool.rewind(&sorted).unwrap();
+    assert_eq!(pool.spawn(|_| {}).map(|handle| pool[handle]), Ok(1));
 }

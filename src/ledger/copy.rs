@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 use core::panic::Location;
 
 use super::history::{Events, RawEvent};
+use super::numbers::Numbers;
 use super::prefab::PrefabState;
 use super::prefabs::Totals;
 use super::promised::Loans;
@@ -37,6 +38,8 @@ pub(crate) struct LedgerCopy {
     ledger: Ledger,
     /// For each word of slots that has objects, the position of its first.
     starts: Vec<u32>,
+    /// Which object is which. A save does not say.
+    numbers: Option<Numbers>,
     /// It was read from formats 1 to 3, which leave a pool's policies as they are.
     lacks_policies: bool,
     /// Why no pool may take it on. It is then empty.
@@ -50,7 +53,8 @@ impl LedgerCopy {
     }
 
     fn of(ledger: Ledger) -> Self {
-        let mut copy = Self { ledger, starts: Vec::new(), lacks_policies: false, damage: None };
+        let mut copy =
+            Self { ledger, starts: Vec::new(), numbers: None, lacks_policies: false, damage: None };
         copy.count_objects();
         copy
     }
@@ -70,6 +74,8 @@ impl LedgerCopy {
         self.ledger.tables.stored.copy_owners(&source.tables.stored, source.slots.count());
         self.ledger.copy_tables(source);
         self.count_objects();
+        let numbers = self.numbers.get_or_insert_default();
+        numbers.copy_from(&source.tables.stored.numbers, source.slots.count());
         self.lacks_policies = false;
         self.damage = None;
     }
@@ -92,6 +98,10 @@ impl LedgerCopy {
 
     pub(crate) fn ledger(&self) -> &Ledger {
         &self.ledger
+    }
+
+    pub(super) fn numbers(&self) -> Option<&Numbers> {
+        self.numbers.as_ref()
     }
 
     #[cfg(feature = "serde")]
@@ -151,7 +161,7 @@ impl LedgerCopy {
 
     /// Which of `prefabs`, which it fits, its own prefab `theirs` is.
     #[inline]
-    fn namesake_in(&self, prefabs: &Prefabs, theirs: PrefabIndex) -> PrefabIndex {
+    pub(super) fn namesake_in(&self, prefabs: &Prefabs, theirs: PrefabIndex) -> PrefabIndex {
         prefabs.namesake(&self.ledger.prefabs, theirs).expect("the checkpoint fits")
     }
 
@@ -161,7 +171,8 @@ impl LedgerCopy {
         if own.order().iter().any(|&prefab| prefabs.namesake(own, prefab).is_none()) {
             let mut record = Record::of(&self.ledger);
             record.drop_unknown(prefabs);
-            *self = Self::from_record(&record, self.lacks_policies);
+            let numbers = self.numbers.take();
+            *self = Self { numbers, ..Self::from_record(&record, self.lacks_policies) };
         }
     }
 
@@ -178,6 +189,7 @@ impl Clone for LedgerCopy {
     fn clone(&self) -> Self {
         let mut copy = Self::new();
         copy.take(&self.ledger);
+        copy.numbers.clone_from(&self.numbers);
         Self { lacks_policies: self.lacks_policies, damage: self.damage.clone(), ..copy }
     }
 }
@@ -263,6 +275,9 @@ impl Ledger {
         if !missing.is_empty() {
             let filler_prefab = self.filler_prefab(copy, store);
             missing.for_each(|_| self.push_object(filler_prefab, store));
+        }
+        if !self.tables.in_use().has(Options::NUMBERS) && !self.has_prefabs_in_place(copy) {
+            self.use_tables(Options::NUMBERS).map_err(LoadError::NoRoom)?;
         }
         Ok(())
     }
@@ -365,7 +380,8 @@ impl Ledger {
         let past = copy.ledger();
         let mut missing = 0;
         let mut options = Options::DEADLINES.when(past.tables.timers.has_slots())
-            | Options::UNLOADED.when(past.slots.unloaded().len() > 0);
+            | Options::UNLOADED.when(past.slots.unloaded().len() > 0)
+            | Options::NUMBERS.when(copy.numbers().is_some_and(Numbers::have_moved));
         let mut lists_have_room = true;
         for &theirs in past.prefabs.order() {
             let state = &past.prefabs[theirs];
@@ -381,8 +397,13 @@ impl Ledger {
             && store.try_reserve(stored)
             && self.slots.try_reserve_for(&past.slots).is_ok()
             && self.tables.try_grow(options, stored).is_ok();
-        let refused = ReserveError::OutOfMemory { requested: stored.needed() };
-        if has_room { Ok(()) } else { Err(LoadError::NoRoom(refused)) }
+        if !has_room {
+            return Err(LoadError::NoRoom(ReserveError::OutOfMemory {
+                requested: stored.needed(),
+            }));
+        }
+        copy.numbers().inspect(|numbers| self.tables.stored.numbers.catch_up(numbers));
+        Ok(())
     }
 
     /// Stores one more object: one of `maker`, or else a default.
@@ -401,7 +422,8 @@ impl Ledger {
         self.copy_tables(past);
         self.tables.callers.clear();
         self.prefabs.take_order(&past.prefabs);
-        if !self.has_objects_in_place(copy) {
+        // If objects have to move, their numbers were put to use while that could still be refused.
+        if self.tables.in_use().has(Options::NUMBERS) && !self.has_all_in_place(copy) {
             self.put_objects_in_place(copy, store);
         }
         let mut lacks_ages = false;
@@ -422,26 +444,6 @@ impl Ledger {
         if lacks_ages {
             self.age_by_slot(past);
         }
-    }
-
-    /// Whether each slot stores an object of the prefab that it has in `copy`, as in ordinary play.
-    fn has_objects_in_place(&self, copy: &LedgerCopy) -> bool {
-        let past = copy.ledger();
-        let has_same_index = |&theirs: &_| copy.namesake_in(&self.prefabs, theirs) == theirs;
-        past.prefabs.order().iter().all(has_same_index)
-            && self.tables.stored.is_sorted_as(&past.tables.stored, &past.slots)
-    }
-
-    /// The slower way, for when the prefabs or their slots have changed.
-    #[cold]
-    fn put_objects_in_place(&mut self, copy: &LedgerCopy, store: &mut dyn Store) {
-        let past = copy.ledger();
-        self.prefabs.iter_mut().for_each(|state| state.free.reset(0, 0, []));
-        for slot in (0..past.slots.count()).filter(|&slot| !past.slots.unloaded().contains(slot)) {
-            let owner = copy.namesake_in(&self.prefabs, past.owner(slot));
-            self.prefabs[owner].free.add(slot);
-        }
-        self.sort_objects(store);
     }
 
     /// Gives an age order to the prefabs that keep one here, and had none in `past`.

@@ -7,6 +7,8 @@
 mod ages;
 pub(crate) mod copy;
 mod history;
+mod moves;
+mod numbers;
 mod play;
 mod prefab;
 mod prefabs;

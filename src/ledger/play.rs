@@ -405,9 +405,6 @@ impl Ledger {
 
     #[inline]
     pub(crate) fn reserve_timers(&mut self) -> Result<(), ReserveError> {
-        if self.tables.in_use().has(Options::DEADLINES) {
-            return Ok(());
-        }
         self.use_tables(Options::DEADLINES)
     }
 

@@ -25,6 +25,9 @@ impl Ledger {
         caller: Caller,
     ) -> Result<Spawned, SpawnAtError<RawHandle>> {
         self.admit(prefab, handle)?;
+        // With several prefabs a later call may move an object, and only the first is to allocate.
+        let numbers = Options::NUMBERS.when(self.tables.common.has(Options::SHARED));
+        self.use_tables(Options::POSITIONS | numbers).map_err(SpawnAtError::NoRoom)?;
         let prefab = self.wake(prefab, store).map_err(SpawnAtError::NoRoom)?;
         self.end_abandoned_loans();
         if self.slots.state(handle.index()) == SlotState::Lent {
@@ -88,9 +91,6 @@ impl Ledger {
         store: &mut dyn Store,
         caller: Caller,
     ) -> Result<(), ReserveError> {
-        if !self.tables.in_use().has(Options::POSITIONS) {
-            self.use_tables(Options::POSITIONS)?;
-        }
         if slot >= self.slots.count() {
             self.grow_through(prefab, slot, store)?;
         }
@@ -392,9 +392,7 @@ impl Ledger {
             self.grow(prefab, missing, Growth::Prewarm, store)?;
         }
         // Applying must not allocate, so its table is made now.
-        if !self.tables.in_use().has(Options::POSITIONS) {
-            self.use_tables(Options::POSITIONS)?;
-        }
+        self.use_tables(Options::POSITIONS)?;
         let refused = ReserveError::OutOfMemory { requested: share.size() };
         self.slots
             .start_lending()

@@ -1,6 +1,7 @@
 //! Registering prefabs, changing their recipes and policies, and restarting with them.
 
 use alloc::vec::Vec;
+use core::fmt::Display;
 
 use super::prefab::{PrefabState, count};
 use super::size::{Growth, reserve_objects};
@@ -297,14 +298,19 @@ impl Ledger {
     pub(crate) fn resize_as_new(&mut self, store: &mut dyn Store) {
         if self.has_surplus() || self.slots.unloaded().len() > 0 {
             self.shrink(store);
+            if self.has_surplus() || self.slots.unloaded().len() > 0 {
+                cannot_restart("the allocator refused the memory");
+            }
             // This forgets the slots that were cut off, which a new pool never had.
             self.slots.restart(Origin::new(self.slots.origin()));
         }
-        if let Err(error) = self.refill(store) {
-            panic!("cannot restart the pool: {error}");
+        self.refill(store).unwrap_or_else(|error| cannot_restart(error));
+        let places = (0..self.slots.count()).map(|slot| self.prefabs.place(self.owner(slot)));
+        if !places.is_sorted() {
+            self.use_tables(Options::NUMBERS).unwrap_or_else(|error| cannot_restart(error));
+            self.list_as_new();
+            self.sort_objects(store);
         }
-        self.list_as_new();
-        self.sort_objects(store);
         self.list_as_new();
     }
 
@@ -317,4 +323,9 @@ impl Ledger {
             start = end;
         }
     }
+}
+
+#[track_caller]
+fn cannot_restart(reason: impl Display) -> ! {
+    panic!("cannot restart the pool: {reason}")
 }

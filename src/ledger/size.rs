@@ -1,4 +1,4 @@
-//! Building objects, giving them back, and moving parked ones between slots.
+//! Building objects, and giving them back.
 
 use core::panic::Location;
 
@@ -149,7 +149,6 @@ impl Ledger {
     }
 
     /// Puts the tables of `options` to use.
-    #[cold]
     pub(super) fn use_tables(&mut self, options: Options) -> Result<(), ReserveError> {
         let requested = self.tables.stored.len();
         self.tables.try_grow(options, Room::exactly(requested)).map_err(|_| {
@@ -269,7 +268,8 @@ impl Ledger {
     }
 
     /// Moves the parked objects that each prefab should keep into the lowest vacant slots, and lists
-    /// the others after them. Returns one past the last slot that has to stay.
+    /// the others after them. Returns one past the last slot that has to stay, which is every slot if the
+    /// allocator refuses what a move needs.
     fn compact(&mut self, store: &mut dyn Store) -> usize {
         self.prefabs.iter_mut().for_each(|state| state.free.retain(|_| false));
         let mut kept_end = 0;
@@ -283,6 +283,10 @@ impl Ledger {
                     matches!(self.slots.state(low), SlotState::Parked | SlotState::Unloaded)
                 };
                 let lowest = (kept_end..slot).find(is_vacant).unwrap_or(slot);
+                if lowest != slot && self.use_tables(Options::NUMBERS).is_err() {
+                    self.list_parked_from(kept_end);
+                    return self.slots.count();
+                }
                 self.swap_vacant(slot, lowest, store);
                 self.prefabs[prefab].free.add(lowest);
                 kept_end = lowest + 1;
@@ -389,61 +393,5 @@ impl Ledger {
         self.tables.shrink_to_fit();
         self.prefabs.iter_mut().for_each(|state| state.free.shrink_to(0));
         self.slots.shrink_to_fit();
-    }
-}
-
-/// Moving parked objects.
-impl Ledger {
-    /// Moves the object on top of a prefab's free list, which is in `slot`, to the lowest unloaded slot
-    /// if that is lower. Returns where it then is.
-    pub(super) fn move_to_lowest_unloaded(
-        &mut self,
-        prefab: PrefabIndex,
-        slot: usize,
-        store: &mut dyn Store,
-    ) -> usize {
-        if !self.slots.unloaded().has_one_below(slot) {
-            return slot;
-        }
-        let lowest = self
-            .slots
-            .move_to_lowest_unloaded(slot, &mut self.prefabs[prefab].free)
-            .unwrap_or(slot);
-        self.tables.stored.swap(slot, lowest, store);
-        lowest
-    }
-
-    /// Makes the objects in two vacant slots trade places.
-    pub(super) fn swap_vacant(&mut self, a: usize, b: usize, store: &mut dyn Store) {
-        self.tables.stored.swap(a, b, store);
-        let a_is_unloaded = self.slots.unloaded().contains(a);
-        self.slots.set_unloaded(a, self.slots.unloaded().contains(b));
-        self.slots.set_unloaded(b, a_is_unloaded);
-    }
-
-    /// Moves objects so that each slot on a free list has one of that list's prefab, and empties the
-    /// lists. Every other slot must be right already, and each prefab must have objects enough.
-    pub(super) fn sort_objects(&mut self, store: &mut dyn Store) {
-        let Self { slots, prefabs, tables: Tables { stored, .. }, .. } = self;
-        // The lists serve as scratch space, so that a rewind need not allocate. From here on, each has
-        // the slots that still wait for an object of its prefab.
-        for prefab in prefabs.all() {
-            prefabs[prefab].free.retain(|slot| stored.maker(slot) != Some(prefab));
-        }
-        // First, objects that are in no slot in use go home. Each swap brings out another, which may be needed too.
-        for outside in slots.unloaded().iter().chain(slots.count()..stored.len()) {
-            while let Some(home) = stored.maker(outside).and_then(|own| prefabs[own].free.pop()) {
-                stored.swap(outside, home, store);
-            }
-        }
-        // The rest are in each other's slots. Each swap takes one home, until the cycle closes.
-        for prefab in prefabs.all() {
-            while let Some(slot) = prefabs[prefab].free.pop() {
-                while let Some(other) = stored.maker(slot).filter(|&maker| maker != prefab) {
-                    let home = prefabs[other].free.pop().expect("each of them has a slot");
-                    stored.swap(slot, home, store);
-                }
-            }
-        }
     }
 }

@@ -1,9 +1,11 @@
 //! What the ledger knows of the objects that a pool stores.
 
+use alloc::collections::BTreeSet;
 use alloc::vec::Vec;
 use core::ops::Range;
 use core::sync::atomic::{AtomicUsize, Ordering};
 
+use super::numbers::Numbers;
 use super::tables::{Column, Table};
 use super::{PrefabIndex, Store};
 use crate::slots::{Bitset, SlotTable, WORD, Word, bits_where};
@@ -20,6 +22,7 @@ pub(super) struct StoredObjects {
     owners: Column<PrefabIndex>,
     fillers: Bitset,
     originals: Originals,
+    pub(super) numbers: Numbers,
     /// By prefab, its objects and its leftovers.
     counts: Vec<usize>,
 }
@@ -71,6 +74,7 @@ impl StoredObjects {
             self.counts[maker.get()] += 1;
             self.set_owner(slot, maker);
             self.originals.note_built(slot..slot + 1);
+            self.numbers.note_built(slot..slot + 1);
         } else {
             self.originals.forget(slot);
         }
@@ -85,6 +89,7 @@ impl StoredObjects {
         self.counts[maker.get()] += count;
         self.len = slots.end;
         self.originals.note_built(slots.clone());
+        self.numbers.note_built(slots.clone());
         self.owners.get_mut(slots).unwrap_or_default().fill(maker);
     }
 
@@ -97,6 +102,9 @@ impl StoredObjects {
 
     /// Makes two stored objects trade places.
     pub(super) fn swap(&mut self, a: usize, b: usize, store: &mut dyn Store) {
+        if a == b {
+            return;
+        }
         if !self.owners.is_empty() {
             self.owners.swap(a, b);
         }
@@ -104,6 +112,7 @@ impl StoredObjects {
         self.fillers.set(a, self.fillers.contains(b));
         self.fillers.set(b, a_is_filler);
         self.originals.swap(a, b);
+        self.numbers.swap(a, b);
         store.swap(a, b);
     }
 
@@ -147,8 +156,8 @@ impl StoredObjects {
         self.len = len;
     }
 
-    pub(super) fn tables(&mut self) -> [&mut dyn Table; 3] {
-        [&mut self.owners, &mut self.fillers, self.originals.table()]
+    pub(super) fn tables(&mut self) -> [&mut dyn Table; 4] {
+        [&mut self.owners, &mut self.fillers, self.originals.table(), &mut self.numbers]
     }
 
     /// Destroys the originals that are not among the first `len` objects of `source`.
@@ -166,6 +175,7 @@ impl StoredObjects {
     /// Copies what `source` knows of its first `len` objects.
     pub(super) fn copy_from(&mut self, source: &Self, len: usize, moved: &Moved) {
         self.originals.copy_from(&source.originals, moved);
+        self.numbers.copy_from(&source.numbers, len);
         self.len = source.len;
         self.owners.copy_from(&source.owners, source.len);
         self.fillers.copy_from(&source.fillers);
@@ -203,6 +213,9 @@ impl StoredObjects {
         let mut counts = self.emptied().counts;
         (0..self.len).filter_map(|slot| self.maker(slot)).for_each(|own| counts[own.get()] += 1);
         assert_eq!(counts, self.counts);
+        let identity = |slot| Some((self.maker(slot)?, self.numbers.of(slot)));
+        let identities = BTreeSet::from_iter((0..self.len).filter_map(identity));
+        assert_eq!(identities.len(), counts.iter().sum(), "two objects have one number");
     }
 }
 

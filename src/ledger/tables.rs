@@ -39,12 +39,15 @@ impl Options {
     pub(super) const ORIGINALS: Self = Self { bits: 256 };
     /// Age order was asked for, and so stays whatever the policy.
     pub(super) const ALWAYS_AGE_ORDER: Self = Self { bits: 512 };
-    /// A slot may be unloaded. It concerns no spawn or release, so no prefab has it.
-    pub(super) const UNLOADED: Self = Self { bits: 1024 };
+    /// A slot may be unloaded, and so a release may move its object. No prefab has it.
+    pub(super) const UNLOADED: Self = Self::FILLERS.with(Self::NUMBERS);
+    const FILLERS: Self = Self { bits: 1024 };
     /// `spawn_at` or a queue has had to find a slot in its free list. No prefab has it either.
     pub(super) const POSITIONS: Self = Self { bits: 2048 };
     /// The lines that spawn and release are recorded.
     pub(super) const CALLERS: Self = Self { bits: 4096 };
+    /// Objects may move between slots. No prefab has it.
+    pub(super) const NUMBERS: Self = Self { bits: 8192 };
 
     /// Whether any of `options` is in the set.
     pub(super) fn has(self, options: Self) -> bool {
@@ -151,11 +154,12 @@ impl Tables {
             callers,
             events: _,
         } = self;
-        let [owners, fillers, originals] = stored.tables();
-        let all: [(Options, &mut dyn Table); 8] = [
+        let [owners, fillers, originals, numbers] = stored.tables();
+        let all: [(Options, &mut dyn Table); 9] = [
+            (Options::NUMBERS, numbers),
             (Options::ORIGINALS, originals),
             (Options::SHARED, owners),
-            (Options::UNLOADED, fillers),
+            (Options::FILLERS, fillers),
             (Options::AGE_ORDER, ages.table()),
             (Options::DEADLINES, timers),
             (Options::VISITED, visits.table()),

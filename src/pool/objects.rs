@@ -141,9 +141,7 @@ impl<T> Store for Objects<T> {
 
     #[inline(never)]
     fn swap(&mut self, a: usize, b: usize) {
-        if a != b {
-            self.values.swap(a, b);
-        }
+        self.values.swap(a, b);
     }
 
     fn truncate(&mut self, end: usize) {

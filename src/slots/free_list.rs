@@ -195,6 +195,10 @@ impl FreeList {
         }
     }
 
+    pub(crate) fn sort_by_key(&mut self, key: impl Fn(&u32) -> u64) {
+        self.entries[self.top..].sort_unstable_by_key(key);
+    }
+
     /// Gives up the bottom slot, if there are more than `keep`.
     pub(crate) fn pop_below(&mut self, keep: usize) -> Option<usize> {
         let has_more = self.free().len() > keep;

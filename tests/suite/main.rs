@@ -5,6 +5,7 @@ mod arena;
 mod callers;
 mod checkpoints;
 mod handles;
+mod identity;
 mod large;
 mod messages;
 mod mirrors;

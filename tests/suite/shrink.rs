@@ -36,7 +36,9 @@ fn a_spike_is_gone_by_the_second_shrink() {
             pool
         };
         let ((calm, _), (spiked, pool)) = (held(|| play(0)), held(|| play(SPIKE)));
-        assert!(spiked - 4 * (SPIKE as i64 + 100) <= calm, "{spiked} and {calm}");
+        // The generations stay, and the objects that are left have moved, so each has a number.
+        let kept = 4 * (SPIKE + 100) + 8 * pool.slot_count();
+        assert!(spiked - kept as i64 <= calm, "{spiked} and {calm}");
         assert!(pool.slot_count() <= prewarm.max(61), "{}", pool.slot_count());
     }
 }
