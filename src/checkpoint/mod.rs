@@ -5,8 +5,9 @@ pub(crate) mod parts;
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
+use core::fmt;
 use core::iter::FusedIterator;
-use core::{fmt, mem};
+use core::mem::{self, needs_drop};
 
 #[cfg(feature = "serde")]
 use serde::{Deserialize, Deserializer, Serialize};
@@ -20,7 +21,7 @@ use crate::ledger::copy::{INTERRUPTED, LedgerCopy, RestoreKind};
 use crate::ledger::record::Record;
 use crate::pool::Pool;
 use crate::report::Stats;
-use crate::support::undo_on_panic;
+use crate::support::{finally, undo_on_panic};
 
 /// The state of a [`Pool`](crate::Pool) as plain data: its live and suspended objects and its
 /// bookkeeping, with no closures and no parked objects. Taking, cloning or dropping one runs no hook.
@@ -47,7 +48,8 @@ use crate::support::undo_on_panic;
 /// ```
 pub struct Checkpoint<T> {
     ledger_copy: Box<LedgerCopy>,
-    /// The live and suspended ones in slot order, and then any that are kept only for their buffers.
+    /// The live and suspended ones in slot order, and then *spares*, which are kept only for their buffers.
+    /// Each was overwritten with a parked object as it became one, so that it holds nothing else.
     objects: Vec<T>,
 }
 
@@ -167,6 +169,9 @@ impl<T> Checkpoint<T> {
         T: Clone,
     {
         let Self { ledger_copy, objects } = self;
+        let earlier_count = ledger_copy.object_count();
+        // A spare may be the last to hold a resource of an object that is gone.
+        let keeps_spares = !ledger_copy.may_have_objects_gone_from(ledger);
         ledger_copy.take(ledger);
         // Room for the peak, so that a checkpoint from a lull need not grow in the next wave.
         let most = ledger.prefabs().peak().min(ledger.slots().count());
@@ -189,6 +194,16 @@ impl<T> Checkpoint<T> {
                 }
                 position += len;
             }
+            if !keeps_spares {
+                objects.truncate(position);
+            } else if needs_drop::<T>() && position < earlier_count && ledger.cleans_at_release() {
+                match ledger.find_clean_object() {
+                    Some(clean) => objects[position..earlier_count]
+                        .iter_mut()
+                        .for_each(|spare| spare.clone_from(&values[clean])),
+                    None => objects.truncate(position),
+                }
+            }
         };
         undo_on_panic(ledger_copy, copy, |ledger_copy| {
             **ledger_copy = LedgerCopy::damaged(INTERRUPTED.into())
@@ -198,6 +213,7 @@ impl<T> Checkpoint<T> {
     /// Becomes the state of a type that has no pool.
     fn clear(&mut self) {
         self.ledger_copy.clear();
+        self.objects.clear();
     }
 
     /// Copies its objects to their slots in `values`.
@@ -327,7 +343,11 @@ impl<T> Pool<T> {
     /// If a `Clone` panics, the checkpoint is left empty, and `rewind` and `load` refuse it.
     ///
     /// Cost: as `checkpoint`. It allocates only if the pool has grown or reached a new peak since last time. It
-    /// copies objects with `clone_from`, or with `clone` if there are more than it has ever held.
+    /// copies objects with `clone_from`, or with `clone` if there are more than it holds.
+    ///
+    /// When it has fewer objects to hold than before, it keeps the others for their buffers. Under a reusing prefab
+    /// or `on_release` it overwrites those with a parked object, so that they hold nothing of a released one. It
+    /// drops them once the pool has destroyed any object.
     ///
     /// # Examples
     ///
@@ -347,9 +367,11 @@ impl<T> Pool<T> {
 
     /// Goes back to a checkpoint in place, for rollback. It runs no hook.
     ///
-    /// - The live and suspended objects are copied with `clone_from`. If that panics, the pool has the checkpoint's
-    ///   handles, and some objects have other values.
-    /// - An object that is no longer live is parked as it is, with no `on_release`.
+    /// - Each live or suspended object goes back to its slot, if it has moved, and is overwritten with `clone_from`.
+    ///   So [no two objects come to share a resource](crate::manual::recipes#an-object-owns-a-resource-of-the-engine).
+    /// - An object that is no longer live is parked with no `on_release`. Under a reusing prefab, `make` has it
+    ///   drop what it does not keep. Under [`Prefab::new`](crate::Prefab::new) it keeps every field.
+    /// - If `make` or `clone_from` panics, the pool has the checkpoint's handles, and some objects have other values.
     /// - Objects that were built since are kept for the pool to grow into again, and the factories
     ///   make up for any that were destroyed since.
     /// - A prefab that was registered since is *taken back*: it counts as unregistered, but its id and its
@@ -359,8 +381,8 @@ impl<T> Pool<T> {
     ///
     /// Compare the [ways to keep a state and go back to it](crate::manual::choosing#keeping-a-state-and-going-back).
     ///
-    /// Cost: as [`checkpoint`](Self::checkpoint). It allocates only if the pool has to grow, or if `T`'s
-    /// `clone_from` does.
+    /// Cost: as [`checkpoint`](Self::checkpoint). It allocates only if the pool has to grow, if `T`'s
+    /// `clone_from` does, or if it is the first call to move an object to another slot.
     ///
     /// # Errors
     ///
@@ -383,10 +405,15 @@ impl<T> Pool<T> {
     where
         T: Clone,
     {
-        checkpoint.ledger_copy().check_fit(self.ledger().prefabs(), RestoreKind::Rewind)?;
+        let copy = checkpoint.ledger_copy();
+        copy.check_fit(self.ledger().prefabs(), RestoreKind::Rewind)?;
         let (ledger, store) = self.parts();
-        ledger.build_missing_objects(checkpoint.ledger_copy(), store)?;
-        ledger.rewind(checkpoint.ledger_copy(), store);
+        ledger.build_missing_objects(copy, store)?;
+        finally(
+            &mut (ledger, store),
+            |(ledger, store)| ledger.clean_objects_missing_from(copy, *store),
+            |(ledger, store)| ledger.rewind(copy, *store),
+        );
         checkpoint.copy_objects_to(self.stored_mut());
         Ok(())
     }

@@ -14,6 +14,7 @@ use crate::multi::directory::Entry;
 use crate::multi::tuples::Skip;
 use crate::multi::tuples::Tuple;
 use crate::report::Stats;
+use crate::support::finally;
 
 /// A [`Checkpoint`] of each pool of a [`MultiPool`] that the tuple `A` does not
 /// [skip](crate::Skip). It is `PartialEq`, `Debug`, `Serialize` and `Deserialize` where those
@@ -222,15 +223,26 @@ impl MultiPool {
                 ledger.build_missing_objects(part.ledger_copy(), store)?;
             }
         }
-        for part in parts.iter() {
-            if let Some(entry) = self.directory.get_mut(part.archetype()) {
-                let (ledger, store) = entry.pool.parts();
-                ledger.rewind(part.ledger_copy(), store);
-            } else {
-                self.set_unclaimed(part.archetype(), part.ledger_copy());
+        let clean = |pools: &mut Self| {
+            for part in parts.iter() {
+                if let Some(entry) = pools.directory.get_mut(part.archetype()) {
+                    let (ledger, store) = entry.pool.parts();
+                    ledger.clean_objects_missing_from(part.ledger_copy(), store);
+                }
             }
-        }
-        self.take_seed(parts.seed);
+        };
+        let go_back = |pools: &mut Self| {
+            for part in parts.iter() {
+                if let Some(entry) = pools.directory.get_mut(part.archetype()) {
+                    let (ledger, store) = entry.pool.parts();
+                    ledger.rewind(part.ledger_copy(), store);
+                } else {
+                    pools.set_unclaimed(part.archetype(), part.ledger_copy());
+                }
+            }
+            pools.take_seed(parts.seed);
+        };
+        finally(self, clean, go_back);
         Members::of_copy::<A>().for_each_copier(|copier| (copier.copy_objects)(self, parts));
         Ok(())
     }

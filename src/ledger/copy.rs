@@ -80,6 +80,11 @@ impl LedgerCopy {
         self.damage = None;
     }
 
+    /// Whether `source` has lost objects since this was taken, or it is not known what this was taken of.
+    pub(crate) fn may_have_objects_gone_from(&self, source: &Ledger) -> bool {
+        self.damage.is_some() || source.tables.stored.has_lost_any_since(&self.ledger.tables.stored)
+    }
+
     /// Becomes the copy of a type that has no pool.
     pub(crate) fn clear(&mut self) {
         if !self.ledger.is_blank() || self.lacks_policies || self.damage.is_some() {
@@ -280,6 +285,21 @@ impl Ledger {
             self.use_tables(Options::NUMBERS).map_err(LoadError::NoRoom)?;
         }
         Ok(())
+    }
+
+    /// Has each object that a rewind to `copy` is going to park drop what its prefab does not keep.
+    pub(crate) fn clean_objects_missing_from(&self, copy: &LedgerCopy, store: &mut dyn Store) {
+        if !self.cleans_at_release() {
+            return;
+        }
+        let none_moves = !self.tables.in_use().has(Options::NUMBERS) || self.has_all_in_place(copy);
+        for word in self.slots.taken_words() {
+            let in_both = word.bits & copy.ledger().slots.taken_around(word.base).bits;
+            let only_here = Word { bits: word.bits & !in_both, ..word };
+            let may_move = Word { bits: if none_moves { 0 } else { in_both }, ..word };
+            let displaced = may_move.filter(|&slot| !self.has_object_in_place(copy, slot));
+            only_here.chain(displaced).for_each(|slot| store.drop_unkept(slot, self.owner(slot)));
+        }
     }
 
     /// Takes on a copy whose missing objects it has built. The prefabs that the copy lacks become dormant.

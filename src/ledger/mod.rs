@@ -72,7 +72,7 @@ pub(crate) trait Store {
     fn truncate(&mut self, end: usize);
     fn run_on_spawn(&mut self, slot: usize, prefab: PrefabIndex);
     fn run_on_release(&mut self, slot: usize, prefab: PrefabIndex, cause: Cause);
-    /// For a spawn that has panicked, and so gets no `on_release`.
+    /// For an object that is parked with no `on_release`: after a panic in its spawn, or by a rewind.
     fn drop_unkept(&mut self, slot: usize, prefab: PrefabIndex);
 
     fn run_on_destroy(&mut self, slot: usize, prefab: PrefabIndex);
@@ -138,6 +138,20 @@ impl Ledger {
     /// Whether the object in `slot` was built here, and has hooks that a copy would not get.
     pub(crate) fn is_original(&self, slot: usize) -> bool {
         self.tables.stored.maker_of_original(slot).is_some()
+    }
+
+    /// Whether a release can make some prefab's object let go of what it holds.
+    pub(crate) fn cleans_at_release(&self) -> bool {
+        self.tables.in_use().has(Options::RELEASE_HOOK)
+    }
+
+    /// The slot of a stored object that is out of play, and of a prefab that cleans at release.
+    pub(crate) fn find_clean_object(&self) -> Option<usize> {
+        let parked = self.prefabs.in_order().filter_map(|state| state.free.peek());
+        let leftovers = self.slots.count()..self.tables.stored.len();
+        let cleans = |prefab| self.prefabs[prefab].options().has(Options::RELEASE_HOOK);
+        let mut candidates = parked.chain(self.slots.lent().first()).chain(leftovers);
+        candidates.find(|&slot| self.tables.stored.maker(slot).is_some_and(cleans))
     }
 
     /// The slot of a live handle.

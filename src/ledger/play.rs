@@ -364,7 +364,7 @@ impl Ledger {
 
     /// Whether releases leave the objects alone: they run no hook, and move none to an unloaded slot.
     pub(crate) fn can_expire_in_bulk(&self) -> bool {
-        !self.tables.in_use().has(Options::RELEASE_HOOK) && self.slots.unloaded().len() == 0
+        !self.cleans_at_release() && self.slots.unloaded().len() == 0
     }
 
     /// Releases the first `count` objects that the last advance found due, [if it

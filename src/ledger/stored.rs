@@ -25,6 +25,8 @@ pub(super) struct StoredObjects {
     pub(super) numbers: Numbers,
     /// By prefab, its objects and its leftovers.
     counts: Vec<usize>,
+    /// It changes whenever an object ceases to be stored, so a checkpoint can tell that some have.
+    departures: usize,
 }
 
 impl StoredObjects {
@@ -97,7 +99,17 @@ impl StoredObjects {
     fn uncount(&mut self, slot: usize) {
         if let Some(maker) = self.maker(slot) {
             self.counts[maker.get()] -= 1;
+            self.note_departure();
         }
+    }
+
+    fn note_departure(&mut self) {
+        self.departures = self.departures.wrapping_add(1);
+    }
+
+    /// Whether any object has gone since `earlier` [copied its owners](Self::copy_owners).
+    pub(super) fn has_lost_any_since(&self, earlier: &Self) -> bool {
+        self.departures != earlier.departures
     }
 
     /// Makes two stored objects trade places.
@@ -181,11 +193,13 @@ impl StoredObjects {
         self.fillers.copy_from(&source.fillers);
         self.counts.clone_from(&source.counts);
         self.truncate(len);
+        self.note_departure();
     }
 
-    /// Copies only which prefab each of the first `slots` slots belongs to.
+    /// Copies what a checkpoint keeps: chiefly, which prefab each of the first `slots` slots belongs to.
     pub(super) fn copy_owners(&mut self, source: &Self, slots: usize) {
         self.owners.copy_from(&source.owners, slots);
+        self.departures = source.departures;
     }
 
     /// Notes the prefab of a slot, where no object is stored.
@@ -206,7 +220,8 @@ impl StoredObjects {
 
     /// The same prefabs, with no objects.
     pub(super) fn emptied(&self) -> Self {
-        Self { counts: alloc::vec![0; self.counts.len()], ..Self::default() }
+        let counts = alloc::vec![0; self.counts.len()];
+        Self { counts, departures: self.departures.wrapping_add(1), ..Self::default() }
     }
 
     pub(super) fn check(&self) {

@@ -237,3 +237,111 @@ fn what_is_set_aside_is_found_without_its_handle() {
     arena.detach(away);
     assert!(arena.detached().eq([away, reserved]));
 }
+
+#[derive(Default, educe::Educe)]
+#[educe(Clone)]
+struct Sharer {
+    held: Option<Arc<()>>,
+    buffer: Vec<u8>,
+}
+
+fn sharers(prewarm: usize) -> Prefab<Sharer> {
+    let clean = |old: &mut Sharer| Sharer { held: None, buffer: old.buffer.reuse(8) };
+    Prefab::reusing("a", clean).prewarm(prewarm)
+}
+
+fn share(pool: &mut Pool<Sharer>, shared: &Arc<()>, count: usize) {
+    pool.spawn_batch(0..count, |_, sharer, _| {
+        sharer.held = Some(shared.clone());
+        sharer.buffer.extend([1; 8]);
+    });
+}
+
+#[test]
+fn a_ring_of_checkpoints_lets_go_of_what_released_objects_held() {
+    let pools: [fn(usize) -> Pool<Sharer>; 3] = [
+        |prewarm| sharers(prewarm).build().unwrap(),
+        Pool::with_capacity,
+        |prewarm| {
+            let prefab = Prefab::new("a", Sharer::default).on_release(|own, _| own.held = None);
+            prefab.prewarm(prewarm).build().unwrap()
+        },
+    ];
+    let endings: [fn(&mut Pool<Sharer>); 4] =
+        [|_| {}, Pool::shrink, |pool| pool.trim(0), |pool| pool.restart("again")];
+    for (new_pool, end) in pools.into_iter().flat_map(|new| endings.map(|end| (new, end))) {
+        for prewarm in [0, 10, 100] {
+            let (mut pool, shared) = (new_pool(prewarm), Arc::new(()));
+            share(&mut pool, &shared, 100);
+            let mut ring = vec![pool.checkpoint(); 8];
+            assert_eq!(Arc::strong_count(&shared), 901);
+            pool.release_all();
+            end(&mut pool);
+            ring.iter_mut().for_each(|checkpoint| pool.checkpoint_into(checkpoint));
+            assert_eq!(Arc::strong_count(&shared), 1);
+        }
+    }
+}
+
+#[test]
+fn a_checkpoint_does_not_outlast_the_resource_of_an_object_that_was_destroyed() {
+    let shared = Arc::new(());
+    let weak = Arc::downgrade(&shared);
+    let mut pool = Prefab::new("a", move || weak.upgrade()).build().unwrap();
+    pool.spawn_batch(0..5, |_, _, _| {});
+    let mut checkpoint = pool.checkpoint();
+    pool.release_all();
+    pool.checkpoint_into(&mut checkpoint);
+    pool.shrink();
+    pool.checkpoint_into(&mut checkpoint);
+    assert_eq!(Arc::strong_count(&shared), 1);
+}
+
+#[test]
+fn whatever_was_rewound_only_the_objects_in_play_hold_anything() {
+    for seed in 0..300 {
+        let (rng, shared) = (&mut fastrand::Rng::with_seed(seed), Arc::new(()));
+        let mut pools = MultiPool::new();
+        let empty = pools.checkpoint::<(Sharer,)>().unwrap();
+        pools.register(sharers(rng.usize(..9))).unwrap();
+        let (mut ring, mut copy) = (vec![empty; 3], pools.try_clone::<(Sharer,)>().unwrap());
+        for _ in 0..60 {
+            let (pool, past) = (pools.pool_mut().unwrap(), &mut ring[rng.usize(..3)]);
+            match rng.u8(..12) {
+                0..3 => share(pool, &shared, rng.usize(..9)),
+                3 | 4 => pool.retain(|_, _| rng.bool()),
+                5 => pool.shrink(),
+                6 | 7 => pools.checkpoint_into(past).unwrap(),
+                8 => pools.rewind(past).unwrap(),
+                9 => pool.rewind(past.of().unwrap()).unwrap(),
+                10 => pools.load(past.clone()).unwrap(),
+                _ => copy.try_clone_from::<(Sharer,)>(&pools).unwrap(),
+            }
+            let in_ring: usize =
+                ring.iter().map(|past| past.of::<Sharer>().unwrap().iter().count()).sum();
+            assert_eq!(
+                Arc::strong_count(&shared) - 1,
+                pools.len() + copy.len() + in_ring,
+                "{seed}"
+            );
+        }
+    }
+}
+
+#[test]
+fn letting_go_allocates_nothing_in_play_with_rollback() {
+    let (mut pool, shared) = (sharers(64).build().unwrap(), Arc::new(()));
+    share(&mut pool, &shared, 64);
+    let mut ring = vec![pool.checkpoint(); 4];
+    let rng = &mut fastrand::Rng::with_seed(1);
+    let count = allocations(|| {
+        for frame in 0..200 {
+            pool.retain(|_, _| rng.bool());
+            let count = rng.usize(..=64 - pool.len());
+            share(&mut pool, &shared, count);
+            pool.checkpoint_into(&mut ring[frame % 4]);
+            pool.rewind(&ring[rng.usize(..4)]).unwrap();
+        }
+    });
+    assert_eq!(count, 0);
+}

@@ -82,3 +82,33 @@ fn a_panic_during_a_restore_leaves_all_pools_old_or_all_new() {
     };
     at_every_point("restore", set_up, restore, |(pools, _)| assert_ne!(pools.len(), 1));
 }
+
+#[test]
+fn a_panic_while_a_rewind_cleans_or_moves_objects_leaves_all_pools_old_or_all_new() {
+    type All = (Bomb, [Bomb; 1]);
+    let set_up = || {
+        let mut pools = MultiPool::new();
+        pools.register(Prefab::reusing("a", |_| Bomb::new())).unwrap();
+        pools.register(Prefab::reusing("b", |_| [Bomb::new()])).unwrap();
+        let spawn_both =
+            |pools: &mut MultiPool| ["a", "b"].map(|name| pools.spawn_named(name, |_| {}).unwrap());
+        let [low, _, high] = [(); 3].map(|()| spawn_both(&mut pools));
+        low.into_iter().for_each(|handle| pools.release_any(handle).unwrap());
+        pools.shrink();
+        let checkpoint = pools.checkpoint::<All>().unwrap();
+        high.into_iter().for_each(|handle| pools.release_any(handle).unwrap());
+        (0..3).for_each(|_| _ = spawn_both(&mut pools));
+        (pools, checkpoint)
+    };
+    let rewind_and_retake = |(pools, checkpoint): &mut (MultiPool, _)| {
+        let mut larger = pools.checkpoint::<All>().unwrap();
+        pools.rewind::<All>(checkpoint).unwrap();
+        pools.checkpoint_into(&mut larger).unwrap();
+    };
+    at_every_point("rewind", set_up, rewind_and_retake, |(pools, _)| {
+        let (one, other) = pools.pools_mut::<All>().unwrap();
+        one.check_invariants();
+        other.check_invariants();
+        assert!([(2, 2), (4, 4)].contains(&(one.len(), other.len())));
+    });
+}
