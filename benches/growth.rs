@@ -108,13 +108,38 @@ fn restore_unknown_prefabs(prefabs: usize) -> usize {
     prefabs
 }
 
-fn open_queues(count: usize) -> usize {
+type ManyQueues = [Queue<u32, ()>];
+
+/// Counts `work` on a pool and that many queues, after `prepare`.
+fn with_queues(
+    count: usize,
+    prepare: fn(&mut Pool<u32>, &mut ManyQueues),
+    work: fn(&mut Pool<u32>, &mut ManyQueues),
+) -> usize {
     let (mut pool, ids) = pool_of(1);
-    let mut queues = Vec::from_iter((0..count).map(|_| Queue::new(ids[0], 1, 0)));
-    pool.open_queues(&mut queues).unwrap();
-    pool.apply_queues(&mut queues, |_, _, ()| {}).unwrap();
-    counted(&mut || pool.open_queues(&mut queues).unwrap());
+    // With all of these parked below the shares, a cost for each parked slot shows too.
+    pool.prewarm(count * SLOTS_OF_A_PREFAB).unwrap();
+    let mut queues = Vec::from_iter((0..count).map(|_| Queue::new(ids[0], 16, 0)));
+    prepare(&mut pool, &mut queues);
+    counted(&mut || work(&mut pool, &mut queues));
     count
+}
+
+fn open(pool: &mut Pool<u32>, queues: &mut ManyQueues) {
+    pool.open_queues(queues).unwrap();
+}
+
+fn open_and_apply(pool: &mut Pool<u32>, queues: &mut ManyQueues) {
+    open(pool, queues);
+    pool.apply_queues(queues, |_, _, ()| {}).unwrap();
+}
+
+fn spawn_all(pool: &mut Pool<u32>, _: &mut ManyQueues) {
+    pool.spawn_batch(0..pool.slot_count(), |_, _, _| {});
+}
+
+fn take_checkpoint(pool: &mut Pool<u32>, _: &mut ManyQueues) {
+    _ = black_box(pool.checkpoint());
 }
 
 type Queues = [Queue<u32, ()>; 2];
@@ -173,7 +198,13 @@ const ROWS: &[Row] = &[
     ("a second shrink, with scattered survivors", shrink_again),
     ("registering at first use, for each prefab", register),
     ("restoring a save of unknown prefabs, for each", restore_unknown_prefabs),
-    ("opening queues, for each", open_queues),
+    ("opening queues, for each", |count| with_queues(count, open_and_apply, open)),
+    ("opening queues that are open, for each", |count| with_queues(count, open, open)),
+    ("opening queues with nothing parked, for each", |count| with_queues(count, spawn_all, open)),
+    ("opening queues on a new pool, for each", |count| {
+        with_queues(count, |pool, _| pool.trim(SLOTS_OF_A_PREFAB), open)
+    }),
+    ("a checkpoint, for each open queue", |count| with_queues(count, open, take_checkpoint)),
     ("refusing a pending handle", |size| with_pending(size, refuse)),
     ("applying the release of a pending handle", |size| with_pending(size, release_early)),
     ("`spawn_at` a slot that a queue has", |size| with_pending(size, take_away)),

@@ -89,6 +89,8 @@ pub(crate) struct PrefabState {
     /// At most the lower of the peak and the limit, so that a spawn below it need test neither.
     safe_count: usize,
     pub(super) free: FreeList,
+    /// While loans are being ended, the slots that they have put on top of `free`. Otherwise 0.
+    pub(super) given_back: usize,
     /// Its objects that are held. Its free list counts them as taken, and so its limit does too.
     pub(super) suspended: usize,
     /// Empty unless it has `Options::AGE_ORDER`.

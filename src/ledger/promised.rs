@@ -3,6 +3,8 @@
 use alloc::collections::{TryReserveError, VecDeque};
 use alloc::sync::{Arc, Weak};
 use alloc::vec::Vec;
+use core::mem;
+use core::sync::atomic::{AtomicUsize, Ordering};
 
 use super::prefab::count;
 use super::size::Growth;
@@ -163,11 +165,23 @@ impl Ledger {
     }
 }
 
+/// Counts for all pools. While it stands still, no pool has to look through its loans for abandoned ones.
+static DROPPED_QUEUES: AtomicUsize = AtomicUsize::new(0);
+
+#[derive(Default)]
+struct QueueIdentity;
+
+impl Drop for QueueIdentity {
+    fn drop(&mut self) {
+        DROPPED_QUEUES.fetch_add(1, Ordering::Release);
+    }
+}
+
 /// A queue's side of its loan.
 pub(crate) struct Share {
     size: usize,
     /// The loan holds a `Weak` to this, by which it tells its queue and learns that it was dropped.
-    identity: Arc<()>,
+    identity: Arc<QueueIdentity>,
     /// The loan's place, while the queue is open.
     loan: Option<usize>,
     /// The handles that have yet to be given out, the next first.
@@ -210,7 +224,7 @@ impl Share {
 /// A pool's side of a loan. One that has ended is kept for its buffer.
 #[derive(Default)]
 struct Loan {
-    queue: Option<Weak<()>>,
+    queue: Option<Weak<QueueIdentity>>,
     prefab: Awake,
     /// Its place among the loans. The table of positions has it for each slot that is lent.
     place: u32,
@@ -260,18 +274,6 @@ impl Loan {
             }
         }
     }
-
-    /// Gives its slots back at the bottom of their list, so that it makes no difference to any
-    /// handle how soon a dropped queue is noticed.
-    fn give_back_last(&self, slots: &mut SlotTable, prefabs: &mut Prefabs, positions: &[u32]) {
-        if self.slots.is_empty() {
-            return;
-        }
-        let free = &mut prefabs[self.prefab].free;
-        let listed = free.free().len();
-        self.give_back(slots, free, positions);
-        free.move_top_to_bottom(free.free().len() - listed);
-    }
 }
 
 /// Every lent slot is in one of these, except while its queue is being applied.
@@ -280,6 +282,8 @@ pub(super) struct Loans {
     all: Vec<Loan>,
     /// Every loan before this place is open.
     first_unused: usize,
+    /// [`DROPPED_QUEUES`], when it last looked for abandoned loans.
+    drops_seen: usize,
 }
 
 impl Loans {
@@ -308,6 +312,29 @@ impl Loans {
         self.all[place].queue = None;
         self.all[place].slots.clear();
         self.first_unused = self.first_unused.min(place);
+    }
+
+    /// Gives back the slots of the chosen loans at the bottom of their lists, in the order of the loans. There
+    /// it makes no difference to any handle how soon a dropped queue is noticed.
+    fn give_back_last(
+        &self,
+        is_chosen: impl Fn(&Loan) -> bool,
+        slots: &mut SlotTable,
+        prefabs: &mut Prefabs,
+        positions: &[u32],
+    ) {
+        let with_slots = || self.all.iter().filter(|loan| !loan.slots.is_empty());
+        for loan in with_slots().rev().filter(|loan| is_chosen(loan)) {
+            let state = &mut prefabs[loan.prefab];
+            let listed = state.free.free().len();
+            loan.give_back(slots, &mut state.free, positions);
+            state.given_back += state.free.free().len() - listed;
+        }
+        // This shifts a whole list, so it is done once for each.
+        for loan in with_slots() {
+            let state = &mut prefabs[loan.prefab];
+            state.free.move_top_to_bottom(mem::take(&mut state.given_back));
+        }
     }
 
     /// Ends every loan of a state that is being replaced.
@@ -455,11 +482,19 @@ impl Ledger {
 
     /// Takes back what dropped queues held.
     pub(crate) fn end_abandoned_loans(&mut self) {
-        for place in 0..self.loans.all.len() {
-            let loan = &self.loans.all[place];
-            if loan.is_abandoned() {
-                loan.give_back_last(&mut self.slots, &mut self.prefabs, &self.tables.positions);
-                self.loans.end(place);
+        let Self { slots, prefabs, tables, loans, .. } = self;
+        let drops = DROPPED_QUEUES.load(Ordering::Acquire);
+        if mem::replace(&mut loans.drops_seen, drops) == drops {
+            return;
+        }
+        // Another thread may drop a queue at any moment, so each is asked only once.
+        for loan in loans.all.iter_mut().filter(|loan| loan.is_abandoned()) {
+            loan.queue = None;
+        }
+        loans.give_back_last(|loan| loan.queue.is_none(), slots, prefabs, &tables.positions);
+        for place in 0..loans.all.len() {
+            if loans.all[place].queue.is_none() {
+                loans.end(place);
             }
         }
     }
@@ -471,9 +506,7 @@ impl Ledger {
 
     /// Gives back every lent slot in a copy of this ledger, to which no queue belongs.
     pub(super) fn give_back_in_copy(&self, slots: &mut SlotTable, prefabs: &mut Prefabs) {
-        for loan in &self.loans.all {
-            loan.give_back_last(slots, prefabs, &self.tables.positions);
-        }
+        self.loans.give_back_last(|_| true, slots, prefabs, &self.tables.positions);
     }
 
     /// The lent slots with their loans' prefabs, in the order in which they would be given back.
