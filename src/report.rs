@@ -106,6 +106,7 @@ pub struct Report {
 #[non_exhaustive]
 pub struct ReportRow {
     /// Its name.
+    #[cfg_attr(feature = "serde", serde(with = "crate::save::values::name"))]
     pub prefab: Arc<str>,
     /// Its settings.
     pub policy: Policy,
@@ -121,8 +122,10 @@ pub struct ReportLine {
     /// How many of them are live or suspended.
     pub live: usize,
     /// The prefab's name.
+    #[cfg_attr(feature = "serde", serde(with = "crate::save::values::name"))]
     pub prefab: Arc<str>,
     /// The source file.
+    #[cfg_attr(feature = "serde", serde(with = "crate::save::values::name"))]
     pub file: Arc<str>,
     /// The line in that file, from 1.
     pub line: u32,

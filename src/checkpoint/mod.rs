@@ -16,9 +16,9 @@ pub use self::multi::MultiCheckpoint;
 pub use self::parts::CloneArchetypes;
 use crate::error::LoadError;
 use crate::handle::Handle;
-use crate::ledger::Ledger;
 use crate::ledger::copy::{INTERRUPTED, LedgerCopy, RestoreKind};
 use crate::ledger::record::Record;
+use crate::ledger::{LastReleases, Ledger};
 use crate::pool::Pool;
 use crate::report::Stats;
 use crate::support::{finally, undo_on_panic};
@@ -450,7 +450,9 @@ impl<T> Pool<T> {
     pub fn load(&mut self, checkpoint: Checkpoint<T>) -> Result<(), LoadError> {
         checkpoint.ledger_copy().check_fit(self.ledger().prefabs(), RestoreKind::Load)?;
         let loaded = self.loaded(checkpoint, self.ledger().seed())?;
-        drop(mem::replace(self, loaded));
+        let mut replaced = mem::replace(self, loaded);
+        replaced.ledger_mut().set_last_releases(LastReleases::All);
+        drop(replaced);
         Ok(())
     }
 }

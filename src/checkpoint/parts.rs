@@ -8,8 +8,8 @@ use core::panic::Location;
 
 use super::Checkpoint;
 use crate::error::{ArchetypeError, LoadError, PrefabError};
-use crate::ledger::Prefabs;
 use crate::ledger::copy::{LedgerCopy, RestoreKind};
+use crate::ledger::{LastReleases, Prefabs};
 use crate::multi::directory::{Entry, release_before_drop};
 use crate::multi::tuples::{End, Nested, Pair, Skip, Tuple};
 use crate::multi::{MultiPool, SkippedPoolName};
@@ -339,6 +339,7 @@ impl Parts {
         for other in &mut others {
             if let Some(entry) = pools.directory.get_mut(other.archetype()) {
                 mem::swap(&mut entry.pool, &mut other.pool);
+                other.ledger_mut().set_last_releases(LastReleases::All);
             }
         }
         pools.unclaimed.clear();

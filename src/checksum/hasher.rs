@@ -5,9 +5,10 @@
 
 use alloc::boxed::Box;
 use alloc::string::{String, ToString};
+use core::any::type_name;
 use core::fmt::{self, Display, Write};
 
-use serde::{Serialize, Serializer, ser};
+use serde::ser::{self, Serialize, SerializeSeq, Serializer};
 
 /// What a word stands for. Each kind has its own multiplier, so `1`, `true` and `'\u{1}'` differ at no cost.
 #[derive(Clone, Copy)]
@@ -157,6 +158,15 @@ macro_rules! start_fields {
     )+};
 }
 
+/// Whether the type of this name is some crate's `HashSet`, and not a slice or a list of them.
+// The name is a constant, and a loop this plain is worked out by the compiler.
+#[inline(always)]
+fn is_hash_set(type_name: &str) -> bool {
+    let name = type_name.as_bytes();
+    let path_end = name.iter().position(|byte| matches!(byte, b'<' | b'['));
+    name[..path_end.unwrap_or(name.len())].ends_with(b"::HashSet")
+}
+
 type Name = &'static str;
 
 impl<'a> Serializer for &'a mut Hasher {
@@ -240,6 +250,17 @@ impl<'a> Serializer for &'a mut Hasher {
         Ok(List { hasher: self.add(Kind::Start, 0), len: 0 })
     }
 
+    /// serde hands over a set as it does a list, but whole, so the name of its type tells them apart.
+    #[inline]
+    fn collect_seq<I: IntoIterator<Item: Serialize>>(self, items: I) -> Result<(), Failure> {
+        if is_hash_set(type_name::<I>()) {
+            return self.collect_map(items.into_iter().map(|item| (item, ())));
+        }
+        let mut list = self.serialize_seq(None)?;
+        items.into_iter().try_for_each(|item| list.serialize_element(&item))?;
+        list.end()
+    }
+
     #[inline]
     fn serialize_map(self, _: Option<usize>) -> Result<Map<'a>, Failure> {
         Ok(Map { hasher: self, entry: Hasher::new(), sum: 0 })
@@ -297,7 +318,7 @@ pub(super) struct List<'a> {
     len: u64,
 }
 
-impl ser::SerializeSeq for List<'_> {
+impl SerializeSeq for List<'_> {
     type Ok = ();
     type Error = Failure;
 

@@ -25,7 +25,8 @@ use crate::support::Quoted;
 /// pools, such as its random generator, and to combine checksums.
 ///
 /// - Every bit of a float counts, so `0.0` and `-0.0` differ. All NaNs are one.
-/// - A map's entries count in any order. To serde a set is a list, so use a `BTreeSet` and not a `HashSet`.
+/// - The entries of a map or a `HashSet` count in any order. So it cannot see the order of an `IndexMap`.
+/// - It cannot see which variant of an untagged enum holds a value, since serde does not tell it.
 /// - The names of types and fields do not count, and neither does a `#[serde(skip)]` field.
 /// - A pool that is passed here counts as its whole save. Pass [`Pool::checksum`] instead.
 ///
@@ -318,7 +319,7 @@ fn hash_prefabs(ledger: &Ledger) -> u64 {
     for &prefab in ledger.prefabs().order() {
         let state = &ledger.prefabs()[prefab];
         if let Some(policy) = state.policy_in_play() {
-            let hash = Hasher::new().finish_with(&(state.name(), policy));
+            let hash = Hasher::new().finish_with(&(&**state.name(), policy));
             sum = sum.wrapping_add(hash.expect("a policy is plain data"));
         }
         if let Some(by_age) = ledger.ages_unless_rising(prefab) {

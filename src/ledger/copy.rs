@@ -11,7 +11,7 @@ use super::prefabs::Totals;
 use super::promised::Loans;
 use super::record::Record;
 use super::stored::Moved;
-use super::{Ledger, Options, PrefabIndex, Prefabs, Store};
+use super::{LastReleases, Ledger, Options, PrefabIndex, Prefabs, Store};
 use crate::error::{LoadError, ReserveError};
 use crate::handle::Origin;
 use crate::policy::{Cause, Policy};
@@ -329,7 +329,7 @@ impl Ledger {
             tables: self.tables.emptied(),
             loans: Loans::default(),
             seed,
-            releases_on_drop: true,
+            last_releases: LastReleases::Originals,
         };
         ledger.reserve_for(copy, store)?;
         let past = copy.ledger();

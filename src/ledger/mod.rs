@@ -6,6 +6,7 @@
 
 mod ages;
 pub(crate) mod copy;
+mod drop;
 mod history;
 mod moves;
 mod numbers;
@@ -26,6 +27,7 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 pub(crate) use self::ages::ByAge;
+pub(crate) use self::drop::LastReleases;
 pub(crate) use self::history::{Caller, RawEvent};
 pub(crate) use self::play::{Abort, Refusal, Spawned};
 pub(crate) use self::prefabs::{Awake, PrefabIndex, Prefabs, Sequence};
@@ -85,8 +87,7 @@ pub(crate) struct Ledger {
     loans: Loans,
     /// What its multi-pool mixes into its name.
     seed: u32,
-    /// Unless that has been done, or its objects were copied away.
-    releases_on_drop: bool,
+    last_releases: LastReleases,
 }
 
 impl Ledger {
@@ -99,7 +100,7 @@ impl Ledger {
             tables: Tables::new(),
             loans: Loans::default(),
             seed: 0,
-            releases_on_drop: true,
+            last_releases: LastReleases::Originals,
         }
     }
 

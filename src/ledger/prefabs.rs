@@ -309,9 +309,14 @@ impl Prefabs {
 
     pub(super) fn set_totals(&mut self, totals: Totals) {
         self.totals = totals;
-        // A lone prefab's peak is the pool's, whatever dormant ones lie beside it.
-        if let [only] = self.order[..] {
-            self[only].set_peak(totals.peak.get());
+    }
+
+    /// Empties the free lists. Handles may now repeat, so each peak forgets which one raised it.
+    pub(super) fn restart(&mut self) {
+        self.totals = Totals::new(0, self.peak());
+        for state in &mut self.states {
+            state.free.reset(0, 0, []);
+            state.set_peak(state.peak());
         }
     }
 

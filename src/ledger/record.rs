@@ -36,6 +36,7 @@ pub(crate) struct Tick(pub(crate) u64);
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(rename = "Prefab", deny_unknown_fields))]
 pub(crate) struct PrefabRecord {
+    #[cfg_attr(feature = "serde", serde(with = "crate::save::values::name"))]
     pub(crate) name: Arc<str>,
     /// The oldest first if the prefab keeps age order, and in slot order if not.
     pub(crate) live: Vec<u32>,
@@ -47,7 +48,7 @@ pub(crate) struct PrefabRecord {
     pub(crate) peak: u32,
     pub(crate) counters: Counters,
     /// The one that was set in play, if any was.
-    #[cfg_attr(feature = "serde", serde(default, with = "crate::save::values"))]
+    #[cfg_attr(feature = "serde", serde(default, with = "crate::save::values::saved_policy"))]
     pub(crate) policy: Option<Policy>,
     replacements: u32,
 }
@@ -157,7 +158,9 @@ impl Record {
                 list.iter().for_each(|&slot| tables.stored.set_owner(slot as usize, prefab));
             }
         }
-        prefabs.set_totals(Totals::new(self.object_count(), self.peak as usize));
+        // The pool's peak may have counted the objects of prefabs that are gone.
+        let most = self.prefabs.iter().map(|own| own.peak).fold(0, u32::saturating_add);
+        prefabs.set_totals(Totals::new(self.object_count(), self.peak.min(most) as usize));
         tables.timers.reset(self.now.0);
         self.timers.iter().for_each(|&(slot, Tick(due))| tables.timers.set(slot as usize, due));
         self.paused.iter().for_each(|&(slot, Tick(left))| tables.timers.pause(slot as usize, left));
@@ -196,7 +199,6 @@ impl Record {
         }
         let Some(heir) = self.prefabs.first_mut() else {
             self.slots.count = 0;
-            self.peak = 0;
             return self.unloaded.clear();
         };
         for own in gone {

@@ -285,15 +285,22 @@ impl Ledger {
         }
         self.loans.end_all();
         self.slots.restart(origin);
-        self.prefabs.iter_mut().for_each(|state| state.free.reset(0, 0, []));
+        self.prefabs.restart();
         self.list_parked_from(0);
     }
 
-    pub(crate) fn rename_by_seed(&mut self) {
-        self.rename(self.origin_for(self.prefabs[self.prefabs.first()].name()));
+    /// The origin that its seed and its first prefab give.
+    pub(crate) fn seeded_origin(&self) -> Origin {
+        self.origin_for(self.prefabs[self.prefabs.first()].name())
     }
 
-    /// Gives each prefab of a pool that was just renamed the slots that it has in a new pool.
+    /// Renames it for a restart, which also starts its clock again.
+    pub(crate) fn restart(&mut self, origin: Origin) {
+        self.rename(origin);
+        self.tables.timers.reset(0);
+    }
+
+    /// Gives each prefab of a pool that was just restarted the slots that it has in a new pool.
     #[track_caller]
     pub(crate) fn resize_as_new(&mut self, store: &mut dyn Store) {
         if self.has_surplus() || self.slots.unloaded().len() > 0 {

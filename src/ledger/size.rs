@@ -1,7 +1,5 @@
 //! Building objects, and giving them back.
 
-use core::panic::Location;
-
 use super::prefab::{PrefabState, count};
 use super::tables::Tables;
 use super::{Awake, Ledger, Options, PrefabIndex, Store};
@@ -363,27 +361,6 @@ impl Ledger {
             if stored.owner(slot) == prefab {
                 stored.destroy(slot, store);
             }
-        }
-    }
-
-    /// Runs the hooks of a pool that is being dropped.
-    pub(crate) fn run_last_hooks(&mut self, store: &mut dyn Store) {
-        if self.releases_on_drop {
-            self.release_originals(store);
-        }
-        self.tables.stored.run_on_destroy(0, store);
-    }
-
-    /// Keeps a drop from releasing the objects.
-    pub(crate) fn skip_release_on_drop(&mut self) {
-        self.releases_on_drop = false;
-    }
-
-    /// Releases the objects that were built here, from the last slot down, if a hook could tell.
-    pub(crate) fn release_originals(&mut self, store: &mut dyn Store) {
-        if self.tables.in_use().has(Options::ORIGINALS) {
-            self.tables.common = self.tables.common.without(Options::EVENTS);
-            self.release_each(Self::is_original, store, Location::caller());
         }
     }
 

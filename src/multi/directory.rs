@@ -9,8 +9,9 @@ use core::mem;
 use smallvec::SmallVec;
 
 use crate::handle::RawHandle;
-use crate::ledger::{Ledger, Prefabs, Store};
+use crate::ledger::{LastReleases, Ledger, Prefabs, Store};
 use crate::pool::Pool;
+use crate::support::undo_on_panic;
 
 const HINTS: usize = 256;
 
@@ -33,7 +34,7 @@ impl Entry {
         self.archetype
     }
 
-    pub(super) fn ledger_mut(&mut self) -> &mut Ledger {
+    pub(crate) fn ledger_mut(&mut self) -> &mut Ledger {
         let (ledger, _) = self.pool.parts();
         ledger
     }
@@ -110,7 +111,7 @@ impl Directory {
         let Some(position) = self.position(archetype) else { return };
         let mut entry = self.entries.remove(position);
         self.rebuild_hints();
-        entry.ledger_mut().skip_release_on_drop();
+        entry.ledger_mut().set_last_releases(LastReleases::None);
     }
 
     /// Each pool with its type forgotten, in the order of registration.
@@ -227,11 +228,17 @@ impl<T: Send + Sync + 'static> ErasedPool for Pool<T> {
 
 /// Releases the objects of pools that are about to be dropped, so that no pool is destroyed before all
 /// have had their `on_release`. If that panics, it does not run again while the panic unwinds.
-pub(crate) fn release_before_drop(entries: &mut [Entry]) {
-    entries.iter_mut().for_each(|entry| entry.ledger_mut().skip_release_on_drop());
-    for (ledger, store) in entries.iter_mut().map(|entry| entry.pool.parts()) {
-        ledger.release_originals(store);
-    }
+pub(crate) fn release_before_drop(mut entries: &mut [Entry]) {
+    let release = |entries: &mut &mut [Entry]| {
+        for (ledger, store) in entries.iter_mut().map(|entry| entry.pool.parts()) {
+            ledger.run_last_releases(store);
+        }
+    };
+    undo_on_panic(&mut entries, release, |entries| {
+        entries
+            .iter_mut()
+            .for_each(|entry| entry.ledger_mut().set_last_releases(LastReleases::None))
+    });
 }
 
 /// Runs the pools' hooks in the order of registration.

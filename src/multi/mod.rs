@@ -229,7 +229,7 @@ impl MultiPool {
         self.naming.skipped.clear();
         self.unclaimed.clear();
         self.hand_out_seeds();
-        self.directory.parts().for_each(|(ledger, _)| ledger.rename_by_seed());
+        self.directory.parts().for_each(|(ledger, _)| ledger.restart(ledger.seeded_origin()));
         for (ledger, store) in self.directory.parts() {
             ledger.resize_as_new(store);
         }
@@ -252,7 +252,8 @@ impl MultiPool {
         self.hand_out_seeds();
         for entry in self.directory.entries_mut() {
             if self.naming.skipped.contains(&entry.archetype()) {
-                entry.ledger_mut().rename_by_seed();
+                let ledger = entry.ledger_mut();
+                ledger.rename(ledger.seeded_origin());
             }
         }
     }

@@ -219,14 +219,15 @@ impl<T> Pool<T> {
     /// [`MultiPool::restart`](crate::MultiPool::restart) instead.
     ///
     /// The objects leave as in [`release_all`](Self::release_all), with their hooks and events. Each prefab
-    /// then goes back to its prewarm size: its surplus is destroyed, and what it lacks is built. The ids,
-    /// the clock and the counts stay, and a later save keeps the name. Open queues can no longer be applied.
+    /// then goes back to its prewarm size: its surplus is destroyed, and what it lacks is built. The clock
+    /// goes back to 0. The ids and the counts stay, and a later save keeps the name. Open queues can no longer be applied.
     ///
     /// With a new name, every earlier handle is refused. **With a name that the pool has had before,
     /// handles repeat:** drop those that you kept, and `clear` each [`SideTable`](crate::SideTable)
     /// either way.
     ///
-    /// Cost: O(slots + prefabs). It allocates only if some prefab is not at its prewarm size.
+    /// Cost: O(slots + prefabs). It allocates only if some prefab is not at its prewarm size, or if it is the
+    /// first call to move an object to another slot.
     ///
     /// # Panics
     ///
@@ -245,7 +246,7 @@ impl<T> Pool<T> {
     #[track_caller]
     pub fn restart(&mut self, name: &str) {
         self.ledger.release_for_restart(&mut self.objects, Location::caller());
-        self.ledger.rename(Origin::of_name(name));
+        self.ledger.restart(Origin::of_name(name));
         self.ledger.resize_as_new(&mut self.objects);
     }
 

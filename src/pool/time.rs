@@ -17,7 +17,7 @@ use crate::support::finally;
 /// sample. There is a [recipe](crate::manual::recipes#time-in-seconds-a-pause-and-menus-that-go-on) for seconds.
 /// The clock and all deadlines saturate at `u64::MAX`.
 impl<T> Pool<T> {
-    /// The ticks that the pool has advanced in all.
+    /// The ticks that the pool has advanced since it was made or [restarted](Self::restart).
     ///
     /// Cost: O(1).
     ///

@@ -9,7 +9,7 @@ use alloc::vec::Vec;
 use serde::{Deserialize, Serialize};
 
 use crate::handle::LIFESPAN;
-use crate::ledger::record::{PrefabRecord, Record};
+use crate::ledger::record::{PrefabRecord, Record, Tick};
 use crate::slots::SlotRecord;
 use crate::support::Quoted;
 
@@ -146,6 +146,12 @@ impl Record {
         let (live, peak) = (self.object_count(), self.peak);
         if live > peak as usize {
             return Err(format!("counts disagree: {live} live objects, but a peak of {peak}"));
+        }
+        let (slots, Tick(now)) = (self.slots.count, self.now);
+        if self.prefabs.is_empty() && (slots, peak, now) != (0, 0, 0) {
+            return Err(format!(
+                "counts disagree: no prefabs, but {slots} slots, a peak of {peak} and a clock at {now}"
+            ));
         }
         if live != objects {
             return Err(format!("counts disagree: {live} slots in use, but {objects} objects"));

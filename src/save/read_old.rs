@@ -146,7 +146,7 @@ impl OldPool {
             (_, "spare") => {
                 record.unloaded = Option::<Spare>::deserialize(input)?.unwrap_or_default().unloaded
             }
-            (_, "name") => prefab.name = Deserialize::deserialize(input)?,
+            (_, "name") => prefab.name = String::deserialize(input)?.into(),
             (_, "free") => prefab.free = Vec::deserialize(input)?,
             (_, "retired") => prefab.retired = Vec::deserialize(input)?,
             (Shape::Prefab, "peak") => prefab.peak = u32::deserialize(input)?,

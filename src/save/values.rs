@@ -1,10 +1,11 @@
-//! The forms of handles, ticks and policies. Numbers that do not fit a double are text where people read them.
+//! The forms of handles, ticks, policies and names. Numbers that do not fit a double are text where people read them.
 
-use alloc::string::ToString;
+use alloc::string::String;
+use alloc::sync::Arc;
 use core::fmt;
 
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
-use serde::de::{self, Error, MapAccess, SeqAccess, Unexpected, Visitor};
+use serde::de::{self, MapAccess, SeqAccess, Unexpected, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::handle::{Handle, RawHandle};
@@ -138,7 +139,7 @@ impl<'de> Visitor<'de> for EveryKey {
     type Value = Policy;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a policy")
+        f.write_str("a policy: write its keys, such as `limit`, or `{}` for the defaults")
     }
 
     fn visit_map<M: MapAccess<'de>>(self, fields: M) -> Result<Policy, M::Error> {
@@ -147,13 +148,6 @@ impl<'de> Visitor<'de> for EveryKey {
 
     fn visit_seq<S: SeqAccess<'de>>(self, fields: S) -> Result<Policy, S::Error> {
         InFile::deserialize(SeqAccessDeserializer::new(fields))
-    }
-
-    /// RON reads a struct with no keys as a unit, and JSON reads `null` as one. Only the format's own
-    /// word for it tells them apart.
-    fn visit_unit<E: Error>(self) -> Result<Policy, E> {
-        let refusal = E::invalid_type(Unexpected::Unit, &self);
-        if refusal.to_string().contains("null") { Err(refusal) } else { Ok(Policy::default()) }
     }
 }
 
@@ -168,18 +162,42 @@ struct InSave {
     lifetime: Option<Tick>,
 }
 
-pub(crate) fn serialize<S: Serializer>(policy: &Option<Policy>, to: S) -> Result<S::Ok, S::Error> {
-    let save = |Policy { prewarm, grow_by, limit, when_full, lifetime }| {
-        let lifetime = lifetime.map(Tick);
-        InSave { prewarm, grow_by, limit, when_full, lifetime }
-    };
-    policy.map(save).serialize(to)
+/// For `#[serde(with)]` on the policy of a saved prefab.
+pub(crate) mod saved_policy {
+    use super::{Deserialize, Deserializer, InSave, Policy, Serialize, Serializer, Tick};
+
+    pub(crate) fn serialize<S: Serializer>(
+        policy: &Option<Policy>,
+        to: S,
+    ) -> Result<S::Ok, S::Error> {
+        let save = |Policy { prewarm, grow_by, limit, when_full, lifetime }| {
+            let lifetime = lifetime.map(Tick);
+            InSave { prewarm, grow_by, limit, when_full, lifetime }
+        };
+        policy.map(save).serialize(to)
+    }
+
+    pub(crate) fn deserialize<'de, D: Deserializer<'de>>(
+        from: D,
+    ) -> Result<Option<Policy>, D::Error> {
+        let load = |InSave { prewarm, grow_by, limit, when_full, lifetime }| {
+            let lifetime = lifetime.map(|Tick(tick)| tick);
+            Policy { prewarm, grow_by, limit, when_full, lifetime }
+        };
+        Ok(Option::deserialize(from)?.map(load))
+    }
 }
 
-pub(crate) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Policy>, D::Error> {
-    let load = |InSave { prewarm, grow_by, limit, when_full, lifetime }| {
-        let lifetime = lifetime.map(|Tick(tick)| tick);
-        Policy { prewarm, grow_by, limit, when_full, lifetime }
-    };
-    Ok(Option::deserialize(from)?.map(load))
+/// For `#[serde(with)]` on a name. serde's `rc` feature would do this, but for the user's whole build, where it
+/// would let an `Arc` that objects share be saved, and loaded as many.
+pub(crate) mod name {
+    use super::{Arc, Deserialize, Deserializer, Serializer, String};
+
+    pub(crate) fn serialize<S: Serializer>(name: &str, to: S) -> Result<S::Ok, S::Error> {
+        to.serialize_str(name)
+    }
+
+    pub(crate) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Arc<str>, D::Error> {
+        String::deserialize(from).map(Arc::from)
+    }
 }

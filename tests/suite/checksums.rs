@@ -277,3 +277,43 @@ fn a_save_with_no_skip_serializes_each_object_once() {
     postcard::to_stdvec(&pools.snapshot::<(Counted,)>().unwrap()).unwrap();
     assert_eq!(WRITES.get(), 1);
 }
+
+#[test]
+fn a_hash_set_counts_in_any_order_and_a_list_of_them_does_not() {
+    type Brown = hashbrown::HashSet<u32, std::hash::RandomState>;
+    assert_eq!(
+        sum(HashSet::<u32>::from_iter(0..99)),
+        sum(HashSet::<u32>::from_iter((0..99).rev()))
+    );
+    assert_eq!(sum(Brown::from_iter(0..99)), sum(Brown::from_iter((0..99).rev())));
+    assert_all_differ([vec![], vec![0], vec![1], vec![0, 1], vec![0, 3], vec![1, 2]], |items| {
+        sum(HashSet::<&u32>::from_iter(items))
+    });
+    let [one, two] = [1, 2].map(|item| HashSet::from([item]));
+    assert_ne!(sum(&[&one, &two][..]), sum(&[&two, &one][..]));
+    assert_ne!(sum(&[one.clone(), two.clone()][..]), sum(&[two.clone(), one.clone()][..]));
+    assert_ne!(sum(vec![&one, &two]), sum(vec![&two, &one]));
+
+    let [mut pool, mut loaded] = [1, 1].map(Pool::<HashSet<u32>>::with_capacity);
+    pool.spawn(|seen| seen.extend(0..99)).unwrap();
+    loaded.restore(serde_json::json!(pool)).unwrap();
+    assert_eq!(loaded.checksum(), pool.checksum());
+    assert_eq!(loaded.checkpoint().differences(&pool.checkpoint()), Ok(Vec::new()));
+}
+
+#[test]
+fn a_restarted_pool_agrees_with_a_new_peer_whatever_its_clock_was() {
+    let [veteran, newcomer] = [100, 0].map(|frames| {
+        let mut pool = numbers("a").lifetime(5).build().unwrap();
+        let mut pools = MultiPool::new();
+        pools.register(numbers("a").lifetime(5)).unwrap();
+        pool.advance(frames, |_, _| {});
+        pools.advance(frames, |_, _| {});
+        pool.restart("match 2");
+        pools.restart("match 2");
+        spawn(&mut pool, 1);
+        pools.spawn_named("a", |_| {}).unwrap();
+        (pool.now(), pool.checksum(), pools.checksum::<(u32,)>())
+    });
+    assert_eq!((veteran.0, veteran), (0, newcomer));
+}

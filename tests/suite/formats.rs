@@ -327,14 +327,18 @@ fn a_flattened_policy_refuses_a_misspelt_key() {
 }
 
 #[test]
-fn null_is_no_policy() {
+fn no_unit_is_a_policy() {
     type Policies = std::collections::BTreeMap<String, Policy>;
-    let refusals = [
-        serde_json::from_str::<Policy>("null").unwrap_err(),
-        serde_json::from_str::<Policies>(r#"{"orc": null}"#).unwrap_err(),
-        serde_json::from_value::<Policy>(json!(null)).unwrap_err(),
+    // This is how json5 and YAML hand over their `null`.
+    let unit = serde::de::value::UnitDeserializer::<serde::de::value::Error>::new();
+    let mut refusals = vec![
+        Policy::deserialize(unit).unwrap_err().to_string(),
+        serde_json::from_str::<Policies>(r#"{"orc": null}"#).unwrap_err().to_string(),
     ];
-    assert!(refusals.iter().all(|error| error.to_string().contains("null, expected a policy")));
+    for text in ["()", "Policy", "unlimited", "None"] {
+        refusals.push(ron::from_str::<Policy>(text).unwrap_err().to_string());
+    }
+    assert!(refusals.iter().all(|error| error.contains("`{}` for the defaults")), "{refusals:?}");
     assert_eq!(serde_json::from_str::<Policy>("{}").unwrap(), Policy::default());
 }
 
@@ -342,7 +346,7 @@ fn null_is_no_policy() {
 fn a_policy_loads_every_way_and_as_people_write_it_in_ron() {
     let mut policy = Policy::default();
     assert_loads(policy);
-    for text in ["()", "Policy()"] {
+    for text in ["{}", "Policy()"] {
         assert_eq!(ron::from_str(text), Ok(policy), "{text}");
     }
     policy.limit = Some(8);

@@ -463,3 +463,60 @@ fn any_use_of_a_prefab_that_was_taken_back_leaves_the_pool_as_if_it_had_not_misp
         assert_eq!(rolled_back, twin);
     }
 }
+
+#[test]
+fn a_failed_spawn_at_a_handle_from_before_a_restart_leaves_the_peaks_alone() {
+    let mut pool = numbers("a").prewarm(2).build().unwrap();
+    let other = pool.register(numbers("b").prewarm(2)).unwrap();
+    pool.restart("x");
+    spawn(&mut pool, 1);
+    let raised_the_peak = pool.spawn_from(other, |_| {}).unwrap();
+    pool.release(raised_the_peak).unwrap();
+    spawn(&mut pool, 2);
+    pool.restart("x");
+    pool.try_spawn_from_with(other, |_, _| Err(())).unwrap_err();
+    assert_eq!((pool.stats().peak, pool.stats_of(other).unwrap().peak), (2, 1));
+    pool.restore(json!(pool)).unwrap();
+}
+
+#[test]
+fn a_prefab_keeps_its_own_peak_when_the_others_are_gone() {
+    let few = || numbers("few").limit(2, WhenFull::Reject);
+    let mut played = few().build().unwrap();
+    let many = played.register(numbers("many")).unwrap();
+    spawn(&mut played, 1);
+    played.spawn_batch_from(many, 0..500, |_, _, _| {}).unwrap();
+    played.release_all_of(many).unwrap();
+    for has_a_new_one in [true, false] {
+        let mut later = few().build().unwrap();
+        has_a_new_one.then(|| later.register(numbers("new")));
+        later.restore(json!(played)).unwrap();
+        assert_eq!((later.report().rows[0].stats.peak, later.stats().peak), (1, 1));
+    }
+}
+
+#[test]
+fn a_load_leaves_the_clock_of_a_skipped_pool() {
+    let mut pools = MultiPool::new();
+    play_sound(&mut pools);
+    pools.advance(7, |_, _| {});
+    pools.load(pools.checkpoint::<Saved>().unwrap()).unwrap();
+    assert_eq!(pools.pool::<Sound>().unwrap().now(), 7);
+}
+
+#[test]
+fn a_pool_with_no_prefabs_can_have_no_peak_no_clock_and_no_slots() {
+    let saves: [&[u8]; 3] = [
+        &[1, 0, 0, 0, 0, 0, 0, 14],
+        &[1, 0, 0, 0, 0, 14, 0, 0],
+        &[4, 1, 0, 1, 0, 0, 1, 0, 0, 0, 0, 0, 0],
+    ];
+    for bytes in saves {
+        let damaged: Checkpoint<u32> = postcard::from_bytes(bytes).unwrap();
+        let error = Pool::default().rewind(&damaged).unwrap_err();
+        assert!(
+            matches!(&error, LoadError::Damaged { reason } if reason.contains("no prefabs")),
+            "{error}"
+        );
+    }
+}

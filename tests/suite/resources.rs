@@ -345,3 +345,23 @@ fn letting_go_allocates_nothing_in_play_with_rollback() {
     });
     assert_eq!(count, 0);
 }
+
+#[test]
+fn a_load_over_a_copy_releases_every_object_and_destroys_only_its_own() {
+    let (log, mut template) = (Log::default(), MultiPool::new());
+    template.register(log.hooked(numbers("a")).prewarm(2)).unwrap();
+    let empty = template.checkpoint::<(u32,)>().unwrap();
+    spawn(template.pool_mut().unwrap(), 1);
+    let (mut one, mut all) =
+        (template.pool().unwrap().clone(), template.try_clone::<(u32,)>().unwrap());
+    for game in [&mut one, all.pool_mut().unwrap()] {
+        let [resting, _] = [2, 3].map(|value| spawn(game, value));
+        game.suspend(resting).unwrap();
+    }
+    log.take();
+    let expected = ["Released 3", "Released 2", "Released 1", "destroy 3"];
+    one.load(empty.of().unwrap().clone()).unwrap();
+    assert_eq!(log.take(), expected);
+    all.load(empty).unwrap();
+    assert_eq!(log.take(), expected);
+}

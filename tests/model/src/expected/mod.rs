@@ -417,6 +417,7 @@ impl Expected {
             self.restart(origin_of(seed, NAMES[first]));
         } else {
             self.steps.clear();
+            self.now = 0;
         }
         self.loans.clear();
     }
@@ -429,6 +430,7 @@ impl Expected {
         }
         self.loans.clear();
         self.origin = origin;
+        self.now = 0;
         self.issued.clear();
         self.ever_issued.clear();
 

@@ -92,9 +92,8 @@ impl Expected {
             }
         }
         while self.objects.pop_if(|last| last.is_unloaded).is_some() {}
-        if self.prefabs.len() == 1 {
-            self.state(heir).counts.peak = self.peak;
-        }
+        let peaks = self.prefabs.iter().map(|prefab| self.states[prefab].counts.peak);
+        self.peak = self.peak.min(peaks.sum());
     }
 
     /// This pool's settings, with nothing registered.
@@ -184,7 +183,8 @@ impl Expected {
 
         let mut old = self.clone();
         old.destroy_all();
-        pool.has_dropped_copies = old.has_dropped_copies;
+        // A load releases copies too, but it does not destroy them.
+        pool.had_leftovers |= old.has_dropped_copies;
         pool.calls.extend(old.calls);
         pool
     }

@@ -445,6 +445,7 @@ impl<'a> Run<'a> {
         }
         self.check_checksum(subject);
         self.check_past(subject);
+        state::check_own_save(subject);
     }
 }
 

@@ -31,6 +31,15 @@ fn places_in(subject: &Subject<'_>) -> impl Fn(&usize) -> Option<usize> + use<> 
     move |&prefab| rows.iter().position(|row| *row.prefab == *NAMES[prefab])
 }
 
+/// Whatever has led here, the save loads into a copy and gives the same game.
+pub(super) fn check_own_save(subject: &Subject<'_>) {
+    let mut copy = probe::copying_a_pool(|| subject.copy());
+    assert!(copy.borrow().load(&subject.save(Format::Postcard)), "its own save was refused");
+    assert_eq!(copy.borrow().checksum(), subject.checksum());
+    drop(copy);
+    probe::take_calls();
+}
+
 impl Run<'_> {
     pub(super) fn copy(&mut self, subject: &Subject<'_>, reuse: bool) {
         // A copy has built nothing, so no hook runs when it is copied over or dropped.
