@@ -55,8 +55,11 @@ impl<T> Prefab<T> {
     /// `make` runs at every spawn, before `on_spawn` and `init`. If it panics, the spawn is undone. It
     /// is also the prefab's factory: the pool builds each object by calling it on `T::default()`.
     ///
-    /// If `T` has anything to drop, `make` also runs at every release, after `on_release`. So a parked object
-    /// holds no `Arc`, file or sender from its last use. What is dropped in this way gets no `on_destroy`.
+    /// If `T` has anything to drop, `make` also runs at every release, after `on_release`, and on each object that
+    /// a rewind parks. So a parked object holds no `Arc`, file or sender from its last use. What is dropped in
+    /// this way gets no `on_destroy`.
+    ///
+    /// `make` must be pure, since how often it runs is no part of the game. Count or roll dice in `init`.
     ///
     /// # Examples
     ///
@@ -266,8 +269,8 @@ impl<T> Prefab<T> {
     /// object is dropped next, or after a `shrink` once its slot is used or cut off.
     ///
     /// It runs once for each object that a pool has built or loaded, and never for a copy that `clone` made.
-    /// A checkpoint does not own its objects in this way. If you `load` one, or rewind past a `shrink`, give
-    /// the resource a `Clone` and a `Drop` of its own instead.
+    /// If the pool is copied, checkpointed or loaded, follow
+    /// [this recipe](crate::manual::recipes#an-object-owns-a-resource-of-the-engine) instead.
     ///
     /// If the hook panics, the other objects of that call may be dropped without it.
     ///

@@ -449,7 +449,7 @@ impl<T> Pool<T> {
     /// ```
     pub fn load(&mut self, checkpoint: Checkpoint<T>) -> Result<(), LoadError> {
         checkpoint.ledger_copy().check_fit(self.ledger().prefabs(), RestoreKind::Load)?;
-        let loaded = self.loaded(checkpoint, self.ledger().seed())?;
+        let loaded = self.loaded(checkpoint, self.ledger().lineage().clone())?;
         let mut replaced = mem::replace(self, loaded);
         replaced.ledger_mut().set_last_releases(LastReleases::All);
         drop(replaced);

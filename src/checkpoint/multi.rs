@@ -182,7 +182,7 @@ impl MultiPool {
         members.check_cover(self)?;
         checkpoint.is_interrupted = true;
         members.for_each_copier(|copier| (copier.take_part)(&mut checkpoint.parts, self));
-        checkpoint.parts.seed = self.naming.seed();
+        checkpoint.parts.lineage.clone_from(self.naming.lineage());
         checkpoint.parts.skipped_name = self.naming.skipped_name();
         checkpoint.is_interrupted = false;
         Ok(())
@@ -236,11 +236,9 @@ impl MultiPool {
                 if let Some(entry) = pools.directory.get_mut(part.archetype()) {
                     let (ledger, store) = entry.pool.parts();
                     ledger.rewind(part.ledger_copy(), store);
-                } else {
-                    pools.set_unclaimed(part.archetype(), part.ledger_copy());
                 }
             }
-            pools.take_seed(parts.seed);
+            pools.take_lineage(&parts.lineage);
         };
         finally(self, clean, go_back);
         Members::of_copy::<A>().for_each_copier(|copier| (copier.copy_objects)(self, parts));
@@ -284,7 +282,7 @@ type View<'a, A> = <<A as Tuple>::List as CloneList>::View<'a>;
 impl<A: CloneArchetypes> Clone for MultiCheckpoint<A> {
     fn clone(&self) -> Self {
         let mut parts = self.parts.members.new_parts();
-        parts.seed = self.parts.seed;
+        parts.lineage = self.parts.lineage.clone();
         parts.skipped_name = self.parts.skipped_name;
         Members::of_copy::<A>()
             .for_each_copier(|copier| (copier.copy_part)(&mut parts, &self.parts));
@@ -298,7 +296,8 @@ where
 {
     fn eq(&self, other: &Self) -> bool {
         self.is_interrupted == other.is_interrupted
-            && self.parts.seed == other.parts.seed
+            && self.parts.lineage.seed == other.parts.lineage.seed
+            && self.parts.waiting() == other.parts.waiting()
             && A::List::view(&self.parts) == A::List::view(&other.parts)
     }
 }

@@ -9,7 +9,8 @@ use core::panic::Location;
 use super::Checkpoint;
 use crate::error::{ArchetypeError, LoadError, PrefabError};
 use crate::ledger::copy::{LedgerCopy, RestoreKind};
-use crate::ledger::{LastReleases, Prefabs};
+use crate::ledger::record::Record;
+use crate::ledger::{LastReleases, Lineage, Prefabs};
 use crate::multi::directory::{Entry, release_before_drop};
 use crate::multi::tuples::{End, Nested, Pair, Skip, Tuple};
 use crate::multi::{MultiPool, SkippedPoolName};
@@ -148,10 +149,7 @@ fn copy_pool<T: Clone + Send + Sync + 'static>(target: &mut MultiPool, source: &
 fn take_part<T: Clone + 'static>(parts: &mut Parts, pools: &MultiPool) {
     match pools.pool::<T>() {
         Some(pool) => pool.checkpoint_into(parts.get_mut()),
-        None => match pools.unclaimed(TypeId::of::<T>()) {
-            Some(generations) => parts.get_mut::<T>().take(generations, &[]),
-            None => parts.get_mut::<T>().clear(),
-        },
+        None => parts.get_mut::<T>().clear(),
     }
 }
 
@@ -226,12 +224,16 @@ impl CloneList for End {
 pub(crate) trait Part: Any + Send + Sync {
     fn archetype(&self) -> TypeId;
     fn ledger_copy(&self) -> &LedgerCopy;
+    fn clear(&mut self);
     #[cfg(feature = "serde")]
     fn complete(&mut self, parsed: super::ParsedPool);
     fn check_fit(&self, pools: &MultiPool, kind: RestoreKind) -> Result<(), LoadError>;
     /// A new pool in this state. `None` if the type has no pool.
-    fn into_pool(self: Box<Self>, pools: &MultiPool, seed: u32)
-    -> Result<Option<Entry>, LoadError>;
+    fn into_pool(
+        self: Box<Self>,
+        pools: &MultiPool,
+        lineage: Lineage,
+    ) -> Result<Option<Entry>, LoadError>;
 }
 
 impl<T: Send + Sync + 'static> Part for Checkpoint<T> {
@@ -241,6 +243,10 @@ impl<T: Send + Sync + 'static> Part for Checkpoint<T> {
 
     fn ledger_copy(&self) -> &LedgerCopy {
         self.ledger_copy()
+    }
+
+    fn clear(&mut self) {
+        self.clear();
     }
 
     #[cfg(feature = "serde")]
@@ -266,9 +272,9 @@ impl<T: Send + Sync + 'static> Part for Checkpoint<T> {
     fn into_pool(
         self: Box<Self>,
         pools: &MultiPool,
-        seed: u32,
+        lineage: Lineage,
     ) -> Result<Option<Entry>, LoadError> {
-        pools.pool::<T>().map(|pool| pool.loaded(*self, seed).map(Entry::new)).transpose()
+        pools.pool::<T>().map(|pool| pool.loaded(*self, lineage).map(Entry::new)).transpose()
     }
 }
 
@@ -278,13 +284,18 @@ pub struct Parts {
     parts: Vec<Box<dyn Part>>,
     pub(crate) members: Members,
     /// The multi-pool's.
-    pub(crate) seed: u32,
+    pub(crate) lineage: Lineage,
     pub(crate) skipped_name: SkippedPoolName,
 }
 
 impl Parts {
     fn new(parts: Vec<Box<dyn Part>>, members: Members) -> Self {
-        Self { parts, members, seed: 0, skipped_name: SkippedPoolName::default() }
+        Self {
+            parts,
+            members,
+            lineage: Lineage::default(),
+            skipped_name: SkippedPoolName::default(),
+        }
     }
 
     /// Puts `part` in place of the one of its archetype.
@@ -294,7 +305,7 @@ impl Parts {
         *own.expect("each member has a part") = part;
     }
 
-    pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = &dyn Part> {
+    pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = &dyn Part> + Clone {
         self.parts.iter().map(|part| &**part)
     }
 
@@ -311,6 +322,11 @@ impl Parts {
         parts.find_map(<dyn Any>::downcast_mut).expect("each member has a part")
     }
 
+    /// The pools that still wait for one of their prefabs to be registered.
+    pub(crate) fn waiting(&self) -> Vec<&Record> {
+        self.lineage.waiting.unclaimed(self.iter().map(|part| part.ledger_copy().ledger()))
+    }
+
     pub(super) fn check_fit(&self, pools: &MultiPool, kind: RestoreKind) -> Result<(), LoadError> {
         self.iter().try_for_each(|part| part.check_fit(pools, kind))
     }
@@ -319,11 +335,19 @@ impl Parts {
     #[track_caller]
     pub(crate) fn load(self, pools: &mut MultiPool) -> Result<(), LoadError> {
         self.check_fit(pools, RestoreKind::Load)?;
-        let Self { parts, members, seed, skipped_name } = self;
-        let (parts, without_pool): (Vec<_>, Vec<_>) = parts
-            .into_iter()
-            .partition(|part| pools.directory.position(part.archetype()).is_some());
-        let loaded = parts.into_iter().filter_map(|part| part.into_pool(pools, seed).transpose());
+        // Those that were claimed are out of date, and their pools may be about to wait again.
+        let mut lineage = Lineage { seed: self.lineage.seed, ..Lineage::default() };
+        self.waiting().into_iter().for_each(|pool| lineage.waiting.add(pool.clone()));
+        let Self { mut parts, members, skipped_name, .. } = self;
+        for part in &mut parts {
+            let entry = pools.directory.get(part.archetype());
+            if !entry.is_some_and(|entry| part.ledger_copy().has_heir_in(entry.prefabs())) {
+                lineage.waiting.add(Record::of(part.ledger_copy().ledger()));
+                part.clear();
+            }
+        }
+        let into_pool = |part: Box<dyn Part>| part.into_pool(pools, lineage.clone()).transpose();
+        let loaded = parts.into_iter().filter_map(into_pool);
         let mut others: Vec<Entry> = loaded.collect::<Result<_, _>>()?;
         let caller = Location::caller();
         let mut skipped = Vec::new();
@@ -342,11 +366,7 @@ impl Parts {
                 other.ledger_mut().set_last_releases(LastReleases::All);
             }
         }
-        pools.unclaimed.clear();
-        without_pool
-            .iter()
-            .for_each(|part| pools.set_unclaimed(part.archetype(), part.ledger_copy()));
-        pools.take_seed(seed);
+        pools.take_lineage(&lineage);
         pools.rename_skipped(skipped, skipped_name);
         release_before_drop(&mut others);
         Ok(())

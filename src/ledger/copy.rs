@@ -11,12 +11,12 @@ use super::prefabs::Totals;
 use super::promised::Loans;
 use super::record::Record;
 use super::stored::Moved;
-use super::{LastReleases, Ledger, Options, PrefabIndex, Prefabs, Store};
+use super::{LastReleases, Ledger, Lineage, Options, PrefabIndex, Prefabs, Store};
 use crate::error::{LoadError, ReserveError};
 use crate::handle::Origin;
 use crate::policy::{Cause, Policy};
 use crate::report::Stats;
-use crate::slots::{SlotRecord, SlotState, SlotTable, WORD, Word};
+use crate::slots::{SlotState, SlotTable, WORD, Word};
 use crate::support::Room;
 
 /// The reason given for a checkpoint that was left half taken.
@@ -181,12 +181,11 @@ impl LedgerCopy {
         }
     }
 
-    /// What must be kept for a type that has no pool, so that its old handles stay stale.
-    pub(crate) fn only_generations(&self) -> Option<Self> {
-        let slots = &self.ledger.slots;
-        let record =
-            || Record { slots: SlotRecord { count: 0, ..slots.to_record() }, ..Record::default() };
-        (!slots.generations().is_empty()).then(|| Self::from_record(&record(), false))
+    /// Whether a pool that has `prefabs` would have a prefab after loading it, and so a use for its generations.
+    pub(crate) fn has_heir_in(&self, prefabs: &Prefabs) -> bool {
+        let own = &self.ledger.prefabs;
+        !prefabs.order().is_empty()
+            || own.order().iter().any(|&prefab| prefabs.namesake(own, prefab).is_some())
     }
 }
 
@@ -244,7 +243,7 @@ impl Ledger {
 
     /// The second step. Objects that are left over past the last slot are not copied.
     pub(crate) fn copy_from(&mut self, source: &Self, moved: &Moved) {
-        self.seed = source.seed;
+        self.lineage.clone_from(&source.lineage);
         self.slots.set_max_gap(source.slots.max_gap());
         self.prefabs.copy_from(&source.prefabs);
         self.tables.copy_settings(&source.tables, source.slots.count(), moved);
@@ -253,7 +252,7 @@ impl Ledger {
 
     /// The one way in which copies, checkpoints, rewinds and loads get their tables by slot. The
     /// prefabs must have the free lists of `source` already.
-    pub(crate) fn copy_tables(&mut self, source: &Self) {
+    fn copy_tables(&mut self, source: &Self) {
         self.slots.copy_from(&source.slots);
         self.tables.copy_state(&source.tables, source.slots.count());
         self.loans.end_all();
@@ -319,7 +318,7 @@ impl Ledger {
     pub(crate) fn loaded<S: Store>(
         &self,
         copy: &LedgerCopy,
-        seed: u32,
+        lineage: Lineage,
         store: &mut S,
         mut push_saved: impl FnMut(&mut S),
     ) -> Result<Self, LoadError> {
@@ -328,7 +327,7 @@ impl Ledger {
             prefabs: self.prefabs.emptied(),
             tables: self.tables.emptied(),
             loans: Loans::default(),
-            seed,
+            lineage,
             last_releases: LastReleases::Originals,
         };
         ledger.reserve_for(copy, store)?;

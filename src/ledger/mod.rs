@@ -21,6 +21,7 @@ mod stored;
 mod tables;
 mod timers;
 mod visits;
+mod waiting;
 
 use alloc::collections::BTreeMap;
 use alloc::vec;
@@ -33,9 +34,11 @@ pub(crate) use self::play::{Abort, Refusal, Spawned};
 pub(crate) use self::prefabs::{Awake, PrefabIndex, Prefabs, Sequence};
 use self::promised::Loans;
 pub(crate) use self::promised::{ApplyingQueue, Share};
+pub(crate) use self::register::Lineage;
 use self::tables::{Options, Tables};
 use self::timers::Timers;
 pub(crate) use self::visits::Visit;
+pub(crate) use self::waiting::WaitingPools;
 use crate::error::{HandleError, ReserveError};
 use crate::handle::{Origin, RawHandle};
 use crate::policy::Cause;
@@ -85,8 +88,7 @@ pub(crate) struct Ledger {
     prefabs: Prefabs,
     tables: Tables,
     loans: Loans,
-    /// What its multi-pool mixes into its name.
-    seed: u32,
+    lineage: Lineage,
     last_releases: LastReleases,
 }
 
@@ -99,7 +101,7 @@ impl Ledger {
             prefabs: Prefabs::default(),
             tables: Tables::new(),
             loans: Loans::default(),
-            seed: 0,
+            lineage: Lineage::default(),
             last_releases: LastReleases::Originals,
         }
     }

@@ -10,7 +10,7 @@ use super::prefab::count;
 use super::size::Growth;
 use super::{Awake, Caller, Ledger, Options, PrefabIndex, Prefabs, Spawned, Store};
 use crate::error::{HandleError, ReserveError, SpawnAtError};
-use crate::handle::RawHandle;
+use crate::handle::{Origin, RawHandle};
 use crate::slots::{FreeList, SlotState, SlotTable};
 use crate::support::Room;
 
@@ -26,7 +26,14 @@ impl Ledger {
         store: &mut dyn Store,
         caller: Caller,
     ) -> Result<Spawned, SpawnAtError<RawHandle>> {
-        self.admit(prefab, handle)?;
+        let was_blank = self.is_blank();
+        if let Err(refusal) = self.admit(prefab, handle) {
+            if was_blank {
+                // It took a name in order to judge the handle.
+                self.slots.restart(Origin::new(0));
+            }
+            return Err(refusal);
+        }
         // With several prefabs a later call may move an object, and only the first is to allocate.
         let numbers = Options::NUMBERS.when(self.tables.common.has(Options::SHARED));
         self.use_tables(Options::POSITIONS | numbers).map_err(SpawnAtError::NoRoom)?;

@@ -50,7 +50,7 @@ pub(crate) struct PrefabRecord {
     /// The one that was set in play, if any was.
     #[cfg_attr(feature = "serde", serde(default, with = "crate::save::values::saved_policy"))]
     pub(crate) policy: Option<Policy>,
-    replacements: u32,
+    pub(super) replacements: u32,
 }
 
 impl PrefabRecord {

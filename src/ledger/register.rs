@@ -5,12 +5,20 @@ use core::fmt::Display;
 
 use super::prefab::{PrefabState, count};
 use super::size::{Growth, reserve_objects};
-use super::{Awake, Caller, Ledger, Options, PrefabIndex, Sequence, Store};
+use super::{Awake, Caller, Ledger, Options, PrefabIndex, Sequence, Store, WaitingPools};
 use crate::error::{PrefabError, ReserveError};
 use crate::handle::{Origin, hash_name};
 use crate::policy::{Cause, Policy, Settings};
-use crate::slots::SlotState;
+use crate::slots::{SlotState, SlotTable};
 use crate::support::undo_on_panic;
+
+/// What a multi-pool adds to the name of a pool, when that next takes one.
+#[derive(Clone, Default)]
+pub(crate) struct Lineage {
+    /// A hash of the name of the last restart, or 0 before any.
+    pub(crate) seed: u32,
+    pub(crate) waiting: WaitingPools,
+}
 
 /// A prefab that has room for its prewarm, and waits for the pool to store its recipe.
 #[must_use = "the prefab has no objects yet"]
@@ -154,8 +162,14 @@ impl Ledger {
 
     /// Names the pool after `prefab`, if it has no name yet.
     pub(super) fn name_after(&mut self, prefab: PrefabIndex) {
-        if self.is_blank() {
-            self.slots.restart(self.origin_for(self.prefabs[prefab].name()));
+        if !self.is_blank() {
+            return;
+        }
+        let name = self.prefabs[prefab].name();
+        let origin = self.origin_for(name);
+        match self.lineage.waiting.find(name, origin) {
+            Some(saved) => self.slots.copy_from(&SlotTable::from_record(saved, &[], &[])),
+            None => self.slots.restart(origin),
         }
     }
 
@@ -257,18 +271,17 @@ impl Ledger {
         Ok(())
     }
 
-    /// Sets what a multi-pool mixes into this pool's name, when it next takes one.
-    pub(crate) fn set_seed(&mut self, seed: u32) {
-        self.seed = seed;
+    pub(crate) fn set_lineage(&mut self, lineage: Lineage) {
+        self.lineage = lineage;
     }
 
-    pub(crate) fn seed(&self) -> u32 {
-        self.seed
+    pub(crate) fn lineage(&self) -> &Lineage {
+        &self.lineage
     }
 
     /// Where the generations start in a pool whose first prefab is called `name`.
     fn origin_for(&self, name: &str) -> Origin {
-        Origin::new(hash_name(self.seed, name))
+        Origin::new(hash_name(self.lineage.seed, name))
     }
 
     /// Releases everything, and forgets the lines that were recorded before.

@@ -15,8 +15,7 @@ use self::directory::{Directory, Entry};
 use self::play::Due;
 use crate::error::{ArchetypeError, PrefabError, ReserveError};
 use crate::handle::hash_name;
-use crate::ledger::copy::LedgerCopy;
-use crate::ledger::{Ledger, PrefabIndex, Sequence};
+use crate::ledger::{Lineage, PrefabIndex, Sequence};
 use crate::policy::Policy;
 #[cfg(doc)]
 use crate::pool::Pool;
@@ -69,30 +68,12 @@ pub struct MultiPool {
     /// Whether a new pool is to record its callers.
     records_callers: bool,
     pub(crate) naming: Naming,
-    /// The generations that a save had for types with no pool here. Their pools will go on from these.
-    pub(crate) unclaimed: Vec<(TypeId, LedgerCopy)>,
 }
 
 impl MultiPool {
     pub(crate) fn add_pool(&mut self, entry: Entry) {
-        self.unclaimed.retain(|(archetype, _)| *archetype != entry.archetype());
         self.directory.push(entry);
         self.due.reserve(self.directory.entries().len());
-    }
-
-    /// The generations of a type that has no pool, if a save had any.
-    pub(crate) fn unclaimed(&self, archetype: TypeId) -> Option<&Ledger> {
-        self.unclaimed.iter().find(|(own, _)| *own == archetype).map(|(_, copy)| copy.ledger())
-    }
-
-    /// Keeps the generations of `copy` for a type that has no pool.
-    pub(crate) fn set_unclaimed(&mut self, archetype: TypeId, copy: &LedgerCopy) {
-        // A rewind brings back the same ones in every frame, and must not allocate for that.
-        if self.unclaimed.iter().any(|(own, kept)| *own == archetype && kept == copy) {
-            return;
-        }
-        self.unclaimed.retain(|(own, _)| *own != archetype);
-        self.unclaimed.extend(copy.only_generations().map(|kept| (archetype, kept)));
     }
 
     /// Puts the prefabs of the pools that `is_moved` picks after all others, in the order that they have.
@@ -109,11 +90,7 @@ impl MultiPool {
     pub(crate) fn copy_settings(&mut self, source: &Self) {
         self.records_callers = source.records_callers;
         self.naming.copy_from(&source.naming);
-        if self.unclaimed != source.unclaimed {
-            self.unclaimed.clone_from(&source.unclaimed);
-        }
-        self.unclaimed.retain(|(archetype, _)| self.directory.position(*archetype).is_none());
-        self.hand_out_seeds();
+        self.hand_out_lineage();
         let Some(theirs) = &source.sequence else { return };
         let sequence = self.sequence.get_or_insert_with(|| theirs.clone());
         sequence.catch_up(theirs);
@@ -161,20 +138,20 @@ impl SkippedPoolName {
 
 #[derive(Default)]
 pub(crate) struct Naming {
-    /// A hash of the name of the last restart, or 0 before any.
-    seed: u32,
+    lineage: Lineage,
     /// The archetypes that the last load skipped, which take their seed from `skipped_name` instead.
     skipped: Vec<TypeId>,
     skipped_name: SkippedPoolName,
 }
 
 impl Naming {
-    pub(crate) fn seed(&self) -> u32 {
-        self.seed
+    pub(crate) fn lineage(&self) -> &Lineage {
+        &self.lineage
     }
 
-    fn seed_for(&self, archetype: TypeId) -> u32 {
-        if self.skipped.contains(&archetype) { self.skipped_name.seed() } else { self.seed }
+    fn lineage_for(&self, archetype: TypeId) -> Lineage {
+        let of_skipped = || Lineage { seed: self.skipped_name.seed(), ..Lineage::default() };
+        if self.skipped.contains(&archetype) { of_skipped() } else { self.lineage.clone() }
     }
 
     pub(crate) fn skipped_name(&self) -> SkippedPoolName {
@@ -182,7 +159,7 @@ impl Naming {
     }
 
     fn copy_from(&mut self, source: &Self) {
-        self.seed = source.seed;
+        self.lineage.clone_from(&source.lineage);
         self.skipped.clone_from(&source.skipped);
         // The skipped pools may have stayed as they are, so their count of loads must not go back.
         self.skipped_name = SkippedPoolName {
@@ -225,20 +202,19 @@ impl MultiPool {
         self.directory
             .parts()
             .for_each(|(ledger, store)| ledger.release_for_restart(store, caller));
-        self.naming.seed = hash_name(0, name);
+        self.naming.lineage = Lineage { seed: hash_name(0, name), ..Lineage::default() };
         self.naming.skipped.clear();
-        self.unclaimed.clear();
-        self.hand_out_seeds();
+        self.hand_out_lineage();
         self.directory.parts().for_each(|(ledger, _)| ledger.restart(ledger.seeded_origin()));
         for (ledger, store) in self.directory.parts() {
             ledger.resize_as_new(store);
         }
     }
 
-    /// Takes on the seed of a checkpoint that it has gone back to.
-    pub(crate) fn take_seed(&mut self, seed: u32) {
-        self.naming.seed = seed;
-        self.hand_out_seeds();
+    /// Takes on the lineage of a checkpoint that it has gone back to.
+    pub(crate) fn take_lineage(&mut self, lineage: &Lineage) {
+        self.naming.lineage.clone_from(lineage);
+        self.hand_out_lineage();
     }
 
     /// Gives the `skipped` pools a name that no handle in a checkpoint of `skipped_name` has. They
@@ -249,7 +225,7 @@ impl MultiPool {
             ..skipped_name
         };
         self.naming.skipped = skipped;
-        self.hand_out_seeds();
+        self.hand_out_lineage();
         for entry in self.directory.entries_mut() {
             if self.naming.skipped.contains(&entry.archetype()) {
                 let ledger = entry.ledger_mut();
@@ -258,10 +234,10 @@ impl MultiPool {
         }
     }
 
-    fn hand_out_seeds(&mut self) {
+    fn hand_out_lineage(&mut self) {
         for entry in self.directory.entries_mut() {
-            let seed = self.naming.seed_for(entry.archetype());
-            entry.ledger_mut().set_seed(seed);
+            let lineage = self.naming.lineage_for(entry.archetype());
+            entry.ledger_mut().set_lineage(lineage);
         }
     }
 }

@@ -59,7 +59,7 @@ impl MultiPool {
         let pool: &mut Pool<T> =
             entry.and_then(Entry::downcast_mut).expect("one was made if there was none");
         pool.ledger_mut().join(self.sequence.get_or_insert_default().clone());
-        pool.ledger_mut().set_seed(self.naming.seed_for(archetype));
+        pool.ledger_mut().set_lineage(self.naming.lineage_for(archetype));
         let id = pool.register(prefab)?;
         // Only now, so that a refusal or a panic leaves no pool without a prefab.
         if let Some(mut entry) = new_pool {
@@ -80,9 +80,6 @@ impl MultiPool {
             return Err(PrefabError::Duplicate { prefab: name.clone() });
         }
         let mut new_pool = self.directory.position(archetype).is_none().then(new_pool);
-        if let Some((entry, earlier)) = new_pool.as_mut().zip(self.unclaimed(archetype)) {
-            entry.ledger_mut().copy_tables(earlier);
-        }
         if let Some(entry) = new_pool.as_mut().filter(|_| self.records_callers) {
             let no_room = |reason| PrefabError::NoRoom { prefab: name.clone(), reason };
             entry.ledger_mut().record_callers().map_err(no_room)?;

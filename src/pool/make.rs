@@ -4,7 +4,7 @@ use super::Pool;
 use super::objects::Objects;
 use crate::checkpoint::Checkpoint;
 use crate::error::{LoadError, PrefabError};
-use crate::ledger::{Ledger, Store};
+use crate::ledger::{Ledger, Lineage, Store};
 use crate::prefab::Prefab;
 
 impl<T> Prefab<T> {
@@ -66,14 +66,18 @@ impl<T> Pool<T> {
     }
 
     /// A new pool with this one's prefabs, in the state of a checkpoint that fits.
-    pub(crate) fn loaded(&self, checkpoint: Checkpoint<T>, seed: u32) -> Result<Self, LoadError> {
+    pub(crate) fn loaded(
+        &self,
+        checkpoint: Checkpoint<T>,
+        lineage: Lineage,
+    ) -> Result<Self, LoadError> {
         let (mut ledger_copy, mut saved) = checkpoint.into_parts();
         ledger_copy.drop_unknown(self.ledger.prefabs());
         // Apart from a pool until they are whole, so that a factory that panics runs no `on_destroy`.
         let mut objects = self.objects.emptied();
         let push_saved =
             |objects: &mut Objects<T>| objects.push(saved.next().expect("it was saved"));
-        let ledger = self.ledger.loaded(&ledger_copy, seed, &mut objects, push_saved)?;
+        let ledger = self.ledger.loaded(&ledger_copy, lineage, &mut objects, push_saved)?;
         Ok(Self { ledger, objects })
     }
 }

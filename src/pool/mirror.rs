@@ -172,8 +172,8 @@ impl<T> Pool<T> {
     ///
     /// See also the [other ways to spawn](crate::Pool#spawning).
     ///
-    /// Cost: amortized O(1), and O(gap) for a slot past the end. The first call allocates four
-    /// bytes a slot. After that it allocates nothing while the slot exists and `prefab` has an
+    /// Cost: amortized O(1), and O(gap) for a slot past the end. The first call allocates 4
+    /// bytes a slot, or 12 with several prefabs. After that it allocates nothing while the slot exists and `prefab` has an
     /// object parked.
     ///
     /// # Errors

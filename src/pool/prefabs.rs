@@ -461,8 +461,8 @@ impl<T> Pool<T> {
     ///
     /// Compare [`shrink`, `unload` and `trim`](crate::manual::choosing#giving-memory-back).
     ///
-    /// Cost: O(slots), or O(prefabs) if there is nothing to do. Slots that it cannot cut off yet take two
-    /// more bits each.
+    /// Cost: O(slots), or O(prefabs) if there is nothing to do. If it moves an object, or cannot cut off
+    /// every spare slot yet, the pool takes 8 more bytes a slot from then on.
     ///
     /// # Examples
     ///
@@ -491,11 +491,11 @@ impl<T> Pool<T> {
     ///
     /// Compare [`shrink`, `unload` and `trim`](crate::manual::choosing#giving-memory-back).
     ///
-    /// Cost: O(slots). The first call allocates two bits a slot.
+    /// Cost: O(slots). The first call allocates 8 bytes a slot.
     ///
     /// # Errors
     ///
-    /// [`PrefabError::ForeignId`], or [`PrefabError::NoRoom`] for those bits. Nothing has changed.
+    /// [`PrefabError::ForeignId`], or [`PrefabError::NoRoom`] for those bytes. Nothing has changed.
     ///
     /// # Examples
     ///

@@ -1,10 +1,9 @@
 //! The calls that save and restore a multi-pool, and the writing of one.
 //!
-//! It is a count, a seed, a digest, and a tuple with a pool for each archetype that is not skipped. A
-//! list would not do, since some formats need its items to have one shape.
+//! It is a count, a seed, a digest, and a tuple with a pool for each archetype that is not skipped, and
+//! for each that waits for its prefabs. A list would not do, since some formats need its items to have one shape.
 
 use alloc::vec::Vec;
-use core::any::TypeId;
 use core::marker::PhantomData;
 
 use serde::ser::{Error, SerializeTuple};
@@ -59,7 +58,9 @@ impl MultiPool {
         let members = Members { each: <A::List as ReadList<'_>>::each };
         members.check_cover(self)?;
         self.check_names(members)?;
-        Ok(Writer::<A::List>::save(Source::Pools(self)))
+        let saved = self.entries_of(members).map(|entry| entry.pool.ledger());
+        let waiting = self.naming.lineage().waiting.unclaimed(saved);
+        Ok(Writer::<A::List>::save(Source::Pools(self), waiting))
     }
 
     /// [`Pool::restore`](crate::Pool::restore) on every pool that is not [skipped](Skip), all or
@@ -112,7 +113,7 @@ impl MultiPool {
     }
 
     /// The pools that a save of `members` has.
-    fn entries_of(&self, members: Members) -> impl Iterator<Item = &Entry> {
+    fn entries_of(&self, members: Members) -> impl Iterator<Item = &Entry> + Clone {
         let is_saved =
             move |entry: &&Entry| members.includes(entry.archetype()) && !entry.is_dormant();
         self.directory.entries().iter().filter(is_saved)
@@ -122,7 +123,7 @@ impl MultiPool {
 impl<A: Tuple<List: WriteList>> Serialize for MultiCheckpoint<A> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let parts = self.sound_parts().map_err(S::Error::custom)?;
-        Writer::<A::List>::save(Source::Checkpoint(parts)).serialize(serializer)
+        Writer::<A::List>::save(Source::Checkpoint(parts), parts.waiting()).serialize(serializer)
     }
 }
 
@@ -135,21 +136,26 @@ impl<'de, A: Tuple<List: ReadList<'de>>> Deserialize<'de> for MultiCheckpoint<A>
 /// The state of the pools in the list `L`.
 struct Writer<'a, L> {
     source: Source<'a>,
+    /// These follow the list's own.
+    waiting: Vec<&'a Record>,
     list: PhantomData<fn() -> L>,
 }
 
-impl<'a, L> Writer<'a, L> {
-    fn save(source: Source<'a>) -> Save<Self> {
-        Save::new(Self { source, list: PhantomData })
+impl<'a, L: WriteList> Writer<'a, L> {
+    fn save(source: Source<'a>, waiting: Vec<&'a Record>) -> Save<Self> {
+        // To read even an empty pool takes a type.
+        let waiting = if L::PLACES == 0 { Vec::new() } else { waiting };
+        Save::new(Self { source, waiting, list: PhantomData })
     }
 }
 
 impl<L: WriteList> Serialize for Writer<'_, L> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let count = u16::try_from(L::PLACES).map_err(|_| Error::custom("too many archetypes"))?;
+        let count = u16::try_from(L::PLACES + self.waiting.len())
+            .map_err(|_| Error::custom("too many archetypes"))?;
         let seed = match self.source {
-            Source::Pools(pools) => pools.naming.seed(),
-            Source::Checkpoint(parts) => parts.seed,
+            Source::Pools(pools) => pools.naming.lineage().seed,
+            Source::Checkpoint(parts) => parts.lineage.seed,
         };
         let pools = Pools(self);
         // It names the skipped pools after a load. An object that cannot be written fails again
@@ -164,9 +170,12 @@ struct Pools<'w, 'a, L>(&'w Writer<'a, L>);
 impl<L: WriteList> Serialize for Pools<'_, '_, L> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let Self(writer) = self;
-        let mut each =
-            WritePool { source: writer.source, pools: serializer.serialize_tuple(L::PLACES)? };
+        let pools = serializer.serialize_tuple(L::PLACES + writer.waiting.len())?;
+        let mut each = WritePool { source: writer.source, pools };
         L::each(&mut each)?;
+        for record in &writer.waiting {
+            each.pools.serialize_element(&(record, Vec::<()>::new()))?;
+        }
         each.pools.end()
     }
 }
@@ -181,15 +190,7 @@ impl<S: SerializeTuple> EachArchetype for WritePool<'_, S> {
 
     fn saved<T: Serialize + 'static>(&mut self) -> Result<(), S::Error> {
         self.pools.serialize_element(&match self.source {
-            Source::Pools(pools) => pools.pool::<T>().map_or_else(
-                || {
-                    (
-                        pools.unclaimed(TypeId::of::<T>()).map(Record::of).unwrap_or_default(),
-                        Vec::new(),
-                    )
-                },
-                saved_pool,
-            ),
+            Source::Pools(pools) => pools.pool::<T>().map(saved_pool).unwrap_or_default(),
             Source::Checkpoint(parts) => parts.get().saved(),
         })
     }

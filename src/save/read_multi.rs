@@ -17,7 +17,6 @@ use crate::checkpoint::ParsedPool;
 use crate::checkpoint::parts::{Members, Part, Parts};
 use crate::error::refuse;
 use crate::ledger::record::Record;
-use crate::multi::directory::Entry;
 use crate::multi::{MultiPool, SkippedPoolName};
 use crate::support::Quoted;
 
@@ -34,10 +33,9 @@ pub(super) fn read<'de, L: ReadList<'de>, D: Deserializer<'de>>(
     pools: Option<&MultiPool>,
 ) -> Result<Parts, D::Error> {
     let parts = Members { each: L::each }.new_parts();
-    let mut reader =
-        Reader { pools, parts, read: Vec::new(), place: 0, format: None, nameless: Vec::new() };
+    let mut reader = Reader { pools, parts, read: Vec::new(), place: 0, format: None };
     open(deserializer, PieceReader::<L>::new(&mut reader, Piece::State))?;
-    Ok(reader.finish())
+    Ok(reader.parts)
 }
 
 struct Reader<'a> {
@@ -48,8 +46,6 @@ struct Reader<'a> {
     /// The entries that the save has had so far, with a pool or without.
     place: usize,
     format: Option<Format>,
-    /// The pools with no objects whose type no name tells, and their places in the save.
-    nameless: Vec<(usize, ParsedPool)>,
 }
 
 impl Reader<'_> {
@@ -62,6 +58,10 @@ impl Reader<'_> {
         let Some(pools) = self.pools else { return self.archetype_at(self.place) };
         let (pool, _) = names.find_map(|name| pools.locate_for(name, None))?;
         Some(pools.directory.entries()[pool].archetype())
+    }
+
+    fn archetype_of_record(&self, record: &Record) -> Option<TypeId> {
+        self.archetype_of(record.names()).filter(|_| !record.is_waiting())
     }
 
     /// Why the pool of prefab `name` has no type.
@@ -82,7 +82,7 @@ impl Reader<'_> {
         input: D,
     ) -> Result<(), D::Error> {
         let known = match &rest {
-            Rest::ObjectsOf(record) => self.archetype_of(record.names()),
+            Rest::ObjectsOf(record) => self.archetype_of_record(record),
             Rest::OldPool(_) => self.archetype_of([name].into_iter()),
         };
         let place_of = |archetype| {
@@ -108,18 +108,17 @@ impl Reader<'_> {
         self.keep(name, part, parsed)
     }
 
-    /// Takes in a pool that was read, or sets it aside if it is empty and its type is not known.
+    /// Takes in a pool that was read, or has it wait for its prefabs if it is empty and its type is not known.
     fn keep<E: Error>(
         &mut self,
         name: &str,
         mut part: Box<dyn Part>,
         parsed: ParsedPool,
     ) -> Result<(), E> {
-        let archetype = match self.archetype_of(parsed.record.names()) {
+        let archetype = match self.archetype_of_record(&parsed.record) {
             None if parsed.record.object_count() == 0 => {
-                self.nameless.extend(
-                    (!parsed.record.slots.steps.is_empty()).then_some((self.place, parsed)),
-                );
+                parsed.so_far.and(parsed.record.audit(0)).map_err(refuse)?;
+                self.parts.lineage.waiting.add(parsed.record);
                 return Ok(());
             }
             Some(archetype) if archetype == part.archetype() => archetype,
@@ -135,32 +134,6 @@ impl Reader<'_> {
         part.complete(parsed);
         self.parts.put(part);
         Ok(())
-    }
-
-    /// Gives the nameless pools to types that are not registered yet, which must not issue their handles
-    /// again. The best guess is the type in the same place.
-    fn finish(mut self) -> Parts {
-        let Some(pools) = self.pools else { return self.parts };
-        for (saved_place, parsed) in self.nameless {
-            // With no prefab, it was nameless in the run that saved it too, and may have a pool by now.
-            let had_no_prefab = parsed.record.prefabs.is_empty();
-            let candidates =
-                self.parts.iter().map(Part::archetype).enumerate().filter(|&(place, archetype)| {
-                    let is_unregistered =
-                        pools.directory.get(archetype).is_none_or(Entry::is_dormant);
-                    !self.read.contains(&archetype)
-                        && (is_unregistered || had_no_prefab && place == saved_place)
-                });
-            if let Some((place, archetype)) =
-                candidates.min_by_key(|&(place, _)| place != saved_place)
-            {
-                let mut part = self.parts.members.new_part(place);
-                part.complete(parsed);
-                self.parts.put(part);
-                self.read.push(archetype);
-            }
-        }
-        self.parts
     }
 }
 
@@ -221,7 +194,7 @@ impl<'de, L: ReadList<'de>> PieceReader<'_, '_, L> {
         count: u16,
         mut state: S,
     ) -> Result<(), S::Error> {
-        self.reader.parts.seed = required(state.next_element(), "seed")?;
+        self.reader.parts.lineage.seed = required(state.next_element(), "seed")?;
         self.reader.parts.skipped_name =
             SkippedPoolName::of_save(required(state.next_element(), "digest")?);
         required(state.next_element_seed(self.then(Piece::Pools(count.into()))), "pools").map(drop)

@@ -312,6 +312,71 @@ fn a_handle_of_a_type_that_is_registered_after_the_load_stays_stale() {
 }
 
 #[test]
+fn a_type_that_is_not_registered_yet_is_found_by_its_prefabs_names_and_not_by_its_place() {
+    type Later = (char, u8, u32);
+    let mut played = MultiPool::new();
+    played.register(Prefab::new("tower", || 'T')).unwrap();
+    let boss = played.register(numbers("boss")).unwrap();
+    played.register(numbers("minion")).unwrap();
+    let dead = played.spawn(boss, |_| {}).unwrap();
+    played.release(dead).unwrap();
+    let first_trap = |pools: &mut MultiPool| {
+        let trap = pools.get_or_register("trap", |name| Prefab::new(name, || 0_u8)).unwrap();
+        pools.spawn(trap, |_| {}).unwrap()
+    };
+    for (first, saves_between) in [("boss", 0), ("minion", 0), ("boss", 2), ("minion", 2)] {
+        let mut pools = MultiPool::new();
+        pools.register(Prefab::new("tower", || 'T')).unwrap();
+        pools.restore::<Later, _>(json!(played.snapshot::<(char, u32)>().unwrap())).unwrap();
+        for _ in 0..saves_between {
+            let bytes = postcard::to_stdvec(&pools.snapshot::<Later>().unwrap()).unwrap();
+            pools.load::<(char, u8, u32, i8)>(postcard::from_bytes(&bytes).unwrap()).unwrap();
+        }
+        let before = pools.checkpoint::<Later>().unwrap();
+        assert_eq!(first_trap(&mut pools), first_trap(&mut MultiPool::new()));
+        let id = pools.register(numbers(first)).unwrap();
+        let new = pools.spawn(id, |_| {}).unwrap();
+        assert_eq!(pools.pool().unwrap().try_get(dead), Err(spawnpool::HandleError::Stale));
+        assert_eq!(json!(pools.snapshot::<Later>().unwrap())["state"][0], 3, "none waits now");
+
+        pools.rewind(&before).unwrap();
+        assert!(pools.pool_mut().unwrap().spawn_at(dead, id, |_| {}).is_err());
+        assert_eq!(pools.checkpoint().unwrap(), before);
+        assert_eq!(pools.spawn(id, |_| {}), Ok(new));
+    }
+}
+
+#[test]
+fn a_pool_that_waits_a_second_time_goes_on_from_its_later_generations() {
+    let (mut checkpoint, mut dead) = (MultiPool::new().checkpoint::<(u32,)>().unwrap(), Vec::new());
+    for _ in 0..3 {
+        let mut pools = MultiPool::new();
+        pools.load(checkpoint).unwrap();
+        let boss = pools.register(numbers("boss")).unwrap();
+        let new = pools.spawn(boss, |_| {}).unwrap();
+        assert!(!dead.contains(&new));
+        dead.push(new);
+        pools.release_all();
+        checkpoint = pools.checkpoint().unwrap();
+    }
+}
+
+#[test]
+fn saved_generations_with_no_names_go_to_the_prefab_that_they_started_from() {
+    let mut played = numbers("boss").build().unwrap();
+    let dead = spawn(&mut played, 0);
+    played.release(dead).unwrap();
+    played.trim(0);
+    let mut nameless = json!(played)["state"].take();
+    (nameless[0]["prefabs"], nameless[0]["peak"]) = (json!([]), json!(0));
+    let mut pools = MultiPool::new();
+    let save = json!({"format_version": 4, "state": [1, 0, 0, [nameless]]});
+    pools.restore::<(u8, u32), _>(save).unwrap();
+    pools.register(numbers("boss")).unwrap();
+    assert_eq!(spawn(pools.pool_mut().unwrap(), 0), spawn(&mut played, 0));
+}
+
+#[test]
 fn rollback_allocates_nothing_while_a_saved_type_waits_to_be_registered() {
     let mut earlier_run = MultiPool::new();
     earlier_run.register(numbers("orc").prewarm(4)).unwrap();

@@ -9,6 +9,7 @@ mod queues;
 mod saves;
 mod size;
 mod suspend;
+mod waiting;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
@@ -17,6 +18,7 @@ use spawnpool::{Cause, HandleError, MultiPool, Policy, Prefab, PrefabError, Stat
 
 pub use self::game::Game;
 pub use self::saves::{Way, slots_in};
+pub use self::waiting::Waiting;
 use crate::ops::{NAMES, Recipe};
 use crate::probe::{self, Call, Hook};
 
@@ -128,6 +130,7 @@ pub struct Expected {
     states: BTreeMap<usize, PrefabModel>,
     /// What its multi-pool mixes into its name.
     pub seed: u32,
+    pub waiting: Vec<Waiting>,
     pub origin: u32,
     /// The spawns and releases of each slot that ever existed.
     pub steps: Vec<u32>,
@@ -323,9 +326,7 @@ impl Expected {
         if self.prefabs.is_empty() {
             self.now = 0;
         }
-        if self.prefabs.is_empty() && self.steps.is_empty() {
-            self.origin = origin_of(self.seed, NAMES[prefab]);
-        }
+        self.name_after(prefab);
         self.prefabs.push(prefab);
         self.renumber(prefab);
         self.build(prefab, self.policy(prefab).prewarm);
@@ -413,6 +414,7 @@ impl Expected {
 
     pub fn restart_under_seed(&mut self, seed: u32) {
         self.seed = seed;
+        self.waiting.clear();
         if let Some(&first) = self.prefabs.first() {
             self.restart(origin_of(seed, NAMES[first]));
         } else {

@@ -18,7 +18,10 @@ pub fn slots_in(list: &Value) -> Vec<usize> {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Way {
     Rewind,
+    /// Of a checkpoint, whose pools go by their places.
     Load,
+    /// Of bytes, whose pools go by their prefabs' names.
+    Restore,
 }
 
 impl Expected {
@@ -26,13 +29,21 @@ impl Expected {
     pub fn can_take(&self, saved: &Self, way: Way) -> bool {
         saved.prefabs.iter().all(|&prefab| {
             let (theirs, taken) = (&saved.states[&prefab], saved.taken(prefab));
-            let Some(own) = self.states.get(&prefab) else { return way == Way::Load && taken == 0 };
+            let Some(own) = self.states.get(&prefab) else {
+                return way != Way::Rewind && taken == 0;
+            };
             let policy = theirs.tuned.unwrap_or(own.recipe.policy());
-            let recycles = way == Way::Load && policy.when_full == WhenFull::RecycleOldest;
+            let recycles = way != Way::Rewind && policy.when_full == WhenFull::RecycleOldest;
             let must_stay = taken - if recycles { theirs.oldest_first.len() } else { 0 };
             policy.limit.is_none_or(|limit| must_stay <= limit)
-                && (way == Way::Load || !own.was_replaced_since(theirs))
+                && (way != Way::Rewind || !own.was_replaced_since(theirs))
         })
+    }
+
+    /// Whether this pool of a multi-pool takes on the generations of `saved`, which fits.
+    pub fn takes(&self, saved: &Self, way: Way) -> bool {
+        saved.prefabs.iter().any(|prefab| self.known.contains(prefab))
+            || way == Way::Load && !self.prefabs.is_empty()
     }
 
     /// The handles of the live and the suspended objects in `slots`.
@@ -104,16 +115,11 @@ impl Expected {
             is_recording: self.is_recording,
             events: self.events.clone(),
             seed: self.seed,
+            waiting: self.waiting.clone(),
             records_callers: self.records_callers,
             had_leftovers: self.had_leftovers,
             ..Self::default()
         }
-    }
-
-    /// What a multi-pool keeps of it, if its type has no pool there.
-    pub fn only_generations(&self) -> Self {
-        let Self { origin, steps, issued, ever_issued, .. } = self.clone();
-        Self { origin, steps, issued, ever_issued, ..Self::default() }
     }
 
     /// The part of `saved` that a save holds, with this pool's settings.

@@ -14,7 +14,7 @@ use std::rc::Rc;
 
 use spawnpool::{Handle, MultiPool, PrefabError};
 
-use super::expected::{Expected, first_handle_of};
+use super::expected::{Expected, Waiting, first_handle_of};
 use super::ops::{Action, NAMES, Op, Pick, QueueCall, Recipe, Setup};
 use super::probe::{self, Call, Hook, Probe};
 use super::subject::{Owned, Save, Subject, Taken};
@@ -30,8 +30,8 @@ pub enum Container {
 struct World {
     /// By archetype.
     pools: BTreeMap<usize, Expected>,
-    /// The generations of archetype 1, if a save had it and this has no pool of it.
-    unclaimed: Option<Expected>,
+    /// What a load had for prefabs that were not registered.
+    waiting: Vec<Waiting>,
     /// Registered or dormant.
     prefabs: Vec<usize>,
     /// Whether a multi-pool has its new pools record their callers.
@@ -298,13 +298,10 @@ impl<'a> Run<'a> {
     fn expect_registered(&mut self, prefab: usize, recipe: Recipe) {
         let archetype = self.archetype_of(prefab);
         let is_new = !self.world.pools.contains_key(&archetype);
-        let pool = self
-            .world
-            .pools
-            .entry(archetype)
-            .or_insert_with(|| self.world.unclaimed.take().unwrap_or_default());
+        let pool = self.world.pools.entry(archetype).or_default();
         pool.records_callers |= is_new && self.world.records_callers;
         pool.seed = self.world.seed;
+        pool.waiting.clone_from(&self.world.waiting);
         pool.register(prefab, recipe);
         if !self.world.prefabs.contains(&prefab) {
             self.world.prefabs.push(prefab);

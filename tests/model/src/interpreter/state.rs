@@ -1,15 +1,19 @@
 //! The operations that replace a container's whole state.
 
-use super::{Run, World};
-use crate::expected::{Expected, RETIRED, Way, origin_of};
+use std::collections::BTreeMap;
+
+use super::{Container, Run, World};
+use crate::expected::{Expected, RETIRED, Waiting, Way, origin_of};
 use crate::ops::{Format, NAMES, Scope};
 use crate::probe::{self, Hook};
 use crate::subject::{Save, Subject};
 
 impl World {
-    /// What its save has for an archetype.
-    fn pool(&self, archetype: usize) -> Option<&Expected> {
-        self.pools.get(&archetype).or(self.unclaimed.as_ref())
+    /// The waiting pools that a save has, and that a load takes.
+    fn unclaimed(&self) -> Vec<Waiting> {
+        let is_claimed =
+            |waiting: &Waiting| self.pools.values().any(|pool| pool.has_claimed(waiting));
+        self.waiting.iter().filter(|waiting| !is_claimed(waiting)).cloned().collect()
     }
 
     /// A copy is not in the middle of an `advance`, and has no queues.
@@ -70,7 +74,7 @@ impl Run<'_> {
 
     fn restore(&mut self, subject: &mut Subject<'_>, save: &Save, saved: &World) {
         let was_accepted = subject.load(save);
-        self.replace_state(subject, was_accepted, saved, Way::Load);
+        self.replace_state(subject, was_accepted, saved, Way::Restore);
     }
 
     /// Checks whether a state was accepted, and has each pool of the model take it on if so.
@@ -93,19 +97,27 @@ impl Run<'_> {
         assert_eq!(was_accepted, saved.pools.iter().all(fits));
         let place = places_in(subject);
         if was_accepted {
+            let is_taken = |archetype: &usize, saved: &Expected| {
+                let pool = self.world.pools.get(archetype);
+                way == Way::Rewind
+                    || self.container == Container::Pool
+                    || pool.is_some_and(|pool| pool.takes(saved, way))
+            };
+            let (taken, left): (BTreeMap<_, _>, BTreeMap<_, _>) =
+                saved.pools.iter().partition(|(archetype, saved)| is_taken(archetype, saved));
+            self.world.waiting =
+                if way == Way::Rewind { saved.waiting.clone() } else { saved.unclaimed() };
+            self.world.waiting.extend(left.into_values().filter_map(Waiting::of));
+            self.world.seed = saved.seed;
             for (archetype, pool) in &mut self.world.pools {
-                let saved_pool = saved.pool(*archetype);
                 pool.seed = saved.seed;
+                pool.waiting.clone_from(&self.world.waiting);
+                let saved_pool = taken.get(archetype).copied();
                 *pool = match way {
                     Way::Rewind => pool.rewound(saved_pool),
-                    Way::Load => pool.restored(saved_pool, &place),
+                    Way::Load | Way::Restore => pool.restored(saved_pool, &place),
                 };
             }
-            self.world.seed = saved.seed;
-            self.world.unclaimed = saved
-                .pool(1)
-                .filter(|_| !self.world.pools.contains_key(&1))
-                .map(Expected::only_generations);
             self.adopt_order(subject);
             self.visits.clear();
         }
@@ -169,7 +181,7 @@ impl Run<'_> {
     ) {
         if let (Subject::Multi(pools), Scope::AllPools) = (&mut *subject, scope) {
             pools.restart(name);
-            self.world.unclaimed = None;
+            self.world.waiting.clear();
             self.world.seed = subject.to_json()["state"][1].as_u64().unwrap() as u32;
             self.world.pools.values_mut().for_each(|pool| pool.restart_under_seed(self.world.seed));
             self.restarts = self.restarts.map(|restarts| restarts + 1);
@@ -220,15 +232,14 @@ impl Run<'_> {
             let mut claimed = subject.to_json();
             if let Subject::Multi(_) = subject {
                 self.world.seed = claimed["state"][1].as_u64().unwrap() as u32;
+                let after_the_tuple = &claimed["state"][3].as_array().unwrap()[2..];
+                self.world.waiting = after_the_tuple.iter().map(Waiting::read).collect();
             }
             for pool in self.world.pools.values_mut() {
                 pool.seed = self.world.seed;
+                pool.waiting.clone_from(&self.world.waiting);
                 *pool = pool.read(subject.state_in(&mut claimed, &pool.known).as_deref());
             }
-            let has_no_pool =
-                matches!(subject, Subject::Multi(_)) && !self.world.pools.contains_key(&1);
-            self.world.unclaimed =
-                has_no_pool.then(|| Expected::default().read(Some(&claimed["state"][3][0])));
             subject.pool::<0>().drain_events().for_each(drop);
             if self.world.pools.contains_key(&1) {
                 subject.pool::<1>().drain_events().for_each(drop);
