@@ -1,10 +1,11 @@
-//! Two small real games on each store. `steady` or `waves` after `--` picks one.
+//! Three small real games on each store. `steady`, `waves` or `archetypes` after `--` picks one.
 
 use std::time::Duration;
 
+use support::game::archetypes::{Dense, Game, Pools, Sparse, World};
 use support::game::waves::{self, CYCLE, Cycle};
 use support::game::{CONTENDERS, OURS};
-use support::rounds::{figure, interleave, median};
+use support::rounds::{Job, figure, interleave, median};
 use support::table::{Results, assert_same_work, is_chosen};
 
 const CYCLES: usize = 31;
@@ -16,6 +17,32 @@ fn main() {
     }
     if is_chosen("waves") {
         in_waves(&mut Results::create(folder, "waves", "Pool's speed over it"));
+    }
+    if is_chosen("archetypes") {
+        of_six_types(&mut Results::create(folder, "archetypes", "MultiPool's speed over it"));
+    }
+}
+
+fn of_six_types(results: &mut Results) {
+    let names = ["MultiPool", "SlotMaps", "DenseSlotMaps"];
+    for size in [50, 1_500, 20_000] {
+        let ours = Game::<Pools>::new(size);
+        let live = ours.world.object_count();
+        let mut jobs: [Box<dyn Job>; 3] = [
+            Box::new(ours),
+            Box::new(Game::<Sparse>::new(size)),
+            Box::new(Game::<Dense>::new(size)),
+        ];
+        assert_same_work("the game of six types", &mut jobs);
+        let times = interleave(&mut jobs, Duration::from_secs(4), true);
+        let ratios = Vec::from_iter(times.iter().map(|peer| times[0].speed_over(peer)));
+        results.record(&format!("{size} six types"), &names, &times, &ratios);
+        println!(
+            "\n### {live} objects of six types\n\n| | ns a frame | our speed over it |\n|---|--:|--:|"
+        );
+        for ((name, own), ratio) in names.iter().zip(&times).zip(ratios) {
+            println!("| {name} | {} | {} |", figure(own.nanos()), figure(ratio));
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! A small real game, with one source for every store: enemies steer for a base, and shots home in on them.
 
 mod herds;
+pub mod archetypes;
 pub mod waves;
 
 use slotmap::{DefaultKey, DenseSlotMap, SlotMap};

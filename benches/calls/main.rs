@@ -1,5 +1,8 @@
 //! Single calls, each beside what a slotmap's user would write. A word after `--` picks the rows that have it.
 
+mod archetypes;
+mod peers;
+
 use std::any::Any;
 use std::collections::{HashMap, VecDeque};
 use std::hint::black_box;
@@ -13,7 +16,7 @@ use support::pools::last_of_eight;
 use support::rounds::{Job, figure, interleave};
 use support::table::{Results, is_chosen};
 
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 struct Body {
     position: [f32; 3],
     velocity: [f32; 3],
@@ -403,6 +406,19 @@ const ROWS: &[Row] = &[
     ("postcard save with timers", save),
     ("postcard load with timers", load),
     ("iter_of one prefab of 16", iter_of),
+    ("spawn_at", peers::spawn_at),
+    ("insert_at", peers::insert_at),
+    ("differences with one object changed", peers::differences),
+];
+
+/// The rows that have sizes of their own.
+const SIZED_ROWS: &[(Row, [usize; 2])] = &[
+    (("MultiPool advance with its spawns", archetypes::advance), [700, 7_000]),
+    (
+        ("MultiPool checkpoint, rewind and checksum", archetypes::checkpoint_rewind_and_checksum),
+        [50, 5_000],
+    ),
+    (("MultiPool resolve among six types", archetypes::resolve), [1_000, 50_000]),
 ];
 
 fn main() {
@@ -410,8 +426,9 @@ fn main() {
     println!(
         "| call | objects | ns an object | slotmap's ns | speed | the floor's |\n|---|--:|--:|--:|--:|--:|"
     );
-    for (name, set_up) in ROWS.iter().filter(|(name, _)| is_chosen(name)) {
-        for size in [1_000, 50_000] {
+    let rows = ROWS.iter().map(|&row| (row, [1_000, 50_000])).chain(SIZED_ROWS.iter().copied());
+    for ((name, set_up), sizes) in rows.filter(|((name, _), _)| is_chosen(name)) {
+        for size in sizes {
             let times = interleave(&mut set_up(size), Duration::from_secs(1), true);
             let ratios = Vec::from_iter(times.iter().map(|own| own.speed_over(&times[1])));
             results.record(
