@@ -1,6 +1,6 @@
 //! Finding what two states disagree on, once their checksums differ.
 
-use alloc::collections::{BTreeMap, BTreeSet};
+use alloc::collections::BTreeMap;
 use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::sync::Arc;
@@ -10,7 +10,7 @@ use core::any::TypeId;
 use core::fmt;
 
 use crate::handle::{AnyHandle, RawHandle};
-use crate::ledger::Ledger;
+use crate::ledger::{Ledger, PrefabState};
 use crate::policy::Policy;
 use crate::support::Quoted;
 
@@ -65,98 +65,85 @@ impl fmt::Display for Difference {
 }
 
 /// What the checksum sees of one object.
-struct Object {
+struct Object<'a> {
+    handle: RawHandle,
+    prefab: &'a PrefabState,
     value: u64,
     is_live: bool,
     deadline: Option<u64>,
     ticks_left: Option<u64>,
-    /// Among the live objects of its prefab, from the oldest.
-    age: usize,
 }
 
-/// A prefab's name, a slot and a generation. Objects are the same object if these agree.
-type Identity<'a> = (&'a Arc<str>, usize, u32);
+impl Object<'_> {
+    /// Objects are the same object if this agrees.
+    fn identity(&self) -> (usize, u32, u64) {
+        (self.handle.index(), self.handle.generation(), self.prefab.name_hash())
+    }
+}
 
 /// A pool's ledger, and the checksums of its objects' values in slot order.
 type Side<'a> = (&'a Ledger, Vec<u64>);
 
-fn objects_of<'a>((ledger, values): &Side<'a>) -> BTreeMap<Identity<'a>, Object> {
-    let slots = ledger.slots();
-    // A prefab that keeps no ages counts its objects in slot order.
-    let mut ages = vec![None; slots.count()];
-    for &prefab in ledger.prefabs().order() {
-        let by_age = ledger.oldest_first(prefab).into_iter().flatten();
-        by_age.enumerate().for_each(|(age, slot)| ages[slot] = Some(age));
-    }
-    let mut live_so_far = BTreeMap::new();
-    let describe = |(slot, &value)| {
-        let prefab = ledger.owner(slot);
-        let is_live = slots.live().contains(slot);
-        let earlier = live_so_far.entry(prefab).or_insert(0);
-        let age = ages[slot].unwrap_or(*earlier);
-        *earlier += usize::from(is_live);
-        let timers = ledger.timers();
-        let object = Object {
-            value,
-            is_live,
-            deadline: timers.deadline(slot),
-            ticks_left: timers.paused(slot),
-            age,
-        };
-        ((ledger.prefabs()[prefab].name(), slot, slots.taken_handle(slot).generation()), object)
-    };
-    slots.taken_words().flatten().zip(values).map(describe).collect()
+fn objects_of<'a>((ledger, values): Side<'a>) -> impl Iterator<Item = Object<'a>> {
+    ledger.slots().taken_words().flatten().zip(values).map(|(slot, value)| Object {
+        handle: ledger.slots().taken_handle(slot),
+        prefab: &ledger.prefabs()[ledger.owner(slot)],
+        value,
+        is_live: ledger.slots().live().contains(slot),
+        deadline: ledger.timers().deadline(slot),
+        ticks_left: ledger.timers().paused(slot),
+    })
 }
 
 /// The clock comes first, then the policies, and then the objects by prefab and by slot.
 pub(super) fn between(archetype: TypeId, here: Side<'_>, there: Side<'_>) -> Vec<Difference> {
-    let mut found = of_settings(here.0, there.0);
-    let [here, there] = [&here, &there].map(objects_of);
-    let out_of_place = out_of_place_by_age(&here, &there);
-    for identity in BTreeSet::from_iter(here.keys().chain(there.keys())) {
-        let &(prefab, slot, generation) = identity;
-        let handle = Some(AnyHandle { raw: RawHandle::new(slot, generation), archetype });
-        let lines = match (here.get(identity), there.get(identity)) {
-            (Some(own), Some(theirs)) => of_object(own, theirs, out_of_place.contains(identity)),
-            (Some(_), None) => vec!["it exists only here".into()],
-            (None, _) => vec!["it exists only there".into()],
-        };
-        found.extend(lines.into_iter().map(|what| Difference {
-            prefab: prefab.clone(),
-            handle,
-            what,
-        }));
+    let ledgers = [here.0, there.0];
+    let mut found = Vec::new();
+    let mut note = |prefab: &PrefabState, raw, what| {
+        let handle = Some(AnyHandle { raw, archetype });
+        found.push(Difference { prefab: prefab.name().clone(), handle, what });
+    };
+    let mut theirs = objects_of(there).peekable();
+    for own in objects_of(here) {
+        while let Some(other) = theirs.next_if(|other| other.identity() < own.identity()) {
+            note(other.prefab, other.handle, "it exists only there".into());
+        }
+        match theirs.next_if(|other| other.identity() == own.identity()) {
+            Some(other) => compare([&own, &other], |what| note(own.prefab, own.handle, what)),
+            None => note(own.prefab, own.handle, "it exists only here".into()),
+        }
     }
-    found
+    theirs.for_each(|other| note(other.prefab, other.handle, "it exists only there".into()));
+    compare_ages(ledgers, note);
+
+    let place = |own: &Difference| own.handle.map(|any| (any.raw.index(), any.raw.generation()));
+    found.sort_by(|a, b| a.prefab.cmp(&b.prefab).then(place(a).cmp(&place(b))));
+    of_settings(ledgers).into_iter().chain(found).collect()
 }
 
 /// A line about `subject`, if the two sides differ.
 fn contrast<X: PartialEq + fmt::Display>(subject: &str, sides: [Option<X>; 2]) -> Option<String> {
-    let [here, there] =
-        sides.each_ref().map(|side| side.as_ref().map_or("none".into(), X::to_string));
-    (sides[0] != sides[1]).then(|| format!("{subject} is {here} here, and {there} there"))
+    (sides[0] != sides[1]).then(|| {
+        let [here, there] = sides.map(|side| side.map_or("none".into(), |side| side.to_string()));
+        format!("{subject} is {here} here, and {there} there")
+    })
 }
 
-fn of_object(here: &Object, there: &Object, is_out_of_place: bool) -> Vec<String> {
-    let sides = [here, there];
-    let state = sides.map(|own| Some(if own.is_live { "live" } else { "suspended" }));
+fn compare(sides: [&Object<'_>; 2], mut note: impl FnMut(String)) {
+    let [here, there] = sides;
+    if here.value != there.value {
+        note("its value differs".into());
+    }
     // A timer stops while its object is suspended, so its two forms cannot be compared.
-    let timer = || {
-        contrast("its deadline", sides.map(|own| own.deadline))
-            .or_else(|| contrast("the time left on its timer", sides.map(|own| own.ticks_left)))
-    };
-    let [own_age, their_age] = sides.map(|own| own.age);
-    let lines = [
-        (here.value != there.value).then(|| "its value differs".into()),
-        contrast("it", state).or_else(timer),
-        is_out_of_place
-            .then(|| format!("its place by age is {own_age} here, and {their_age} there")),
-    ];
-    lines.into_iter().flatten().collect()
+    let state = sides.map(|own| Some(if own.is_live { "live" } else { "suspended" }));
+    contrast("it", state)
+        .or_else(|| contrast("its deadline", sides.map(|own| own.deadline)))
+        .or_else(|| contrast("the time left on its timer", sides.map(|own| own.ticks_left)))
+        .into_iter()
+        .for_each(note);
 }
 
-fn of_settings(here: &Ledger, there: &Ledger) -> Vec<Difference> {
-    let sides = [here, there];
+fn of_settings(sides: [&Ledger; 2]) -> Vec<Difference> {
     let line = |prefab: &Arc<str>, what| Difference { prefab: prefab.clone(), handle: None, what };
     let pool = sides.iter().find_map(|side| side.prefabs().in_order().next());
     let clock = contrast("its pool's clock", sides.map(|side| Some(side.clock())));
@@ -164,7 +151,7 @@ fn of_settings(here: &Ledger, there: &Ledger) -> Vec<Difference> {
 
     let mut policies = BTreeMap::<_, [Option<Policy>; 2]>::new();
     for (place, side) in sides.into_iter().enumerate() {
-        for state in side.prefabs().in_order() {
+        for state in side.prefabs().in_order().filter(|state| state.policy_in_play().is_some()) {
             policies.entry(state.name()).or_default()[place] = state.policy_in_play();
         }
     }
@@ -191,27 +178,62 @@ fn of_policy(sides: [Option<Policy>; 2]) -> Option<String> {
     Some(format!("its policy differs: {}", Vec::from_iter(fields.into_iter().flatten()).join("; ")))
 }
 
-/// The fewest objects that would have to move for each prefab's ages to be in the same order.
-fn out_of_place_by_age<'a>(
-    here: &BTreeMap<Identity<'a>, Object>,
-    there: &BTreeMap<Identity<'a>, Object>,
-) -> BTreeSet<Identity<'a>> {
-    let live_on_both = here.iter().filter_map(|(identity @ &(prefab, ..), own)| {
-        let theirs = there.get(identity).filter(|theirs| own.is_live && theirs.is_live)?;
-        Some(((prefab, own.age), (prefab, theirs.age), *identity))
+/// Notes the objects that would have to move for each prefab's ages to be in the same order.
+fn compare_ages(sides: [&Ledger; 2], mut note: impl FnMut(&PrefabState, RawHandle, String)) {
+    let [here, there] = sides;
+    let is_shuffled = |side: &Ledger, prefab| side.ages_unless_rising(prefab).is_some();
+    if !sides.iter().any(|side| side.prefabs().order().iter().any(|&own| is_shuffled(side, own))) {
+        return;
+    }
+    let [own_ages, their_ages] = sides.map(places_by_age);
+    let name_of = |side: &Ledger, slot| side.prefabs()[side.owner(slot)].name_hash();
+    let is_on_both = |&slot: &usize| {
+        there.slots().contains(here.slots().handle(slot))
+            && name_of(here, slot) == name_of(there, slot)
+    };
+    // With the prefab first, one list serves for all of them.
+    let places = |slot: usize| [&own_ages, &their_ages].map(|ages| (here.owner(slot), ages[slot]));
+    let mut slots = Vec::from_iter(here.slots().live().runs().flatten().filter(is_on_both));
+    slots.sort_unstable_by_key(|&slot| places(slot));
+
+    // An object that has the same place on both sides stays, so whatever has passed one has moved.
+    let same = Vec::from_iter(
+        slots.iter().map(|&slot| places(slot)).filter(|[own, theirs]| own == theirs),
+    );
+    let same_before = |place| same.partition_point(|&[own, _]| own < place);
+    let (may_stay, has_passed): (Vec<usize>, Vec<usize>) = slots.into_iter().partition(|&slot| {
+        let [own, theirs] = places(slot);
+        same_before(own) == same_before(theirs)
     });
-    let mut by_own_age = Vec::from_iter(live_on_both);
-    by_own_age.sort_unstable();
-    let in_place = longest_rising(&Vec::from_iter(by_own_age.iter().map(|&(_, theirs, _)| theirs)));
-    let moved = by_own_age.into_iter().zip(in_place).filter(|(_, is_in_place)| !is_in_place);
-    moved.map(|((.., identity), _)| identity).collect()
+    let stays = longest_rising(&Vec::from_iter(may_stay.iter().map(|&slot| places(slot)[1])));
+    let moved = may_stay.into_iter().zip(stays).filter(|(_, stays)| !stays).map(|(slot, _)| slot);
+    for slot in moved.chain(has_passed) {
+        let [(prefab, own), (_, theirs)] = places(slot);
+        let what = format!("its place by age is {own} here, and {theirs} there");
+        note(&here.prefabs()[prefab], here.slots().handle(slot), what);
+    }
+}
+
+/// By slot, each live object's place among its prefab's, from the oldest. With no ages kept, that is slot order.
+fn places_by_age(ledger: &Ledger) -> Vec<usize> {
+    let mut places = vec![0; ledger.slots().count()];
+    let mut counts = BTreeMap::new();
+    for slot in ledger.slots().live().runs().flatten() {
+        places[slot] =
+            *counts.entry(ledger.owner(slot)).and_modify(|count| *count += 1).or_insert(0);
+    }
+    for &prefab in ledger.prefabs().order() {
+        let by_age = ledger.oldest_first(prefab).into_iter().flatten();
+        by_age.enumerate().for_each(|(place, slot)| places[slot] = place);
+    }
+    places
 }
 
 /// For each item, whether it is in one longest rising subsequence.
 fn longest_rising<X: Ord>(items: &[X]) -> Vec<bool> {
     // `ends[n]` is the position of the lowest item that ends a rising subsequence of n + 1.
-    let mut ends: Vec<usize> = Vec::new();
-    let mut previous = Vec::new();
+    let mut ends: Vec<usize> = Vec::with_capacity(items.len());
+    let mut previous = Vec::with_capacity(items.len());
     for (position, item) in items.iter().enumerate() {
         let shorter = ends.partition_point(|&end| items[end] < *item);
         previous.push(ends[..shorter].last().copied());

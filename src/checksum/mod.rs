@@ -115,7 +115,7 @@ impl<T: Serialize> Checkpoint<T> {
     /// Each line calls this checkpoint *here*, and the other one *there*. To see which field of an
     /// object differs, [`get`](Self::get) it from both.
     ///
-    /// Cost: O(slots + n log n) for n objects. It allocates.
+    /// Cost: that of both checksums, and an allocation for each line. If ages are kept, also O(slots + n log n).
     ///
     /// # Errors
     ///
@@ -152,10 +152,13 @@ impl<T: Serialize> Checkpoint<T> {
     /// The checksum of each object's value, in slot order.
     fn object_checksums(&self) -> Result<Vec<u64>, ChecksumError> {
         let ledger = self.ledger_copy().ledger();
-        let of_object = |(slot, object)| {
-            Hasher::new().finish_with(object).map_err(|why| explain(ledger, slot, &why))
-        };
-        ledger.slots().taken_words().flatten().zip(self.objects()).map(of_object).collect()
+        let mut checksums = Vec::with_capacity(self.objects().len());
+        for (slot, object) in ledger.slots().taken_words().flatten().zip(self.objects()) {
+            checksums.push(
+                Hasher::new().finish_with(object).map_err(|why| explain(ledger, slot, &why))?,
+            );
+        }
+        Ok(checksums)
     }
 }
 

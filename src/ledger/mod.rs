@@ -31,6 +31,8 @@ pub(crate) use self::ages::ByAge;
 pub(crate) use self::drop::LastReleases;
 pub(crate) use self::history::{Caller, RawEvent};
 pub(crate) use self::play::{Abort, Refusal, Spawned};
+#[cfg(feature = "serde")]
+pub(crate) use self::prefab::PrefabState;
 pub(crate) use self::prefabs::{Awake, PrefabIndex, Prefabs, Sequence};
 use self::promised::Loans;
 pub(crate) use self::promised::{ApplyingQueue, Share};

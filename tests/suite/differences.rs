@@ -2,7 +2,7 @@
 
 use spawnpool::{Checkpoint, Handle, MultiCheckpoint, MultiPool, Pool, Prefab, Skip, WhenFull};
 
-use crate::support::{numbers, spawn, tune};
+use crate::support::{allocations, numbers, spawn, tune};
 
 /// A hundred objects that keep their ages, with the value of their slot.
 fn hundred() -> (Pool<u32>, Vec<Handle<u32>>) {
@@ -104,4 +104,46 @@ fn a_past_state_is_read_with_no_rewind() {
         let lines = Vec::from_iter(differences.iter().map(ToString::to_string));
         assert_eq!(lines, [format!(r#""a\n" {}: its value differs"#, handles[299])]);
     }
+}
+
+#[test]
+fn no_line_names_two_equal_places() {
+    let in_order = |order: &[usize]| {
+        let mut pool = numbers("a").keep_age_order().build().unwrap();
+        let handles = Vec::from_iter(order.iter().map(|_| spawn(&mut pool, 0)));
+        for &next in order {
+            pool.suspend(handles[next]).and(pool.resume(handles[next])).unwrap();
+        }
+        pool.checkpoint()
+    };
+    let places = |here: &[usize], there: &[usize]| {
+        let differences = in_order(here).differences(&in_order(there)).unwrap();
+        Vec::from_iter(differences.iter().map(|line| {
+            let line = line.to_string();
+            let (_, places) = line.split_once("its place by age is ").unwrap();
+            let (here, there) = places.split_once(" here, and ").unwrap();
+            [here, there.trim_end_matches(" there")].map(|place| place.parse::<usize>().unwrap())
+        }))
+    };
+    assert_eq!(places(&[0, 1, 2], &[2, 1, 0]), [[0, 2], [2, 0]]);
+    let (rng, mut orders) = (&mut fastrand::Rng::with_seed(1), [[0, 1, 2, 3, 4, 5]; 2]);
+    for _ in 0..500 {
+        orders.iter_mut().for_each(|order| rng.shuffle(order));
+        let lines = places(&orders[0], &orders[1]);
+        assert_eq!(lines.is_empty(), orders[0] == orders[1]);
+        assert!(lines.iter().all(|[here, there]| here != there), "{orders:?}");
+    }
+}
+
+#[test]
+fn equal_objects_cost_no_allocation() {
+    let [few, many] = [10, 10_000].map(|size| {
+        let mut pool = numbers("a").lifetime(9).build().unwrap();
+        pool.spawn_batch(0..size, |_, _, _| {});
+        let earlier = pool.checkpoint();
+        *pool.values_mut().next().unwrap() = 1;
+        let later = pool.checkpoint();
+        allocations(|| assert_eq!(earlier.differences(&later).unwrap().len(), 1))
+    });
+    assert_eq!(few, many);
 }

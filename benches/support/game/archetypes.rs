@@ -396,7 +396,8 @@ impl<W: World> Game<W> {
         *frame += 1;
         for (kind, life) in LIFETIMES.into_iter().enumerate() {
             let dice = *frame * 5 + kind as u32;
-            let count = (scatter(dice, 2 * self.each) + scatter(!dice, life)) / life;
+            let count =
+                (scatter(dice, 2 * self.each + 1) + scatter(scatter(dice, u32::MAX), life)) / life;
             for number in 0..count {
                 let dice = scatter(dice << 10 ^ number, u32::MAX);
                 let key = roster[scatter(dice, self.each) as usize];
