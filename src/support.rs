@@ -53,9 +53,15 @@ pub(crate) fn shrink_to<X>(table: &mut Vec<X>, capacity: usize) {
 
 /// Makes `table` equal to `source`. A new table takes no more memory than that needs, and one that
 /// follows a growing source doubles.
+#[inline]
 pub(crate) fn copy_table<X: Copy>(table: &mut Vec<X>, source: &[X]) {
     table.clear();
-    table.extend_from_slice(source);
+    // In a small pool most tables have one entry or none, and a call of `memcpy` would cost the most.
+    match *source {
+        [] => {}
+        [only] if table.capacity() > 0 => table.push(only),
+        _ => table.extend_from_slice(source),
+    }
 }
 
 /// The first `len` items of `table`, or all if it has fewer.

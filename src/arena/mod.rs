@@ -1027,8 +1027,10 @@ impl<T> Arena<T> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn insert_at(&mut self, handle: Handle<T>, value: T) -> Result<(), InsertAtError<T>> {
-        if let Err(reason) = self.make_next(handle.raw) {
-            return Err(InsertAtError { reason: reason.typed(), value });
+        if !self.slots.try_make_next(handle.raw, &mut self.free, &mut self.positions) {
+            if let Err(reason) = self.make_next(handle.raw) {
+                return Err(InsertAtError { reason: reason.typed(), value });
+            }
         }
         self.insert(value);
         Ok(())
@@ -1080,6 +1082,7 @@ impl<T> Arena<T> {
     }
 
     /// Makes `handle` the one that the next insert issues.
+    #[inline(never)]
     fn make_next(&mut self, handle: RawHandle) -> Result<(), SpawnAtError<RawHandle>> {
         self.slots.admit(handle, self.slots.count())?;
         let slot = handle.index();

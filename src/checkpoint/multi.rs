@@ -133,8 +133,8 @@ impl<A> MultiCheckpoint<A> {
 /// # Checkpoints
 ///
 /// Each does what the call of the same name on [`Pool`](crate::Pool) does, at that cost plus
-/// O(archetypes²), for every pool that the tuple does not [skip](crate::Skip). The tuple must name
-/// every archetype once, and may name some that are not registered yet.
+/// O(archetypes), for every pool that the tuple does not [skip](crate::Skip). The tuple must name
+/// every archetype once, and may name some that are not registered yet, which makes that O(archetypes²).
 impl MultiPool {
     /// The state of the pools as plain data.
     ///
@@ -181,7 +181,9 @@ impl MultiPool {
         let members = Members::of_copy::<A>();
         members.check_cover(self)?;
         checkpoint.is_interrupted = true;
-        members.for_each_copier(|copier| (copier.take_part)(&mut checkpoint.parts, self));
+        members.zip_copiers(checkpoint.parts.iter_mut(), |copier, part| {
+            (copier.take_part)(&mut **part, self)
+        });
         checkpoint.parts.lineage.clone_from(self.naming.lineage());
         checkpoint.parts.skipped_name = self.naming.skipped_name();
         checkpoint.is_interrupted = false;
@@ -241,7 +243,8 @@ impl MultiPool {
             pools.take_lineage(&parts.lineage);
         };
         finally(self, clean, go_back);
-        Members::of_copy::<A>().for_each_copier(|copier| (copier.copy_objects)(self, parts));
+        Members::of_copy::<A>()
+            .zip_copiers(parts.iter(), |copier, part| (copier.copy_objects)(self, part));
         Ok(())
     }
 
@@ -284,8 +287,9 @@ impl<A: CloneArchetypes> Clone for MultiCheckpoint<A> {
         let mut parts = self.parts.members.new_parts();
         parts.lineage = self.parts.lineage.clone();
         parts.skipped_name = self.parts.skipped_name;
+        let pairs = parts.iter_mut().zip(self.parts.iter());
         Members::of_copy::<A>()
-            .for_each_copier(|copier| (copier.copy_part)(&mut parts, &self.parts));
+            .zip_copiers(pairs, |copier, (copy, part)| *copy = (copier.clone_part)(part));
         Self { parts, ..*self }
     }
 }
@@ -388,7 +392,9 @@ impl MultiPool {
             });
             is_same_order &= member.copier.is_none() || own.eq(theirs);
         });
-        members.for_each_copier(|copier| (copier.copy_pool)(self, source));
+        members.for_each(|member| {
+            member.copier.into_iter().for_each(|own| (own.copy_pool)(self, source))
+        });
         self.copy_settings(source);
         if !is_same_order {
             self.move_to_end(|archetype| !members.includes(archetype));

@@ -84,6 +84,17 @@ impl Members {
 
     /// Checks that it names every pool, and no type twice.
     pub(crate) fn check_cover(self, pools: &MultiPool) -> Result<(), ArchetypeError> {
+        // Usually each member has a pool of its own, and that takes only one pass to tell.
+        let mut positions = 0_u128;
+        let mut members = 0;
+        self.for_each(|member| {
+            let position = pools.directory.position(member.archetype);
+            positions |= position.and_then(|own| 1_u128.checked_shl(own as u32)).unwrap_or(0);
+            members += 1;
+        });
+        if [members, pools.directory.entries().len()] == [positions.count_ones() as usize; 2] {
+            return Ok(());
+        }
         let mentions = |archetype| self.count(|member| member.archetype == archetype);
         let mut repeated = None;
         self.for_each(|member| {
@@ -123,9 +134,9 @@ pub trait CloneList {
 #[derive(Clone, Copy)]
 pub(crate) struct Copier {
     pub(super) copy_pool: fn(target: &mut MultiPool, source: &MultiPool),
-    pub(super) copy_part: fn(target: &mut Parts, source: &Parts),
-    pub(super) take_part: fn(&mut Parts, &MultiPool),
-    pub(super) copy_objects: fn(&mut MultiPool, &Parts),
+    pub(super) clone_part: fn(&dyn Any) -> Box<dyn Part>,
+    pub(super) take_part: fn(&mut dyn Any, &MultiPool),
+    pub(super) copy_objects: fn(&mut MultiPool, &dyn Any),
 }
 
 impl Members {
@@ -133,8 +144,17 @@ impl Members {
         Self { each: <A::List as CloneList>::each }
     }
 
-    pub(crate) fn for_each_copier(self, mut visit: impl FnMut(Copier)) {
-        self.for_each(|member| member.copier.into_iter().for_each(&mut visit));
+    /// Shows `visit` the copier of each member that is not skipped, with the next of `parts`.
+    pub(super) fn zip_copiers<P>(
+        self,
+        mut parts: impl Iterator<Item = P>,
+        mut visit: impl FnMut(Copier, P),
+    ) {
+        self.for_each(|member| {
+            if let Some(copier) = member.copier {
+                visit(copier, parts.next().expect(HAS_OWN_PART));
+            }
+        });
     }
 }
 
@@ -146,16 +166,24 @@ fn copy_pool<T: Clone + Send + Sync + 'static>(target: &mut MultiPool, source: &
     }
 }
 
-fn take_part<T: Clone + 'static>(parts: &mut Parts, pools: &MultiPool) {
-    match pools.pool::<T>() {
-        Some(pool) => pool.checkpoint_into(parts.get_mut()),
-        None => parts.get_mut::<T>().clear(),
+const HAS_OWN_PART: &str = "a part goes with the copier of its own member";
+
+fn clone_part<T: Clone + Send + Sync + 'static>(part: &dyn Any) -> Box<dyn Part> {
+    Box::new(part.downcast_ref::<Checkpoint<T>>().expect(HAS_OWN_PART).clone())
+}
+
+fn take_part<T: Clone + 'static>(part: &mut dyn Any, pools: &MultiPool) {
+    let part: &mut Checkpoint<T> = part.downcast_mut().expect(HAS_OWN_PART);
+    match pools.pool() {
+        Some(pool) => pool.checkpoint_into(part),
+        None => part.clear(),
     }
 }
 
-fn copy_objects<T: Clone + 'static>(pools: &mut MultiPool, parts: &Parts) {
-    if let Some(pool) = pools.pool_mut::<T>() {
-        parts.get().copy_objects_to(pool.stored_mut());
+fn copy_objects<T: Clone + 'static>(pools: &mut MultiPool, part: &dyn Any) {
+    let part: &Checkpoint<T> = part.downcast_ref().expect(HAS_OWN_PART);
+    if let Some(pool) = pools.pool_mut() {
+        part.copy_objects_to(pool.stored_mut());
     }
 }
 
@@ -165,7 +193,7 @@ impl<T: Clone + Send + Sync + 'static> CloneList for T {
     fn each(visit: &mut dyn FnMut(Member)) {
         visit(Member::of::<T>(Some(Copier {
             copy_pool: copy_pool::<T>,
-            copy_part: |target, source| *target.get_mut::<T>() = source.get::<T>().clone(),
+            clone_part: clone_part::<T>,
             take_part: take_part::<T>,
             copy_objects: copy_objects::<T>,
         })));
@@ -225,9 +253,10 @@ pub(crate) trait Part: Any + Send + Sync {
     fn archetype(&self) -> TypeId;
     fn ledger_copy(&self) -> &LedgerCopy;
     fn clear(&mut self);
+    /// [`MultiPool::prefab`] for its type, without the id.
+    fn look_up(&self, pools: &MultiPool, name: &str) -> Result<(), PrefabError>;
     #[cfg(feature = "serde")]
     fn complete(&mut self, parsed: super::ParsedPool);
-    fn check_fit(&self, pools: &MultiPool, kind: RestoreKind) -> Result<(), LoadError>;
     /// A new pool in this state. `None` if the type has no pool.
     fn into_pool(
         self: Box<Self>,
@@ -254,19 +283,8 @@ impl<T: Send + Sync + 'static> Part for Checkpoint<T> {
         self.complete(parsed);
     }
 
-    fn check_fit(&self, pools: &MultiPool, kind: RestoreKind) -> Result<(), LoadError> {
-        let none = Prefabs::default();
-        let prefabs = pools.pool::<T>().map_or(&none, |pool| pool.ledger().prefabs());
-        // The multi-pool's error is the better one: it knows the other types' names.
-        let first = self.ledger_copy().prefabs().next();
-        if let Some((name, stats)) = first.filter(|(name, _)| prefabs.position(name).is_none()) {
-            match pools.prefab::<T>(name) {
-                Err(PrefabError::Unknown { .. })
-                    if kind == RestoreKind::Load && stats.live + stats.suspended == 0 => {}
-                found => _ = found.map_err(LoadError::Prefab)?,
-            }
-        }
-        self.ledger_copy().check_fit(prefabs, kind)
+    fn look_up(&self, pools: &MultiPool, name: &str) -> Result<(), PrefabError> {
+        pools.prefab::<T>(name).map(drop)
     }
 
     fn into_pool(
@@ -317,9 +335,8 @@ impl Parts {
         self.find().expect("each member has a part")
     }
 
-    fn get_mut<T: 'static>(&mut self) -> &mut Checkpoint<T> {
-        let mut parts = self.parts.iter_mut().map(|part| &mut **part as &mut dyn Any);
-        parts.find_map(<dyn Any>::downcast_mut).expect("each member has a part")
+    pub(super) fn iter_mut(&mut self) -> impl Iterator<Item = &mut Box<dyn Part>> {
+        self.parts.iter_mut()
     }
 
     /// The pools that still wait for one of their prefabs to be registered.
@@ -328,7 +345,23 @@ impl Parts {
     }
 
     pub(super) fn check_fit(&self, pools: &MultiPool, kind: RestoreKind) -> Result<(), LoadError> {
-        self.iter().try_for_each(|part| part.check_fit(pools, kind))
+        for part in self.iter() {
+            let copy = part.ledger_copy();
+            let prefabs = pools.directory.get(part.archetype()).map(Entry::prefabs);
+            // The multi-pool's error is the better one: it knows the other types' names.
+            if let Some((name, stats)) = copy.first_unless_in(prefabs) {
+                match part.look_up(pools, name) {
+                    Err(PrefabError::Unknown { .. })
+                        if kind == RestoreKind::Load && stats.live + stats.suspended == 0 => {}
+                    found => found.map_err(LoadError::Prefab)?,
+                }
+            }
+            match prefabs {
+                Some(prefabs) => copy.check_fit(prefabs, kind)?,
+                None => copy.check_fit(&Prefabs::default(), kind)?,
+            }
+        }
+        Ok(())
     }
 
     /// Replaces the pools, all or nothing, in the order of the parts.

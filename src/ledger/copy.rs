@@ -119,6 +119,14 @@ impl LedgerCopy {
         self.ledger.prefabs.in_order().map(|state| (&**state.name(), state.stats()))
     }
 
+    /// Its first prefab's name and counts, unless `prefabs` has one of that name.
+    pub(crate) fn first_unless_in(&self, prefabs: Option<&Prefabs>) -> Option<(&str, Stats)> {
+        let own = &self.ledger.prefabs;
+        let first = *own.order().first()?;
+        let is_missing = prefabs.is_none_or(|prefabs| prefabs.namesake(own, first).is_none());
+        is_missing.then(|| (&**own[first].name(), own[first].stats()))
+    }
+
     /// The live and suspended objects.
     pub(crate) fn object_count(&self) -> usize {
         self.ledger.prefabs.taken()
@@ -269,10 +277,13 @@ impl Ledger {
         copy: &LedgerCopy,
         store: &mut dyn Store,
     ) -> Result<(), LoadError> {
-        self.reserve_for(copy, store)?;
-        for &theirs in copy.ledger().prefabs.order() {
-            for _ in 0..self.missing_objects(copy, theirs) {
-                self.push_object(Some(copy.namesake_in(&self.prefabs, theirs)), store);
+        let lacks_any = self.reserve_for(copy, store)? > 0;
+        for &theirs in copy.ledger().prefabs.order().iter().filter(|_| lacks_any) {
+            let own = copy.namesake_in(&self.prefabs, theirs);
+            for _ in
+                self.tables.stored.count_of(own)..copy.ledger().prefabs[theirs].free.slot_count()
+            {
+                self.push_object(Some(own), store);
             }
         }
         let missing = self.tables.stored.len()..copy.ledger().slots.count();
@@ -389,13 +400,12 @@ impl Ledger {
         (!store.has_default()).then(|| own.unwrap_or(self.prefabs.first()))
     }
 
-    /// The objects of the copy's prefab `theirs` that the pool has yet to store.
-    fn missing_objects(&self, copy: &LedgerCopy, theirs: PrefabIndex) -> usize {
-        let stored = self.tables.stored.count_of(copy.namesake_in(&self.prefabs, theirs));
-        copy.ledger().prefabs[theirs].free.slot_count().saturating_sub(stored)
-    }
-
-    fn reserve_for(&mut self, copy: &LedgerCopy, store: &mut dyn Store) -> Result<(), LoadError> {
+    /// Returns the number of objects that the pool has yet to store.
+    fn reserve_for(
+        &mut self,
+        copy: &LedgerCopy,
+        store: &mut dyn Store,
+    ) -> Result<usize, LoadError> {
         let past = copy.ledger();
         let mut missing = 0;
         let mut options = Options::DEADLINES.when(past.tables.timers.has_slots())
@@ -404,10 +414,10 @@ impl Ledger {
         let mut lists_have_room = true;
         for &theirs in past.prefabs.order() {
             let state = &past.prefabs[theirs];
-            missing += self.missing_objects(copy, theirs);
             options = options
                 | state.policy_in_play().as_ref().map_or(Options::NONE, PrefabState::options_of);
             let own = copy.namesake_in(&self.prefabs, theirs);
+            missing += state.free.slot_count().saturating_sub(self.tables.stored.count_of(own));
             let room = Room::exactly(state.free.slot_count());
             lists_have_room &= self.prefabs[own].free.try_reserve(room).is_ok();
         }
@@ -422,7 +432,7 @@ impl Ledger {
             }));
         }
         copy.numbers().inspect(|numbers| self.tables.stored.numbers.catch_up(numbers));
-        Ok(())
+        Ok(missing)
     }
 
     /// Stores one more object: one of `maker`, or else a default.

@@ -74,6 +74,10 @@ pub(crate) struct PrefabState {
     name_hash: u64,
     /// A hash of the pool's name and the prefab's, by which a foreign `PrefabId` is told.
     tag: u32,
+    /// Its place in the order of registration, or `None` if it is dormant.
+    pub(super) place: Option<u32>,
+    /// Whether that place has ever been the first.
+    pub(super) has_been_first: bool,
     /// When it was last registered, among the prefabs of a multi-pool.
     pub(super) registered_at: usize,
     policy: Policy,
@@ -113,6 +117,8 @@ impl PrefabState {
             name: self.name.clone(),
             name_hash: self.name_hash,
             tag: self.tag,
+            place: self.place,
+            has_been_first: self.has_been_first,
             registered_at: self.registered_at,
             policy: self.policy,
             registered_policy: self.registered_policy,
@@ -286,9 +292,8 @@ impl PrefabState {
     }
 
     pub(super) fn copy_from(&mut self, source: &Self) {
-        let mut free = mem::take(&mut self.free);
-        free.copy_from(&source.free);
-        *self = Self { name: source.name.clone(), free, ..*source };
+        *self = Self { name: source.name.clone(), free: mem::take(&mut self.free), ..*source };
+        self.free.copy_from(&source.free);
     }
 
     /// Takes the state of `past` and that `policy`, and keeps its own settings. If only this one
@@ -313,12 +318,19 @@ impl PrefabState {
     pub(super) fn take_identity_of(&mut self, dormant: &Self) {
         self.name = dormant.name.clone();
         self.edition = dormant.edition;
+        self.has_been_first = dormant.has_been_first;
+    }
+
+    /// Whether both come from one registration, and so are not just prefabs of one name. A registration
+    /// allocates the name, and only its pool's copies and checkpoints share that string.
+    #[inline]
+    pub(super) fn is_same_as(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.name, &other.name)
     }
 
     /// Whether its recipe is later than the one that built the objects of `past`.
     pub(super) fn was_replaced_since(&self, past: &Self) -> bool {
-        // Only this pool's copies and checkpoints share the very string. A save has no edition.
-        if Arc::ptr_eq(&self.name, &past.name) {
+        if self.is_same_as(past) {
             self.edition > past.edition
         } else {
             self.edition > 0 && self.replacements > past.replacements

@@ -11,6 +11,7 @@ use super::prefab::{Peak, PrefabState};
 use crate::error::PrefabError;
 use crate::handle::{RawHandle, hash_name, long_hash_name};
 use crate::report::Stats;
+use crate::support::copy_table;
 
 /// A prefab's place among all that its pool has ever had. It never changes, so ids can hold it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -44,19 +45,24 @@ impl Awake {
 
 /// Numbers the registrations of a multi-pool. Its pools share it, since a prefab can wake while its
 /// pool is borrowed.
-#[derive(Clone, Default)]
-pub(crate) struct Sequence(Arc<AtomicUsize>);
+#[derive(Default)]
+pub(crate) struct Sequence(AtomicUsize);
 
 impl Sequence {
     fn next(&self) -> usize {
-        let Self(last) = self;
-        last.fetch_add(1, Ordering::Relaxed)
+        self.0.fetch_add(1, Ordering::Relaxed)
     }
 
     /// Makes its numbers follow those that `other` has given.
     pub(crate) fn catch_up(&self, other: &Self) {
-        let Self(last) = self;
-        last.fetch_max(other.next(), Ordering::Relaxed);
+        self.0.fetch_max(other.next(), Ordering::Relaxed);
+    }
+}
+
+/// `clone_from`, without its two atomic operations if both have the same value already.
+fn share<X>(own: &mut Option<Arc<X>>, source: &Option<Arc<X>>) {
+    if own.as_ref().map(Arc::as_ptr) != source.as_ref().map(Arc::as_ptr) {
+        own.clone_from(source);
     }
 }
 
@@ -100,19 +106,15 @@ pub(crate) struct Prefabs {
     states: Vec<PrefabState>,
     /// Copies share it until one of them adds a prefab. One that was read from a save has none.
     by_name: Option<Arc<HashTable<PrefabIndex>>>,
-    /// By prefab, its place in `order`, or `None` if it is dormant.
-    places: Vec<Option<u32>>,
     /// The registered prefabs. It has room for all.
     order: Vec<PrefabIndex>,
     /// The first of `order`, or of the last one that had any.
     first: PrefabIndex,
     /// Whether `order` has ever been other than 0, 1, 2 and so on.
     was_reordered: bool,
-    /// By prefab, whether it has ever been the first.
-    has_been_first: Vec<bool>,
     /// Kept only while there are several states, so that a lone prefab counts each spawn once.
     totals: Totals,
-    pub(super) sequence: Option<Sequence>,
+    pub(super) sequence: Option<Arc<Sequence>>,
 }
 
 impl Prefabs {
@@ -137,7 +139,7 @@ impl Prefabs {
 
     /// A prefab's place in the [`order`](Self::order), unless it is dormant.
     pub(crate) fn place(&self, prefab: PrefabIndex) -> Option<usize> {
-        self.places[prefab.get()].map(|place| place as usize)
+        self[prefab].place.map(|place| place as usize)
     }
 
     pub(super) fn is_dormant(&self, prefab: PrefabIndex) -> bool {
@@ -163,7 +165,6 @@ impl Prefabs {
         self.position_by_hash(name, long_hash_name(0, name))
     }
 
-    #[inline]
     pub(crate) fn position_by_hash(&self, name: &str, hash: u64) -> Option<PrefabIndex> {
         self.by_name.as_ref()?.find(spread(hash), |&prefab| **self[prefab].name() == *name).copied()
     }
@@ -178,11 +179,15 @@ impl Prefabs {
     }
 
     /// The prefab that has the name of `theirs` in `other`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn namesake(&self, other: &Self, theirs: PrefabIndex) -> Option<PrefabIndex> {
-        let name = other[theirs].name();
-        let has_same_index = self.get(theirs).is_some_and(|own| own.name() == name);
-        if has_same_index { Some(theirs) } else { self.position(name) }
+        let state = &other[theirs];
+        let has_same_index = self.get(theirs).is_some_and(|own| own.is_same_as(state));
+        if has_same_index {
+            Some(theirs)
+        } else {
+            self.position_by_hash(state.name(), state.name_hash())
+        }
     }
 
     fn totals(&self) -> Totals {
@@ -242,8 +247,6 @@ impl Prefabs {
     pub(super) fn push(&mut self, state: PrefabState) -> PrefabIndex {
         self.totals = self.totals();
         self.states.push(state);
-        self.places.push(None);
-        self.has_been_first.push(false);
         self.order.reserve(self.states.len() - self.order.len());
         PrefabIndex::new(self.states.len() - 1)
     }
@@ -252,20 +255,22 @@ impl Prefabs {
     pub(super) fn add_to_order(&mut self, prefab: PrefabIndex) -> Awake {
         self.renumber(prefab);
         self.was_reordered |= prefab.get() != self.order.len();
-        self.has_been_first[prefab.get()] |= self.order.is_empty();
-        self.places[prefab.get()] = Some(self.order.len() as u32);
         self.order.push(prefab);
-        self.first = self.order[0];
+        self.note_place(self.order.len() - 1);
         Awake(prefab)
     }
 
     /// Makes a prefab the latest of its multi-pool.
     pub(super) fn renumber(&mut self, prefab: PrefabIndex) {
-        self[prefab].registered_at = self.sequence.as_ref().map_or(0, Sequence::next);
+        self[prefab].registered_at = self.sequence.as_deref().map_or(0, Sequence::next);
     }
 
     /// Makes the namesakes of those that `past` had registered the registered ones.
     pub(super) fn take_order(&mut self, past: &Self) {
+        let namesakes = past.order.iter().map(|&theirs| self.namesake(past, theirs));
+        if namesakes.eq(self.order.iter().copied().map(Some)) {
+            return;
+        }
         self.order.resize(past.order.len(), PrefabIndex::ZERO);
         for (place, &theirs) in past.order.iter().enumerate() {
             self.order[place] = self.namesake(past, theirs).expect("the checkpoint fits");
@@ -283,7 +288,7 @@ impl Prefabs {
     /// Whether `order` may be that of one of this pool's own checkpoints, though a rewind has since
     /// given it another.
     pub(super) fn may_have_had(&self, order: &[PrefabIndex]) -> bool {
-        self.was_reordered && order.first().is_some_and(|first| self.has_been_first[first.get()])
+        self.was_reordered && order.first().is_some_and(|&first| self[first].has_been_first)
     }
 
     /// Puts first the prefabs that `earlier` had registered, in its order.
@@ -297,14 +302,15 @@ impl Prefabs {
     }
 
     fn note_places(&mut self) {
-        self.places.fill(None);
-        for (place, prefab) in (0..).zip(&self.order) {
-            self.places[prefab.get()] = Some(place);
-        }
-        if let Some(&first) = self.order.first() {
-            self.first = first;
-            self.has_been_first[first.get()] = true;
-        }
+        self.states.iter_mut().for_each(|state| state.place = None);
+        (0..self.order.len()).for_each(|place| self.note_place(place));
+    }
+
+    fn note_place(&mut self, place: usize) {
+        let prefab = self.order[place];
+        self[prefab].place = Some(place as u32);
+        self[prefab].has_been_first |= place == 0;
+        self.first = self.order[0];
     }
 
     pub(super) fn set_totals(&mut self, totals: Totals) {
@@ -337,26 +343,13 @@ impl Prefabs {
     }
 
     fn copy_order_from(&mut self, source: &Self) {
-        let Self {
-            states: _,
-            by_name,
-            places,
-            order,
-            first,
-            was_reordered,
-            has_been_first,
-            totals: _,
-            sequence,
-        } = self;
-        by_name.clone_from(&source.by_name);
-        sequence.clone_from(&source.sequence);
-        places.clone_from(&source.places);
-        order.clear();
-        order.reserve(places.len());
-        order.extend_from_slice(&source.order);
+        let Self { states, by_name, order, first, was_reordered, totals: _, sequence } = self;
+        share(by_name, &source.by_name);
+        share(sequence, &source.sequence);
+        order.reserve(states.len().saturating_sub(order.len()));
+        copy_table(order, &source.order);
         *first = source.first;
         *was_reordered = source.was_reordered;
-        has_been_first.clone_from(&source.has_been_first);
     }
 }
 

@@ -19,6 +19,23 @@ impl Ledger {
         self.slots.set_max_gap(slots);
     }
 
+    /// Spawns at a handle whose slot is parked in the prefab's own list, as it usually is.
+    #[inline]
+    pub(crate) fn try_spawn_at(
+        &mut self,
+        prefab: PrefabIndex,
+        handle: RawHandle,
+        caller: Caller,
+    ) -> Option<Spawned> {
+        let state = &mut self.prefabs[prefab];
+        // The long way first ends the loans of dropped queues, and that changes the list.
+        let is_next = self.slots.lent().len() == 0
+            && !state.is_full()
+            && self.slots.try_make_next(handle, &mut state.free, &mut self.tables.positions);
+        if is_next { self.try_spawn(prefab, caller) } else { None }
+    }
+
+    /// [`try_spawn_at`](Self::try_spawn_at), after whatever it takes.
     pub(crate) fn spawn_at(
         &mut self,
         prefab: PrefabIndex,
@@ -513,7 +530,9 @@ impl Ledger {
 
     /// Gives back every lent slot in a copy of this ledger, to which no queue belongs.
     pub(super) fn give_back_in_copy(&self, slots: &mut SlotTable, prefabs: &mut Prefabs) {
-        self.loans.give_back_last(|_| true, slots, prefabs, &self.tables.positions);
+        if self.slots.lent().len() > 0 {
+            self.loans.give_back_last(|_| true, slots, prefabs, &self.tables.positions);
+        }
     }
 
     /// The lent slots with their loans' prefabs, in the order in which they would be given back.

@@ -1,5 +1,6 @@
 //! Registering prefabs, changing their recipes and policies, and restarting with them.
 
+use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::fmt::Display;
 
@@ -83,7 +84,7 @@ impl Replacement {
 
 impl Ledger {
     /// Has this pool's registrations numbered among those of a multi-pool.
-    pub(crate) fn join(&mut self, sequence: Sequence) {
+    pub(crate) fn join(&mut self, sequence: Arc<Sequence>) {
         self.prefabs.sequence = Some(sequence);
     }
 

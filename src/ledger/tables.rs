@@ -206,7 +206,12 @@ impl Tables {
         self.timers.copy_from(&source.timers, slots);
         self.visits.end_all();
         // A checkpoint puts no option to use, so its tables stay as short as they are.
-        self.resize(self.span);
+        if self.in_use.has(Options::AGE_ORDER) {
+            self.ages.table().resize(self.span);
+        }
+        if self.in_use.has(Options::DEADLINES) {
+            self.timers.resize(self.span);
+        }
     }
 
     /// Copies all that [`copy_state`](Self::copy_state) does not, which must follow.
@@ -230,6 +235,7 @@ impl Tables {
         positions.copy_from(&source.positions, source.span);
         callers.copy_from(&source.callers);
         events.copy_from(&source.events);
+        self.resize(self.span);
     }
 
     /// The same tables in use, with no slots, and the same unread events.

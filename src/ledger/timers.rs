@@ -24,6 +24,8 @@ pub(crate) struct Timers {
     keys: Vec<[Key; WORD]>,
     /// The deadlines that their keys do not tell, and the ticks that paused timers have left.
     exact: Vec<[u64; WORD]>,
+    /// Whether any timer may need its entry in `exact`. A clock in frames seldom has one.
+    uses_exact: bool,
     /// By block, a time that no deadline with the key `FAR` is before.
     far: Vec<u64>,
     /// By block, a key that no deadline is before.
@@ -64,6 +66,7 @@ impl Timers {
     pub(super) fn pause(&mut self, slot: usize, ticks_left: u64) {
         self.keys.as_flattened_mut()[slot] = PAUSED;
         self.exact.as_flattened_mut()[slot] = ticks_left;
+        self.uses_exact = true;
     }
 
     /// The ticks that a stopped timer has left.
@@ -91,6 +94,7 @@ impl Timers {
         let key = self.scale.key_of(deadline);
         self.set_key(slot, key);
         self.exact.as_flattened_mut()[slot] = deadline;
+        self.uses_exact = true;
         if key == FAR {
             self.far[slot / WORD] = self.far[slot / WORD].min(deadline);
         }
@@ -141,7 +145,8 @@ impl Timers {
     pub(super) fn advance(&mut self, ticks: u64) -> usize {
         self.unqueue();
         let now = self.now.saturating_add(ticks);
-        if self.scale.key_of(now) == FAR || self.too_early > self.keys.len() * WORD / 8 {
+        // With half of the keys always ahead, an ordinary lifetime never needs more than its key.
+        if self.scale.key_of(now) > FAR / 2 || self.too_early > self.keys.len() * WORD / 8 {
             self.rescale(now - self.now);
         }
         self.set_clock(now);
@@ -185,6 +190,7 @@ impl Timers {
     /// Makes every timer a far one. Each gets a key in the new unit when its block is next scanned.
     fn change_unit(&mut self, shift: u32) {
         let old = core::mem::replace(&mut self.scale, Scale { base: self.now, shift });
+        self.uses_exact = true;
         let bounds = self.bounds.as_flattened_mut().iter_mut().enumerate();
         for (block, bound) in bounds.filter(|(_, bound)| **bound < FAR) {
             let timers = self.keys[block].iter_mut().zip(&mut self.exact[block]);
@@ -310,12 +316,15 @@ impl Timers {
         copy_table(&mut self.keys, &source.keys[..blocks]);
         copy_table(&mut self.far, &source.far[..blocks]);
         copy_table(&mut self.bounds, &source.bounds[..blocks.div_ceil(WORD)]);
-        self.bounds.as_flattened_mut()[blocks..].fill(UNSET);
-        // These are four times the size of the keys, and a clock in frames seldom uses any.
+        if blocks < source.keys.len() {
+            self.bounds.as_flattened_mut()[blocks..].fill(UNSET);
+        }
+        // These are four times the size of the keys, so only the blocks that need them are copied.
         self.exact.resize(blocks, [0; WORD]);
-        for ((own, exact), keys) in self.exact.iter_mut().zip(&source.exact).zip(&source.keys) {
-            if source.scale.needs_exact(keys) {
-                *own = *exact;
+        self.uses_exact = source.uses_exact;
+        for block in (0..blocks).take_while(|_| source.uses_exact) {
+            if source.scale.needs_exact(&source.keys[block]) {
+                self.exact[block] = source.exact[block];
             }
         }
         self.scale = source.scale;

@@ -169,6 +169,7 @@ impl Directory {
         self.entries.iter().take_while(|entry| entry.archetype != archetype()).count()
     }
 
+    #[inline]
     pub(crate) fn position(&self, archetype: TypeId) -> Option<usize> {
         let position = self.candidate(&|| archetype);
         (self.entries.get(position)?.archetype == archetype).then_some(position)

@@ -3,16 +3,18 @@
 // The docs list the methods in this order, which is the order in which a user meets them.
 mod registry;
 pub(crate) mod play;
+mod time;
 pub(crate) mod directory;
 pub(crate) mod tuples;
 
+use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::any::{TypeId, type_name};
 use core::fmt;
 use core::panic::Location;
 
 use self::directory::{Directory, Entry};
-use self::play::Due;
+use self::time::DuePools;
 use crate::error::{ArchetypeError, PrefabError, ReserveError};
 use crate::handle::hash_name;
 use crate::ledger::{Lineage, PrefabIndex, Sequence};
@@ -62,9 +64,8 @@ use crate::report::Report;
 pub struct MultiPool {
     pub(crate) directory: Directory,
     /// `None` until the first registration.
-    sequence: Option<Sequence>,
-    /// Room for `advance` to list every pool, so that it need not allocate.
-    due: Vec<Due>,
+    sequence: Option<Arc<Sequence>>,
+    due: DuePools,
     /// Whether a new pool is to record its callers.
     records_callers: bool,
     pub(crate) naming: Naming,

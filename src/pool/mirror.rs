@@ -172,8 +172,8 @@ impl<T> Pool<T> {
     ///
     /// See also the [other ways to spawn](crate::Pool#spawning).
     ///
-    /// Cost: amortized O(1), and O(gap) for a slot past the end. The first call allocates 4
-    /// bytes a slot, or 12 with several prefabs. After that it allocates nothing while the slot exists and `prefab` has an
+    /// Cost: amortized O(1), and O(gap) for a slot past the end. It needs 4 bytes a slot, or 12
+    /// with several prefabs. Once it has allocated those, it allocates nothing while the slot exists and `prefab` has an
     /// object parked.
     ///
     /// # Errors
@@ -204,10 +204,13 @@ impl<T> Pool<T> {
     ) -> Result<(), SpawnAtError<Handle<T>>> {
         let caller = Location::caller();
         let index = prefab.find(self.ledger.prefabs()).ok_or(SpawnAtError::ForeignId)?;
-        let spawned = self
-            .ledger
-            .spawn_at(index, handle.raw, &mut self.objects, caller)
-            .map_err(SpawnAtError::typed)?;
+        let Self { ledger, objects } = self;
+        let spawned = match ledger.try_spawn_at(index, handle.raw, caller) {
+            Some(spawned) => spawned,
+            None => {
+                ledger.spawn_at(index, handle.raw, objects, caller).map_err(SpawnAtError::typed)?
+            }
+        };
         let init = infallible(|_, object| init(object));
         let Ok(_) = self.finish_spawn(index, spawned, Abort::Unseen, init);
         Ok(())

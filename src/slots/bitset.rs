@@ -444,6 +444,7 @@ impl SlotSet {
     }
 
     /// Takes the members of `source`, whose table has that many `slots`. A started set stays so.
+    #[inline]
     pub(super) fn copy_from(&mut self, source: &Self, slots: usize) {
         self.is_started |= source.is_started;
         if self.is_started {

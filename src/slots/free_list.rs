@@ -144,6 +144,7 @@ impl FreeList {
     }
 
     /// The depth of any slot, if it is in this list and its guess is right.
+    #[inline]
     pub(crate) fn guess_depth(&self, slot: usize, positions: &[u32]) -> Option<usize> {
         let position = *positions.get(slot)? as usize;
         position
@@ -159,6 +160,7 @@ impl FreeList {
     }
 
     /// Puts `slot` in place of the free one at `depth`, and returns that one.
+    #[inline]
     pub(crate) fn replace(&mut self, depth: usize, slot: usize, positions: &mut [u32]) -> usize {
         let position = self.top + depth;
         positions[slot] = position as u32;
@@ -170,6 +172,7 @@ impl FreeList {
         self.move_to_top_from(self.depth_of(slot, positions), positions);
     }
 
+    #[inline]
     pub(crate) fn move_to_top_from(&mut self, depth: usize, positions: &mut [u32]) {
         let slot = self.replace(depth, self.entries[self.top] as usize, positions);
         self.entries[self.top] = slot as u32;

@@ -189,6 +189,7 @@ impl SlotTable {
     }
 
     /// The slots in the word of `slot` that are live or held.
+    #[inline]
     pub(crate) fn taken_around(&self, slot: usize) -> Word {
         let bits = self.live.bits_around(slot) | self.held.bits().bits_around(slot);
         Word { base: slot - slot % WORD, bits }
@@ -206,7 +207,7 @@ impl SlotTable {
     #[inline]
     pub(crate) fn taken_words(&self) -> impl Iterator<Item = Word> + Clone {
         let held = self.held.bits();
-        let mut next_held = held.next_word(0);
+        let mut next_held = self.held.first().map(|first| held.word_from(first));
         let mut next_live = self.live.next_word(0);
         iter::from_fn(
             #[inline(always)]
@@ -228,17 +229,19 @@ impl SlotTable {
     /// [`taken_words`](Self::taken_words), each with its number of slots. A full word takes in those that follow it.
     #[inline]
     pub(crate) fn taken_stretches(&self) -> impl Iterator<Item = (Word, usize)> {
-        let mut words = self.taken_words().peekable();
-        iter::from_fn(move || {
-            let first = words.next()?;
-            let mut len = first.len();
-            while first.is_full()
-                && words.next_if(|next| next.is_full() && next.base == first.base + len).is_some()
-            {
-                len += WORD;
-            }
-            Some((first, len))
-        })
+        let mut words = self.taken_words();
+        iter::from_fn(
+            #[inline(always)]
+            move || {
+                let first = words.next()?;
+                let mut len = first.len();
+                while first.is_full() && self.taken_around(first.base + len).is_full() {
+                    words.next();
+                    len += WORD;
+                }
+                Some((first, len))
+            },
+        )
     }
 
     /// The handle of a slot that is live or held.
@@ -282,11 +285,15 @@ impl SlotTable {
             SlotState::Lent if self.is_just_past(handle) => HandleError::Pending,
             SlotState::Held if self.is_just_past(handle) => HandleError::Detached,
             _ if handle.is_null() => HandleError::Null,
-            _ if self.origin.steps_to(handle.generation()) < self.steps(handle.index()) => {
-                HandleError::Stale
-            }
+            _ if self.has_issued(handle) => HandleError::Stale,
             _ => HandleError::Foreign,
         }
+    }
+
+    /// Whether its slot has had `handle`, now or earlier.
+    #[inline]
+    pub(crate) fn has_issued(&self, handle: RawHandle) -> bool {
+        self.origin.steps_to(handle.generation()) <= self.steps(handle.index())
     }
 
     /// The spawns and releases that a slot has had.
@@ -399,6 +406,26 @@ impl SlotTable {
                 word.rev().for_each(|slot| self.vacate_slot(slot, free));
             }
         }
+    }
+
+    /// The short way to [admit](Self::admit) a handle and make it the next of `free`. It works if the slot is
+    /// parked where `positions` guesses, and says whether it did.
+    #[inline]
+    pub(crate) fn try_make_next(
+        &mut self,
+        handle: RawHandle,
+        free: &mut FreeList,
+        positions: &mut [u32],
+    ) -> bool {
+        let Some(depth) = free.guess_depth(handle.index(), positions) else { return false };
+        let steps = self.origin.steps_to(handle.generation());
+        // An arena that has just grown has no place yet for the guesses of its new slots.
+        if self.has_issued(handle) || steps > LIFESPAN || positions.len() < self.count {
+            return false;
+        }
+        free.move_to_top_from(depth, positions);
+        self.skip_to(handle);
+        true
     }
 
     /// Makes `handle` the next that its slot issues. It was admitted, or its slot is just past it.

@@ -196,3 +196,23 @@ fn growth_in_the_last_match_moves_no_slot_after_a_restart() {
     pool.restart("match 2");
     assert_eq!([(); 2].map(|()| pool.spawn_from(b, |_| {}).unwrap().index()), [1, 2]);
 }
+
+#[test]
+fn an_arena_that_has_just_grown_takes_handles_in_its_old_slots_and_its_new() {
+    let mut server = Arena::new();
+    let handles = Vec::from_iter((0..40).map(|number| server.insert(number)));
+    let mut client = Arena::new();
+    client.insert_at(handles[3], 3).unwrap();
+    client.insert_at(handles[1], 1).unwrap();
+    // These fill the gap, and then add slots that `insert_at` has never seen.
+    let own = Vec::from_iter((0..20).map(|number| client.insert(number)));
+    own.into_iter().for_each(|handle| _ = client.remove(handle));
+    for (number, &handle) in (0..).zip(&handles).filter(|(number, _)| ![1, 3].contains(number)) {
+        assert_eq!(
+            client.insert_at(nudged(handle, 0, 1), number).map_err(|own| own.reason),
+            Ok(())
+        );
+        client.check_invariants();
+    }
+    assert!(client.values().eq(server.values()));
+}
