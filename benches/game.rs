@@ -24,14 +24,15 @@ fn main() {
 }
 
 fn of_six_types(results: &mut Results) {
-    let names = ["MultiPool", "SlotMaps", "DenseSlotMaps"];
+    let names = ["MultiPool", "SlotMaps", "DenseSlotMaps", "MultiPool, each pool advanced alone"];
     for size in [50, 1_500, 20_000] {
         let ours = Game::<Pools>::new(size);
         let live = ours.world.object_count();
-        let mut jobs: [Box<dyn Job>; 3] = [
+        let mut jobs: [Box<dyn Job>; 4] = [
             Box::new(ours),
             Box::new(Game::<Sparse>::new(size)),
             Box::new(Game::<Dense>::new(size)),
+            Box::new(Game::<Pools<false>>::new(size)),
         ];
         assert_same_work("the game of six types", &mut jobs);
         let times = interleave(&mut jobs, Duration::from_secs(4), true);

@@ -2,6 +2,7 @@
 
 use std::hint::black_box;
 
+use serde::Serialize;
 use slotmap::{DefaultKey, Key, KeyData};
 use spawnpool::{AnyHandle, Handle, MultiPool};
 use support::game::archetypes::{
@@ -10,15 +11,38 @@ use support::game::archetypes::{
 
 use crate::{Jobs, call, shuffled};
 
+type Id = Handle<Unit>;
+
 pub fn advance(size: usize) -> Jobs {
     vec![
         call(size, Game::<Pools>::new(size), Game::spawn_and_expire),
         call(size, Game::<Dense>::new(size), Game::spawn_and_expire),
+        call(size, Game::<Pools<false>>::new(size), Game::spawn_and_expire),
     ]
+}
+
+fn alone<T: Clone + Serialize + 'static>(pools: &MultiPool) -> Box<dyn FnMut()> {
+    let mut pool = pools.pool::<T>().unwrap().clone();
+    let mut saved = pool.checkpoint();
+    Box::new(move || {
+        pool.checkpoint_into(&mut saved);
+        pool.rewind(black_box(&saved)).unwrap();
+        black_box(pool.checksum().unwrap());
+    })
 }
 
 pub fn checkpoint_rewind_and_checksum(size: usize) -> Jobs {
     let (pools, maps) = (Game::<Pools>::new(size).world, Game::<Dense>::new(size).world);
+    // The floor has the six pools apart, and calls each directly.
+    let mut apart = [
+        alone::<Unit>,
+        alone::<Spark<Id>>,
+        alone::<Popup<Id>>,
+        alone::<Bullet<Id>>,
+        alone::<Mine<Id>>,
+        alone::<Pickup<Id>>,
+    ]
+    .map(|alone| alone(&pools.pools));
     vec![
         call(size, (pools.to_saved(), pools), |(saved, world)| {
             world.save(saved);
@@ -32,6 +56,7 @@ pub fn checkpoint_rewind_and_checksum(size: usize) -> Jobs {
             *bytes = postcard::to_extend(world, std::mem::take(bytes)).unwrap();
             black_box(crc32fast::hash(bytes));
         }),
+        call(size, (), move |()| apart.iter_mut().for_each(|work| work())),
     ]
 }
 
@@ -41,7 +66,6 @@ fn bits_of<T: 'static>(pools: &MultiPool) -> Vec<u64> {
 
 /// A slotmap's user keeps a tag beside each key, and so knows the type.
 pub fn resolve(size: usize) -> Jobs {
-    type Id = Handle<Unit>;
     let (pools, maps) = (Game::<Pools>::new(size).world.pools, Game::<Dense>::new(size).world);
     let of_each = [
         bits_of::<Unit>,

@@ -22,14 +22,17 @@ pub struct Body {
 }
 
 impl Body {
+    #[inline]
     pub fn thrown(from: [i32; 2], dice: u32) -> Self {
         Self { position: from, velocity: [dice, dice >> 8].map(|bits| (bits % 9) as i32 - 4) }
     }
 
+    #[inline]
     fn step(&mut self) {
         self.position = [0, 1].map(|axis| (self.position[axis] + self.velocity[axis]) & 1023);
     }
 
+    #[inline]
     fn is_near(&self, other: &Self) -> bool {
         (self.position[0] - other.position[0]).abs() + (self.position[1] - other.position[1]).abs()
             < 64
@@ -116,6 +119,7 @@ pub trait World {
     fn restore(&mut self, saved: &Self::Saved);
 }
 
+#[inline]
 fn update_unit(unit: &mut Unit, dead: &mut Vec<u32>) -> bool {
     unit.body.step();
     if unit.health <= 0 {
@@ -127,7 +131,8 @@ fn update_unit(unit: &mut Unit, dead: &mut Vec<u32>) -> bool {
 type Id = Handle<Unit>;
 pub type All = (Unit, Spark<Id>, Popup<Id>, Bullet<Id>, Mine<Id>, Pickup<Id>);
 
-pub struct Pools {
+/// With `IN_ONE_ORDER` off, each pool is advanced alone. That is the floor of `MultiPool::advance`.
+pub struct Pools<const IN_ONE_ORDER: bool = true> {
     pub pools: MultiPool,
     unit: PrefabId<Unit>,
     spark: PrefabId<Spark<Id>>,
@@ -146,7 +151,7 @@ fn register<const KIND: usize>(
     pools.register(prefab.prewarm(size)).unwrap()
 }
 
-impl World for Pools {
+impl<const IN_ONE_ORDER: bool> World for Pools<IN_ONE_ORDER> {
     type Key = Id;
     type Saved = MultiCheckpoint<All>;
 
@@ -198,8 +203,16 @@ impl World for Pools {
     }
 
     fn expire(&mut self, score: &mut u64) {
-        self.pools
-            .advance(1, |_, object| *score += object.downcast_ref().map_or(0, Mine::<Id>::worth));
+        if IN_ONE_ORDER {
+            let worth = Mine::<Id>::worth;
+            return self.pools.advance(1, |_, any| *score += any.downcast_ref().map_or(0, worth));
+        }
+        let (_, sparks, popups, bullets, mines, pickups) = self.pools.pools_mut::<All>().unwrap();
+        sparks.advance(1, |_, _| {});
+        popups.advance(1, |_, _| {});
+        bullets.advance(1, |_, _| {});
+        mines.advance(1, |_, mine| *score += mine.worth());
+        pickups.advance(1, |_, _| {});
     }
 
     fn object_count(&self) -> usize {
@@ -219,11 +232,13 @@ impl World for Pools {
     }
 }
 
+#[inline]
 fn lives_on(frames_left: &mut u32) -> bool {
     *frames_left -= 1;
     *frames_left > 0
 }
 
+#[inline]
 fn mine_lives_on(mine: &Mine<DefaultKey>, frames_left: &mut u32, score: &mut u64) -> bool {
     let is_kept = lives_on(frames_left);
     if !is_kept {
