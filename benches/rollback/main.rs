@@ -1,10 +1,11 @@
 //! A game with rollback on each store, phase by phase, and then a checkpoint and a rewind alone.
 //!
-//! `game` or `copies` after `--` picks one of the two.
+//! `game`, `copies` or `scenery` after `--` picks one part.
 
 mod copies;
 mod peer;
 mod rules;
+mod scenery;
 mod stores;
 
 use support::rounds::{figure, median};
@@ -82,5 +83,8 @@ fn main() {
     }
     if is_chosen("copies") {
         copies::compare(&mut results);
+    }
+    if is_chosen("scenery") {
+        scenery::compare(&mut results);
     }
 }
