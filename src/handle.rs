@@ -77,6 +77,7 @@ impl fmt::Display for RawHandle {
 /// container of another name. That check fails about once in 2³¹ times. Containers of the same name
 /// accept each other's handles, as a copy or a loaded save must. All unnamed arenas have the same
 /// name, and so have all pools made by [`Pool::with_capacity`](crate::Pool::with_capacity).
+/// [`SHORT_HANDLES`] gives up this check for smaller handles.
 ///
 /// A handle of another type does not compile:
 ///
@@ -483,7 +484,16 @@ impl Origin {
     }
 
     pub(crate) const fn of_name(name: &str) -> Self {
-        Self::new(hash_name(0, name))
+        Self::new(if is_short(name) { 0 } else { hash_name(0, name) })
+    }
+
+    /// That of a pool called `name`, in a multi-pool whose own name hashes to `seed`.
+    pub(crate) fn in_multi_pool(seed: u32, name: &str) -> Self {
+        match seed {
+            0 => Self::of_name(name),
+            SHORT_SEED => Self::new(0),
+            _ => Self::new(hash_name(seed, name)),
+        }
     }
 
     pub(crate) const fn first(self) -> u32 {
@@ -498,6 +508,35 @@ impl Origin {
     pub(crate) const fn steps_to(self, generation: u32) -> u32 {
         generation.wrapping_sub(self.first())
     }
+}
+
+/// The name under which generations start at 1. Give it to [`Arena::named`](crate::Arena::named) or to
+/// any `restart`. A handle then takes two to four bytes in a format such as postcard, in place of six
+/// or seven. Saves and checkpoints keep the name.
+///
+/// Containers of this name accept each other's handles, and those from before a restart, as slotmaps
+/// do. So [tell a server's runs apart](crate::manual::networking#reconnecting) in your packets.
+/// [`MultiPool::resolve`](crate::MultiPool::resolve) gives `None` for bits that two pools have issued,
+/// which under this name is common. After a load, a [`Skip`](crate::Skip) pool still refuses its old
+/// handles, so its new ones are long until the next restart.
+///
+/// # Examples
+///
+/// ```
+/// let mut pool = spawnpool::Pool::<u32>::with_capacity(8);
+/// pool.restart(spawnpool::SHORT_HANDLES);
+/// assert_eq!(pool.spawn(|_| {})?.to_string(), "0v1");
+/// # Ok::<(), spawnpool::SpawnError>(())
+/// ```
+pub const SHORT_HANDLES: &str = "spawnpool::SHORT_HANDLES";
+
+/// A multi-pool's save has only the hash of its name, so that is how it knows this one.
+const SHORT_SEED: u32 = hash_name(0, SHORT_HANDLES);
+
+const fn is_short(name: &str) -> bool {
+    // A `const fn` cannot use `==` on text.
+    const SHORT: &[u8] = SHORT_HANDLES.as_bytes();
+    matches!(name.as_bytes(), SHORT)
 }
 
 /// 64-bit FNV-1a, then a multiplication that spreads the last byte over the high half.

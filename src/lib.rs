@@ -174,7 +174,7 @@ pub use crate::error::{
     ArchetypeError, HandleError, InsertAtError, LoadError, PrefabError, QueueError, ReserveError,
     SpawnAtError, SpawnError, SpawnNamedError,
 };
-pub use crate::handle::{AnyHandle, Handle};
+pub use crate::handle::{AnyHandle, Handle, SHORT_HANDLES};
 pub use crate::multi::MultiPool;
 pub use crate::multi::play::Archetypes;
 pub use crate::multi::tuples::{Nested, Skip};

@@ -341,7 +341,10 @@ impl Parts {
 
     /// The pools that still wait for one of their prefabs to be registered.
     pub(crate) fn waiting(&self) -> Vec<&Record> {
-        self.lineage.waiting.unclaimed(self.iter().map(|part| part.ledger_copy().ledger()))
+        self.lineage
+            .waiting
+            .unclaimed(self.iter().map(|part| part.ledger_copy().ledger()))
+            .collect()
     }
 
     pub(super) fn check_fit(&self, pools: &MultiPool, kind: RestoreKind) -> Result<(), LoadError> {

@@ -8,7 +8,7 @@ use super::prefab::{PrefabState, count};
 use super::size::{Growth, reserve_objects};
 use super::{Awake, Caller, Ledger, Options, PrefabIndex, Sequence, Store, WaitingPools};
 use crate::error::{PrefabError, ReserveError};
-use crate::handle::{Origin, hash_name};
+use crate::handle::Origin;
 use crate::policy::{Cause, Policy, Settings};
 use crate::slots::{SlotState, SlotTable};
 use crate::support::undo_on_panic;
@@ -167,7 +167,7 @@ impl Ledger {
             return;
         }
         let name = self.prefabs[prefab].name();
-        let origin = self.origin_for(name);
+        let origin = Origin::in_multi_pool(self.lineage.seed, name);
         match self.lineage.waiting.find(name, origin) {
             Some(saved) => self.slots.copy_from(&SlotTable::from_record(saved, &[], &[])),
             None => self.slots.restart(origin),
@@ -280,11 +280,6 @@ impl Ledger {
         &self.lineage
     }
 
-    /// Where the generations start in a pool whose first prefab is called `name`.
-    fn origin_for(&self, name: &str) -> Origin {
-        Origin::new(hash_name(self.lineage.seed, name))
-    }
-
     /// Releases everything, and forgets the lines that were recorded before.
     pub(crate) fn release_for_restart(&mut self, store: &mut dyn Store, caller: Caller) {
         self.tables.callers.clear();
@@ -305,7 +300,7 @@ impl Ledger {
 
     /// The origin that its seed and its first prefab give.
     pub(crate) fn seeded_origin(&self) -> Origin {
-        self.origin_for(self.prefabs[self.prefabs.first()].name())
+        Origin::in_multi_pool(self.lineage.seed, self.prefabs[self.prefabs.first()].name())
     }
 
     /// Renames it for a restart, which also starts its clock again.

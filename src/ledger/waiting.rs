@@ -53,13 +53,12 @@ impl WaitingPools {
     pub(crate) fn unclaimed<'a>(
         &self,
         pools: impl Iterator<Item = &'a Ledger> + Clone,
-    ) -> Vec<&Record> {
+    ) -> impl Iterator<Item = &Record> {
         let is_claimed = |record: &Record, pool: &Ledger| {
             record.prefabs.iter().any(|own| pool.prefabs.registered(&own.name).is_some())
                 || !pool.is_blank() && record.has_only(pool.slots.origin())
         };
-        let is_unclaimed = |record: &&Record| !pools.clone().any(|pool| is_claimed(record, pool));
-        self.records().iter().filter(is_unclaimed).collect()
+        self.records().iter().filter(move |own| !pools.clone().any(|pool| is_claimed(own, pool)))
     }
 }
 

@@ -16,12 +16,13 @@ use core::panic::Location;
 use self::directory::{Directory, Entry};
 use self::time::DuePools;
 use crate::error::{ArchetypeError, PrefabError, ReserveError};
-use crate::handle::hash_name;
+use crate::handle::{Origin, RawHandle, SHORT_HANDLES, hash_name};
 use crate::ledger::{Lineage, PrefabIndex, Sequence};
 use crate::policy::Policy;
 #[cfg(doc)]
 use crate::pool::Pool;
 use crate::report::Report;
+use crate::slots::SlotRecord;
 
 /// One [`Pool`] for each *archetype*, or Rust type, with prefab names that are unique across them.
 ///
@@ -143,6 +144,8 @@ pub(crate) struct Naming {
     /// The archetypes that the last load skipped, which take their seed from `skipped_name` instead.
     skipped: Vec<TypeId>,
     skipped_name: SkippedPoolName,
+    /// What skipped pools had issued as short handles, before a load renamed them. Others issue the same bits.
+    former_short: Vec<SlotRecord>,
 }
 
 impl Naming {
@@ -162,6 +165,7 @@ impl Naming {
     fn copy_from(&mut self, source: &Self) {
         self.lineage.clone_from(&source.lineage);
         self.skipped.clone_from(&source.skipped);
+        self.former_short.clone_from(&source.former_short);
         // The skipped pools may have stayed as they are, so their count of loads must not go back.
         self.skipped_name = SkippedPoolName {
             loads: self.skipped_name.loads.max(source.skipped_name.loads),
@@ -205,6 +209,7 @@ impl MultiPool {
             .for_each(|(ledger, store)| ledger.release_for_restart(store, caller));
         self.naming.lineage = Lineage { seed: hash_name(0, name), ..Lineage::default() };
         self.naming.skipped.clear();
+        self.naming.former_short.clear();
         self.hand_out_lineage();
         self.directory.parts().for_each(|(ledger, _)| ledger.restart(ledger.seeded_origin()));
         for (ledger, store) in self.directory.parts() {
@@ -230,9 +235,19 @@ impl MultiPool {
         for entry in self.directory.entries_mut() {
             if self.naming.skipped.contains(&entry.archetype()) {
                 let ledger = entry.ledger_mut();
+                if ledger.slots().origin() == Origin::of_name(SHORT_HANDLES).first() {
+                    self.naming.former_short.push(ledger.slots().to_record());
+                }
                 ledger.rename(ledger.seeded_origin());
             }
         }
+    }
+
+    /// Whether `handle` is from a pool that a load has renamed, or that waits to be registered.
+    fn was_issued_before_load(&self, handle: RawHandle) -> bool {
+        let pools = self.directory.entries().iter().map(|entry| entry.pool.ledger());
+        let waiting = self.naming.lineage.waiting.unclaimed(pools).map(|pool| &pool.slots);
+        waiting.chain(&self.naming.former_short).any(|slots| slots.has_issued(handle))
     }
 
     fn hand_out_lineage(&mut self) {

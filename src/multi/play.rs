@@ -496,7 +496,8 @@ impl MultiPool {
     /// The bits do not say which pool they are from. This call tells by the generation, which in each
     /// pool starts at a hash of its name and counts up. So after many reuses of a slot, one pool can
     /// issue bits that another has issued. That happens within a million reuses for about one pair of
-    /// pools in 2,000. Such bits resolve to `None`, even if only one of the two objects is still live.
+    /// pools in 2,000, and at once under [`SHORT_HANDLES`](crate::SHORT_HANDLES). Such bits resolve to
+    /// `None`, even if only one of the two objects is still live.
     ///
     /// Cost: O(archetypes).
     ///
@@ -524,6 +525,7 @@ impl MultiPool {
             holder = if slots.contains(raw) { position } else { holder };
         }
         let archetype = entries.get(holder)?.archetype();
-        (issuers == 1).then_some(AnyHandle { raw, archetype })
+        let is_only_issuer = issuers == 1 && !self.was_issued_before_load(raw);
+        is_only_issuer.then_some(AnyHandle { raw, archetype })
     }
 }

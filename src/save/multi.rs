@@ -59,7 +59,7 @@ impl MultiPool {
         members.check_cover(self)?;
         self.check_names(members)?;
         let saved = self.entries_of(members).map(|entry| entry.pool.ledger());
-        let waiting = self.naming.lineage().waiting.unclaimed(saved);
+        let waiting = self.naming.lineage().waiting.unclaimed(saved).collect();
         Ok(Writer::<A::List>::save(Source::Pools(self), waiting))
     }
 

@@ -65,6 +65,13 @@ pub(crate) struct SlotRecord {
     pub(crate) steps: Vec<u32>,
 }
 
+impl SlotRecord {
+    pub(crate) fn has_issued(&self, handle: RawHandle) -> bool {
+        let steps = Origin::new(self.origin).steps_to(handle.generation());
+        self.steps.get(handle.index()).is_some_and(|&own| steps <= own)
+    }
+}
+
 /// The container keeps an object or a cell for each slot, and the free lists, since a pool has one
 /// for each prefab.
 ///

@@ -46,6 +46,8 @@ mod panics;
 mod rollback;
 #[cfg(feature = "serde")]
 mod saves;
+#[cfg(feature = "serde")]
+mod short_handles;
 
 #[cfg(feature = "serde")]
 mod transitions;

@@ -8,7 +8,7 @@ use spawnpool::{Arena, Handle, HandleError, SpawnAtError};
 
 use super::damage::Damage;
 use super::expected::RETIRED;
-use super::ops::{Count, Format, MAX_GAP, NAMES, Pass, Place, from_both_ends};
+use super::ops::{Count, Format, MAX_GAP, Pass, Place, from_both_ends, restart_name};
 use super::probe;
 use super::subject::Save;
 
@@ -359,7 +359,7 @@ impl Run {
                 self.detached.clear();
             }
             Op::Restart(name) => {
-                let name = NAMES[usize::from(name) % NAMES.len()];
+                let name = restart_name(name);
                 let capacity = self.arena.capacity();
                 self.arena.restart(name);
                 assert!(self.arena.capacity() >= capacity);

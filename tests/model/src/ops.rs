@@ -7,6 +7,11 @@ use super::probe::{Hook, Probe, log};
 
 pub const NAMES: [&str; 5] = ["goblin", "arrow", "orc", "火", ""];
 
+/// A prefab's name, or the one that is special.
+pub fn restart_name(number: u8) -> &'static str {
+    NAMES.get(usize::from(number) % (NAMES.len() + 1)).unwrap_or(&spawnpool::SHORT_HANDLES)
+}
+
 /// Prefab 0 is registered from the start.
 #[derive(Arbitrary, Clone, Debug)]
 pub struct Setup {

@@ -195,7 +195,7 @@ impl<'a> Run<'a> {
                 recipe.unwrap_or(self.setup.recipe(prefab)),
             ),
             Action::Restart(name, scope) => {
-                self.restart::<A>(subject, NAMES[usize::from(name) % NAMES.len()], scope)
+                self.restart::<A>(subject, crate::ops::restart_name(name), scope)
             }
             Action::Shrink(scope) => self.shrink::<A>(subject, scope),
             Action::Unload(scope) => self.unload::<A>(subject, prefab, scope),
