@@ -419,6 +419,8 @@ const SIZED_ROWS: &[(Row, [usize; 2])] = &[
         [50, 5_000],
     ),
     (("MultiPool resolve among six types", archetypes::resolve), [1_000, 50_000]),
+    (("SideTable follow with 15% changing", peers::follow::<1>), [3_000, 100_000]),
+    (("SideTable follow of the tenth in sight", peers::follow::<10>), [3_000, 100_000]),
 ];
 
 fn main() {

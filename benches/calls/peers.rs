@@ -1,11 +1,13 @@
-//! The calls that keep two machines in step: taking a server's handles, and finding a desync.
+//! The calls that keep two machines in step: finding what has changed, taking a server's handles,
+//! and finding a desync.
 
 use std::hint::black_box;
 
 use slotmap::{DefaultKey, SecondaryMap};
-use spawnpool::{Arena, Handle};
+use spawnpool::{Arena, Handle, Pool, SideTable};
+use support::objects::scatter;
 
-use crate::{Body, Jobs, body, call, full_map, full_pool, prefab, prepared, shuffled};
+use crate::{Body, Jobs, Map, body, call, full_map, full_pool, prefab, prepared, shuffled};
 
 /// Makes each handle that of its slot's next use.
 fn next_uses(handles: &mut [Handle<Body>]) {
@@ -73,4 +75,74 @@ pub fn differences(size: usize) -> Jobs {
         }),
         call(size, (earlier_map, map), |(here, there)| assert!(!here.iter().eq(there.iter()))),
     ]
+}
+
+/// Of each hundred objects, 13 change, and two are replaced. The same ones on both sides.
+fn churn<S, K: Copy>(
+    (store, keys, rng): &mut (S, Vec<K>, fastrand::Rng),
+    change: impl Fn(&mut S, K),
+    replace: impl Fn(&mut S, K) -> K,
+) {
+    for key in keys {
+        match rng.u8(..100) {
+            0..13 => change(store, *key),
+            13..15 => *key = replace(store, *key),
+            _ => {}
+        }
+    }
+}
+
+/// Lists what came, changed and went since the last tick, and keeps a copy for the next.
+pub fn follow<const SEES_ONE_IN: u32>(size: usize) -> Jobs {
+    let sees = |own: &Body| SEES_ONE_IN == 1 || scatter(own.id, SEES_ONE_IN) == 0;
+    let (pool, map) = (full_pool(prefab("a", size), size), full_map(size));
+    let (handles, keys) = (Vec::from_iter(pool.handles()), Vec::from_iter(map.keys()));
+    let rng = fastrand::Rng::with_seed(1);
+    let ours = prepared(
+        size,
+        ((pool, handles, rng.clone()), SideTable::new(), Vec::new()),
+        |(world, _, news)| {
+            news.clear();
+            let replace = |pool: &mut Pool<Body>, old| {
+                pool.release(old).unwrap();
+                pool.spawn(|_| {}).unwrap()
+            };
+            churn(world, |pool, handle| pool[handle].position[0] += 1.0, replace);
+        },
+        move |((pool, ..), told, news)| {
+            told.follow(pool.iter().filter(|(_, own)| sees(own)), |handle, _, new| {
+                news.push((handle, new.copied()))
+            });
+        },
+    );
+    let theirs = prepared(
+        size,
+        ((map, keys, rng), SecondaryMap::<DefaultKey, Body>::new(), Vec::new()),
+        |(world, _, news)| {
+            news.clear();
+            let replace = |map: &mut Map, old| {
+                let same = map.remove(old).unwrap();
+                map.insert(same)
+            };
+            churn(world, |map, key| map[key].position[0] += 1.0, replace);
+        },
+        move |((map, ..), told, news)| {
+            told.retain(|key, _| {
+                let stays = map.get(key).is_some_and(sees);
+                if !stays {
+                    news.push((key, None));
+                }
+                stays
+            });
+            for (key, new) in map.iter().filter(|(_, own)| sees(own)) {
+                match told.get_mut(key) {
+                    Some(old) if old == new => continue,
+                    Some(old) => *old = *new,
+                    None => _ = told.insert(key, *new),
+                }
+                news.push((key, Some(*new)));
+            }
+        },
+    );
+    vec![ours, theirs]
 }

@@ -1,5 +1,6 @@
 //! [`SideTable`], and its iterators.
 
+mod follow;
 #[cfg(feature = "serde")]
 mod save;
 
@@ -22,11 +23,13 @@ use crate::slots::lookup::borrow_disjoint;
 /// that it was inserted with finds it.
 ///
 /// When a newer handle takes a slot, the older value is dropped. To lose none, insert and remove in the
-/// order of the events, as [this recipe](crate::manual::recipes#a-renderer-follows-a-pool) does.
+/// order of the events, as [this recipe](crate::manual::recipes#a-renderer-follows-a-pool) does, or
+/// first remove the entry that [`handle_at`](Self::handle_at) finds.
 ///
 /// A rewind, a load, a `clone_from` or a restart can issue that handle again, or bring back an older one, which the
 /// entry's slot then refuses. So remove each entry at its `Released` [event](crate::Event), or
 /// [`clear`](Self::clear) the table and fill it again, or copy it along with its container.
+/// [`follow`](Self::follow) needs none of these.
 ///
 /// # Examples
 ///
@@ -177,6 +180,28 @@ impl<T, V> SideTable<T, V> {
     #[must_use]
     pub fn contains(&self, handle: Handle<T>) -> bool {
         self.get(handle).is_some()
+    }
+
+    /// The handle that has an entry in slot `index`, if one has.
+    ///
+    /// Cost: O(1).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # let mut enemies = spawnpool::Arena::new();
+    /// let orc = enemies.insert("orc");
+    /// let mut sprites = spawnpool::SideTable::from_iter([(orc, "orc.png")]);
+    /// enemies.remove(orc);
+    /// let rat = enemies.insert("rat");
+    ///
+    /// // Inserting the rat would drop the orc's sprite.
+    /// let displaced = sprites.handle_at(rat.index()).and_then(|old| sprites.remove(old));
+    /// assert_eq!(displaced, Some("orc.png"));
+    /// ```
+    #[must_use]
+    pub fn handle_at(&self, index: usize) -> Option<Handle<T>> {
+        Some(self.cells.get(index)?.as_ref()?.handle(index).typed())
     }
 
     /// The value of `handle`, if it has one.

@@ -4,6 +4,7 @@ mod allocations;
 mod arena;
 mod callers;
 mod checkpoints;
+mod follow;
 mod handles;
 mod identity;
 mod large;

@@ -20,12 +20,18 @@ pub enum Op {
     Swap(Key, Key),
     Reserve(u8),
     WriteAll,
-    Retain { one_in: u8 },
-    Drain { take: u8 },
+    Retain {
+        one_in: u8,
+    },
+    Drain {
+        take: u8,
+    },
     Clear,
     Shrink,
     CopyOver(Key),
     Reload,
+    /// For each slot, whether the source has an object, its handle's age, and whether its value is new.
+    Follow([Option<(u8, bool)>; 6]),
 }
 
 /// Plays `ops` with handles whose generations start at `first`, and may wrap.
@@ -118,6 +124,34 @@ pub fn play(first: u32, ops: &[Op]) {
                 assert_eq!(copy, table);
                 table = copy;
             }
+            Op::Follow(slots) => {
+                let before = std::mem::take(&mut map);
+                let mut expected = Vec::new();
+                for (slot, object) in (0..).zip(slots) {
+                    let old = before.get(&slot).copied();
+                    let new = object.map(|(reuses, is_new)| {
+                        (reuses % 4, old.filter(|_| !is_new).map_or(value, |old| old.1))
+                    });
+                    map.extend(new.map(|new| (slot, new)));
+                    match (old, new) {
+                        _ if old == new => {}
+                        (Some(old), Some(new)) if old.0 == new.0 => {
+                            expected.push((handle(slot, old.0), Some(old.1), Some(new.1)));
+                        }
+                        _ => {
+                            expected
+                                .extend(old.map(|old| (handle(slot, old.0), Some(old.1), None)));
+                            expected
+                                .extend(new.map(|new| (handle(slot, new.0), None, Some(new.1))));
+                        }
+                    }
+                }
+                let (source, mut changes) = (entries(&map), Vec::new());
+                table.follow(source.iter().map(|one| (one.0, &one.1)), |handle, old, new| {
+                    changes.push((handle, old.copied(), new.copied()));
+                });
+                assert_eq!(changes, expected);
+            }
             Op::Reload => {
                 table = postcard::from_bytes(&postcard::to_stdvec(&table).unwrap()).unwrap();
             }
@@ -128,6 +162,9 @@ pub fn play(first: u32, ops: &[Op]) {
         );
         assert!(table.handles().rev().eq(entries(&map).into_iter().rev().map(|one| one.0)));
         assert_eq!((table.len(), table.iter().len()), (map.len(), map.len()));
+        for slot in 0..7 {
+            assert_eq!(table.handle_at(slot.into()), map.get(&slot).map(|own| handle(slot, own.0)));
+        }
         assert_eq!(table.is_empty(), map.is_empty());
         assert!(table.handles().zip(table.values().copied()).eq(entries(&map)));
     }

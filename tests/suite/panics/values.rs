@@ -99,3 +99,47 @@ fn a_side_table_survives_a_panic_at_every_point() {
         at_every_point(name, || table(&[0, 2, 3]), call, check);
     }
 }
+
+#[test]
+fn follow_catches_up_after_a_panic_at_every_point() {
+    /// Trips the fuse when it is compared too.
+    #[derive(Clone, Debug)]
+    struct Value(u32, #[expect(dead_code, reason = "it trips the fuse")] Bomb);
+    impl PartialEq for Value {
+        fn eq(&self, other: &Self) -> bool {
+            trip();
+            self.0 == other.0
+        }
+    }
+    struct Subject {
+        source: Arena<Value>,
+        table: SideTable<Value, Value>,
+        shown: BTreeSet<Handle<Value>>,
+    }
+    let follow = |Subject { source, table, shown }: &mut Subject| {
+        table.follow(source.iter().inspect(|_| trip()), |handle, old, new| {
+            trip();
+            match (old, new) {
+                (None, _) => assert!(shown.insert(handle), "it came twice"),
+                (_, None) => assert!(shown.remove(&handle), "it went twice"),
+                _ => assert!(shown.contains(&handle)),
+            }
+        });
+    };
+    let set_up = || {
+        let source = Arena::from_iter((0..6).map(|number| Value(number, Bomb::new())));
+        let handles = Vec::from_iter(source.handles());
+        let mut subject = Subject { source, table: SideTable::new(), shown: BTreeSet::new() };
+        follow(&mut subject);
+        subject.source[handles[1]].0 = 10;
+        subject.source.remove(handles[2]);
+        subject.source.extend([20, 30].map(|number| Value(number, Bomb::new())));
+        subject.source.retain(|handle, _| handle != handles[4]);
+        subject
+    };
+    at_every_point("follow", set_up, follow, |subject| {
+        follow(subject);
+        assert!(subject.table.iter().eq(&subject.source));
+        assert!(subject.shown.iter().copied().eq(subject.source.handles()));
+    });
+}
