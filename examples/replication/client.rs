@@ -1,78 +1,93 @@
-//! A mirror of the part of the world that is in sight.
+//! A mirror of the part of the world that is in sight, with a sprite for each unit.
 
-use std::error::Error;
+use spawnpool::{Arena, Handle, SideTable};
 
-use spawnpool::{Handle, Pool, Prefab, PrefabError, SideTable, SpawnAtError};
+use crate::packet::{self, Greeting, News, Update};
+use crate::world::Unit;
 
-use crate::server::{Message, News, Unit};
-
-struct Update {
-    tick: u64,
-    /// A unit that leaves sight is hidden and not released, since its handle could not come back.
-    is_visible: bool,
+/// It stands for an engine's sprite, which has to be freed.
+#[cfg_attr(not(test), expect(dead_code, reason = "the example draws nothing"))]
+pub struct Sprite {
+    pub image: String,
 }
 
+#[cfg_attr(not(test), expect(dead_code, reason = "the example draws nothing"))]
+pub struct Mirrored {
+    pub unit: Unit,
+    /// The server's tick that `unit` is as of.
+    pub tick: u64,
+    pub sprite: Handle<Sprite>,
+}
+
+/// Why a packet was dropped. It has changed nothing.
+#[derive(Debug, PartialEq)]
+pub enum Dropped {
+    NotConnected,
+    Damaged,
+    OtherRun,
+    /// It came twice, or was overtaken. The server sends again what was in it.
+    Late,
+    /// It names a slot or a prefab that the server does not have.
+    OutOfRange,
+}
+
+#[derive(Default)]
 pub struct Client {
-    pub units: Pool<Unit>,
-    latest: SideTable<Unit, Update>,
-    pub stale_messages: u64,
+    pub units: SideTable<Unit, Mirrored>,
+    pub sprites: Arena<Sprite>,
+    greeting: Option<Greeting>,
+    latest_tick: u64,
 }
 
 impl Client {
-    /// The prefabs need not be in the server's order, or have its sizes.
-    pub fn new(prewarm: usize) -> Result<Self, PrefabError> {
-        let mut units = Prefab::reusing("mine", |_| Unit::default()).build()?;
-        for name in ["ship", "missile"] {
-            units.register(Prefab::reusing(name, |_| Unit::default()).prewarm(prewarm))?;
+    /// Forgets the last run of the server, whose handles this one issues again.
+    pub fn connect(&mut self, greeting: Greeting) {
+        for (_, old) in self.units.drain() {
+            self.sprites.remove(old.sprite);
         }
-        Ok(Self { units, latest: SideTable::new(), stale_messages: 0 })
+        self.greeting = Some(greeting);
+        self.latest_tick = 0;
     }
 
-    /// Forgets the last session, and accepts the handles of this one. The parked objects stay.
-    pub fn connect(&mut self, session: &str) {
-        self.units.restart(session);
-        self.latest.clear();
-    }
-
-    pub fn visible(&self) -> impl Iterator<Item = (Handle<Unit>, &Unit)> {
-        self.units.iter().filter(|&(handle, _)| self.latest[handle].is_visible)
-    }
-
-    /// The tick of the server's that a unit is as of.
-    pub fn tick_of(&self, handle: Handle<Unit>) -> u64 {
-        self.latest[handle].tick
-    }
-
-    /// Any message may be the first of its unit to arrive, even the one that says it is gone. That
-    /// one is spawned and released, so that the pool refuses those that come after it.
-    pub fn receive(
-        &mut self,
-        Message { tick, handle, prefab, news }: Message,
-    ) -> Result<(), Box<dyn Error>> {
-        let prefab = self.units.prefab(&prefab)?;
-        loop {
-            match self.units.spawn_at(handle, prefab, |_| {}) {
-                // The slot's last unit is gone, though the news of that is still on its way.
-                Err(SpawnAtError::Occupied { holder }) if holder != handle => {
-                    self.units.release(holder)?
-                }
-                Ok(()) | Err(SpawnAtError::Occupied { .. }) => break,
-                Err(SpawnAtError::Stale) => {
-                    self.stale_messages += 1;
-                    return Ok(());
-                }
-                Err(error) => return Err(error.into()),
+    /// Applies an update, and returns the ack to send.
+    pub fn receive(&mut self, packet: &[u8]) -> Result<Vec<u8>, Dropped> {
+        let Self { units, sprites, greeting, latest_tick } = self;
+        let greeting = greeting.as_ref().ok_or(Dropped::NotConnected)?;
+        let Update { stamp, news } = check(packet, greeting, *latest_tick)?;
+        *latest_tick = stamp.tick;
+        for (handle, unit) in news {
+            if let (Some(own), Some(unit)) = (units.get_mut(handle), unit) {
+                *own = Mirrored { unit, tick: stamp.tick, ..*own };
+                continue;
+            }
+            // Whatever has the slot is gone, even if the news of that was lost.
+            if let Some(old) = units.handle_at(handle.index()).and_then(|old| units.remove(old)) {
+                sprites.remove(old.sprite);
+            }
+            if let Some(unit) = unit {
+                let image = format!("{}.png", greeting.kinds[usize::from(unit.kind)]);
+                let sprite = sprites.insert(Sprite { image });
+                units.extend([(handle, Mirrored { unit, tick: stamp.tick, sprite })]);
             }
         }
-        if self.latest.get(handle).is_some_and(|latest| latest.tick > tick) {
-            return Ok(());
-        }
-        self.latest.extend([(handle, Update { tick, is_visible: matches!(news, News::Seen(_)) })]);
-        match news {
-            News::Seen(unit) => self.units[handle] = unit,
-            News::Hidden => {}
-            News::Gone => self.units.release(handle)?,
-        }
-        Ok(())
+        Ok(packet::encode(&stamp))
+    }
+}
+
+fn check(packet: &[u8], greeting: &Greeting, latest_tick: u64) -> Result<Update, Dropped> {
+    let update: Update = packet::decode(packet).ok_or(Dropped::Damaged)?;
+    // A side table grows to any slot that it is given. The null handle's is past every size.
+    let is_in_range = |(handle, unit): &News| {
+        handle.index() < greeting.slots
+            && unit.is_none_or(|unit| usize::from(unit.kind) < greeting.kinds.len())
+    };
+    if update.stamp.run != greeting.run {
+        Err(Dropped::OtherRun)
+    } else if update.stamp.tick <= latest_tick {
+        Err(Dropped::Late)
+    } else if !update.news.iter().all(is_in_range) {
+        Err(Dropped::OutOfRange)
+    } else {
+        Ok(update)
     }
 }

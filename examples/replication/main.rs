@@ -1,10 +1,15 @@
-//! A server and two clients, over links that delay, reorder and repeat. Each client sees only what
-//! is near it, and the second joins late. The server's handles work on both, with no mapping.
-//! Then the server restarts, and both clients reconnect with the pools that they have.
+//! A server and two clients, over links that lose, reorder and repeat packets. Each client hears
+//! only of what is near it, and the second joins late. Then the server restarts, and both reconnect.
+//!
+//! `server.rs`, `client.rs` and `packet.rs` are the part to copy.
 
 mod client;
 mod link;
+mod packet;
 mod server;
+#[cfg(test)]
+mod tests;
+mod world;
 
 use std::error::Error;
 
@@ -12,110 +17,89 @@ use fastrand::Rng;
 use spawnpool::Pool;
 
 use crate::client::Client;
-use crate::link::{LONGEST_DELAY, Link};
-use crate::server::{Message, Server, Unit, Viewer};
+use crate::link::Link;
+use crate::server::Connection;
+use crate::world::{Unit, World};
 
 const TICKS: u64 = 600;
+/// At the end of a run the world stands still for this long, so that the clients catch up.
+const QUIET_TICKS: u64 = 40;
 
 struct Player {
+    x: i32,
     joins_at: u64,
-    viewer: Viewer,
-    link: Link<Message>,
     client: Client,
-    checks: u64,
+    down: Link,
+    up: Link,
+    /// The size of each packet that the server has sent it in this run.
+    sizes: Vec<usize>,
 }
 
 impl Player {
-    /// Holds each mirrored unit to the server's, as it was when it was sent. Its target must name
-    /// the same unit on both sides, or one that the client does not have.
-    fn check(&mut self, history: &[Pool<Unit>]) -> Result<(), Box<dyn Error>> {
-        let mirror = &self.client.units;
-        let name = |pool: &'_ Pool<Unit>, handle| {
-            Some(pool.name_of(pool.prefab_of(handle)?).ok()?.to_owned())
-        };
-        for (handle, unit) in self.client.visible() {
-            let then = &history[self.client.tick_of(handle) as usize - 1];
-            let targets = name(mirror, unit.target).zip(name(then, unit.target));
-            if then.get(handle) != Some(unit)
-                || name(then, handle) != name(mirror, handle)
-                || targets.is_some_and(|(here, there)| here != there)
-            {
-                return Err(format!("{handle} differs from the server's").into());
+    fn new(x: i32, joins_at: u64, lost_percent: u8, rng: &mut Rng) -> Self {
+        let [down, up] = [(); 2].map(|()| Link::new(lost_percent, rng.fork()));
+        Self { x, joins_at, client: Client::default(), down, up, sizes: Vec::new() }
+    }
+
+    /// One tick at both ends of the link.
+    fn exchange(&mut self, now: u64, connection: &mut Connection, units: &Pool<Unit>) {
+        self.up.receive(now).iter().for_each(|ack| connection.receive(ack));
+        let update = connection.update(now, units, self.x);
+        self.sizes.push(update.len());
+        self.down.send(now, &update);
+        for packet in self.down.receive(now) {
+            if let Ok(ack) = self.client.receive(&packet) {
+                self.up.send(now, &ack);
             }
-            self.checks += 1;
         }
-        Ok(())
     }
 }
 
-/// Plays two sessions. The server's process ends after the first, and the clients go on.
-fn play(seed: u64) -> Result<[Player; 2], Box<dyn Error>> {
-    let mut rng = Rng::with_seed(seed);
-    let mut player = |joins_at, x, prewarm| {
-        let (viewer, link) = (Viewer::at(x), Link::new(rng.fork()));
-        Client::new(prewarm).map(|client| Player { joins_at, viewer, link, client, checks: 0 })
-    };
-    let mut players = [player(0, 300, 100)?, player(TICKS / 2, 600, 0)?];
-    for session in ["session 1", "session 2"] {
-        let server = Server::new(session, rng.fork())?;
-        for player in &mut players {
-            // A new connection has none of the old one's messages. Its greeting names the session.
-            player.link = Link::new(rng.fork());
-            player.viewer.forget();
-            player.client.connect(session);
-        }
-        play_session(server, &mut players)?;
-    }
-    Ok(players)
+fn players(lost_percent: u8, rng: &mut Rng) -> [Player; 2] {
+    [(300, 0), (600, TICKS / 2)].map(|(x, joins_at)| Player::new(x, joins_at, lost_percent, rng))
 }
 
-fn play_session(mut server: Server, players: &mut [Player]) -> Result<(), Box<dyn Error>> {
-    let mut history = Vec::new();
-    // At the end the world stands still, until the last message has arrived.
-    for now in 0..TICKS + LONGEST_DELAY {
-        if now < TICKS {
-            server.step()?;
-            history.push(server.units.clone());
+/// One run of the server, which calls `watch` after each tick. The links outlast it, with its last packets.
+fn play(
+    run: u32,
+    mut world: World,
+    players: &mut [Player; 2],
+    mut watch: impl FnMut(u64, &Pool<Unit>, &[Player; 2]),
+) -> Result<(), Box<dyn Error>> {
+    let start = u64::from(run - 1) * (TICKS + QUIET_TICKS);
+    let mut connections = [None, None];
+    for now in start + 1..=start + TICKS + QUIET_TICKS {
+        if now <= start + TICKS {
+            world.step()?;
         }
-        for player in players.iter_mut().filter(|player| player.joins_at <= now) {
-            server.report(&mut player.viewer, |message| player.link.send(now, message));
-            player
-                .link
-                .receive(now)
-                .into_iter()
-                .try_for_each(|message| player.client.receive(message))?;
-            player.check(&history)?;
+        let joined = players.iter_mut().zip(&mut connections).filter(|own| own.0.joins_at < now);
+        for (player, connection) in joined {
+            let connection = connection.get_or_insert_with(|| {
+                let (connection, greeting) = Connection::open(run, &world.units);
+                player.client.connect(greeting);
+                player.sizes.clear();
+                connection
+            });
+            player.exchange(now, connection, &world.units);
         }
-    }
-    for Player { viewer, client, .. } in &*players {
-        let in_sight = server.units.iter().filter(|(_, unit)| viewer.can_see(unit));
-        if !client.visible().eq(in_sight)
-            || !client.units.handles().all(|unit| server.units.contains(unit))
-        {
-            return Err("a client did not catch up with the server".into());
-        }
+        watch(now, &world.units, players);
     }
     Ok(())
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    for (number, Player { joins_at, client, checks, .. }) in (1..).zip(play(1)?) {
-        println!(
-            "client {number}, from tick {joins_at}: {} units in sight, {checks} checks against the server, {} stale messages refused",
-            client.visible().count(),
-            client.stale_messages
-        );
-    }
-    Ok(())
-}
-
-#[test]
-fn both_clients_mirror_the_server_and_refuse_what_comes_late() {
-    for seed in 0..3 {
-        for Player { client, checks, .. } in play(seed).unwrap() {
-            assert!(
-                checks > 10_000 && client.stale_messages > 100 && client.visible().count() > 50
+    let mut rng = Rng::with_seed(1);
+    let mut players = players(10, &mut rng);
+    for run in 1..=2 {
+        let mut on_server = 0;
+        play(run, World::new(rng.fork())?, &mut players, |_, units, _| on_server = units.len())?;
+        for (number, Player { client, sizes, .. }) in (1..).zip(&players) {
+            let bytes = sizes.iter().sum::<usize>() / sizes.len();
+            let held = client.units.len();
+            println!(
+                "run {run}, client {number}: {bytes} bytes a tick, holds {held} of {on_server} objects"
             );
         }
     }
+    Ok(())
 }

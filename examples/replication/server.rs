@@ -1,99 +1,73 @@
-//! The world, and what it tells each client.
+//! The server's end of a connection. It sends each change again and again, until the client acks it.
 
-use fastrand::Rng;
-use spawnpool::{Handle, Pool, Prefab, PrefabError, SideTable};
+use std::collections::VecDeque;
 
-pub const WORLD: i32 = 1000;
-const SIGHT: i32 = 200;
+use spawnpool::{Handle, Pool, SideTable};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Unit {
-    pub x: i32,
-    pub speed: i32,
-    /// The server's own handle, which a client uses as it is.
-    pub target: Handle<Unit>,
+use crate::packet::{self, Greeting, Stamp, Update};
+use crate::world::{Unit, in_sight};
+
+/// An ack for an update that is older than this many is ignored.
+const REMEMBERED_UPDATES: usize = 32;
+
+struct Unacked {
+    changed_at: u64,
+    sent_at: u64,
 }
 
-#[derive(Clone, Copy)]
-pub enum News {
-    Seen(Unit),
-    /// It is alive, but out of sight.
-    Hidden,
-    Gone,
+pub struct Connection {
+    /// That of the last update.
+    stamp: Stamp,
+    /// A copy of what the client could see at the last update.
+    seen: SideTable<Unit, Unit>,
+    unacked: SideTable<Unit, Unacked>,
+    /// The units that each recent update had news of.
+    updates: VecDeque<(Stamp, Vec<Handle<Unit>>)>,
 }
 
-#[derive(Clone)]
-pub struct Message {
-    pub tick: u64,
-    pub handle: Handle<Unit>,
-    pub prefab: String,
-    pub news: News,
-}
-
-pub struct Server {
-    pub units: Pool<Unit>,
-    rng: Rng,
-}
-
-/// What the server has told one client of each unit.
-pub struct Viewer {
-    x: i32,
-    told: SideTable<Unit, (String, Option<Unit>)>,
-}
-
-impl Viewer {
-    pub fn at(x: i32) -> Self {
-        Self { x, told: SideTable::new() }
+impl Connection {
+    pub fn open(run: u32, units: &Pool<Unit>) -> (Self, Greeting) {
+        let kinds = units.prefabs().map(|(_, name)| name.to_owned()).collect();
+        let connection = Self {
+            stamp: Stamp { run, tick: 0 },
+            seen: SideTable::new(),
+            unacked: SideTable::new(),
+            updates: VecDeque::new(),
+        };
+        (connection, Greeting { run, slots: units.slot_count(), kinds })
     }
 
-    pub fn forget(&mut self) {
-        self.told.clear();
-    }
-
-    pub fn can_see(&self, unit: &Unit) -> bool {
-        (unit.x - self.x).abs() <= SIGHT
-    }
-}
-
-impl Server {
-    /// Each run has a new `session` name, so that no handle of an earlier run names a unit of this one.
-    pub fn new(session: &str, rng: Rng) -> Result<Self, PrefabError> {
-        let mut units =
-            Prefab::reusing("ship", |_| Unit::default()).prewarm(16).lifetime(150).build()?;
-        units.register(Prefab::reusing("missile", |_| Unit::default()).lifetime(20))?;
-        units.register(Prefab::reusing("mine", |_| Unit::default()).lifetime(60))?;
-        units.restart(session);
-        Ok(Self { units, rng })
-    }
-
-    pub fn step(&mut self) -> Result<(), Box<dyn std::error::Error>> {
-        let Self { units, rng } = self;
-        units.advance(1, |_, _| {});
-        units.values_mut().for_each(|unit| unit.x = (unit.x + unit.speed).rem_euclid(WORLD));
-        for (name, top_speed) in [("ship", 4), ("missile", 15), ("mine", 0)] {
-            let target = units.handles().nth(rng.usize(..=units.len())).unwrap_or_default();
-            let new = Unit { x: rng.i32(0..WORLD), speed: rng.i32(-top_speed..=top_speed), target };
-            units.spawn_from(units.prefab(name)?, |unit| *unit = new)?;
-        }
-        Ok(())
-    }
-
-    /// Sends what has changed, as far as `viewer` can see.
-    pub fn report(&self, viewer: &mut Viewer, mut send: impl FnMut(Message)) {
-        let (units, tick) = (&self.units, self.units.now());
-        viewer.told.retain(|handle, (prefab, _)| {
-            if !units.contains(handle) {
-                send(Message { tick, handle, prefab: prefab.clone(), news: News::Gone });
-            }
-            units.contains(handle)
+    /// The packet for a client that stands at `x`. Each call needs a later `tick`.
+    pub fn update(&mut self, tick: u64, units: &Pool<Unit>, x: i32) -> Vec<u8> {
+        let Self { stamp, seen, unacked, updates } = self;
+        stamp.tick = tick;
+        seen.follow(in_sight(units, x), |handle, _, _| {
+            // This displaces the news of the slot's last unit, and takes over its turn.
+            let earlier = unacked.handle_at(handle.index()).and_then(|old| unacked.remove(old));
+            let sent_at = earlier.map_or(0, |earlier| earlier.sent_at);
+            unacked.extend([(handle, Unacked { changed_at: tick, sent_at })]);
         });
-        for (handle, unit) in units {
-            let view = viewer.can_see(unit).then_some(*unit);
-            if view != viewer.told.get(handle).and_then(|(_, told)| *told) {
-                let id = units.prefab_of(handle).expect("a pass shows live objects");
-                let prefab = units.name_of(id).expect("it is this pool's").to_owned();
-                viewer.told.extend([(handle, (prefab.clone(), view))]);
-                send(Message { tick, handle, prefab, news: view.map_or(News::Hidden, News::Seen) });
+
+        // What does not fit goes first in the next packet.
+        let mut due = Vec::from_iter(unacked.handles());
+        due.sort_by_key(|&handle| unacked[handle].sent_at);
+        let update = Update::fill(*stamp, due.iter().map(|&own| (own, seen.get(own).copied())));
+        due.truncate(update.news.len());
+        due.iter().for_each(|&handle| unacked[handle].sent_at = tick);
+        updates.truncate(REMEMBERED_UPDATES - 1);
+        updates.push_front((*stamp, due));
+        packet::encode(&update)
+    }
+
+    /// Takes an ack. One that is damaged, or from another run, matches no update.
+    pub fn receive(&mut self, packet: &[u8]) {
+        let acked = packet::decode::<Stamp>(packet);
+        let Some((stamp, handles)) = self.updates.iter().find(|own| Some(own.0) == acked) else {
+            return;
+        };
+        for &handle in handles {
+            if self.unacked.get(handle).is_some_and(|own| own.changed_at <= stamp.tick) {
+                self.unacked.remove(handle);
             }
         }
     }
