@@ -178,7 +178,7 @@ impl<T> Pool<T> {
     ///
     /// # Errors
     ///
-    /// [`SpawnAtError::Occupied`] if the slot is in use, [`SpawnAtError::Stale`] if the handle came
+    /// [`SpawnAtError::Occupied`] if the slot's object is live or suspended, [`SpawnAtError::Stale`] if the handle came
     /// too late, or another [`SpawnAtError`]. Nothing has changed, not even a count, and no hook
     /// has run.
     ///
