@@ -181,7 +181,7 @@ pub use crate::multi::tuples::{Nested, Skip};
 pub use crate::policy::{Cause, Policy, WhenFull};
 #[doc(inline)]
 pub use crate::pool::Pool;
-pub use crate::pool::mirror::Event;
+pub use crate::pool::events::Event;
 pub use crate::pool::prefabs::PrefabId;
 pub use crate::prefab::{Prefab, Reuse};
 pub use crate::queue::Queue;

@@ -17,7 +17,8 @@ use crate::checkpoint::{Checkpoint, MultiCheckpoint};
 use crate::error::ChecksumError;
 use crate::ledger::Ledger;
 use crate::multi::MultiPool;
-use crate::multi::tuples::{EachArchetype, Tuple, WriteList};
+use crate::multi::tuples::Tuple;
+use crate::multi::write_list::{EachArchetype, WriteList};
 use crate::pool::Pool;
 use crate::support::Quoted;
 

@@ -3,7 +3,10 @@
 //! It is a doubly linked list threaded through the slots, so a release from the middle is O(1) and
 //! the oldest is always at hand.
 
-use super::tables::{Column, Table};
+use alloc::vec::Vec;
+
+use super::column::Table;
+use crate::support::{copy_table, front};
 
 /// No slot has this index, so looking up its link finds nothing.
 const NONE: u32 = u32::MAX;
@@ -41,7 +44,7 @@ struct Link {
 /// The links of all of a pool's lists, by slot.
 #[derive(Default)]
 pub(super) struct AgeLinks {
-    links: Column<Link>,
+    links: Vec<Link>,
 }
 
 impl AgeLinks {
@@ -50,7 +53,7 @@ impl AgeLinks {
     }
 
     pub(super) fn copy_from(&mut self, source: &Self, slots: usize) {
-        self.links.copy_from(&source.links, slots);
+        copy_table(&mut self.links, front(&source.links, slots));
     }
 
     pub(super) fn push_newest(&mut self, order: &mut AgeOrder, index: usize) {

@@ -4,17 +4,17 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::panic::Location;
 
-use super::history::{Events, RawEvent};
+use super::events::{announce_coming, announce_going};
 use super::numbers::Numbers;
 use super::prefab::PrefabState;
 use super::prefabs::Totals;
-use super::promised::Loans;
+use super::queues::Loans;
 use super::record::Record;
 use super::stored::Moved;
 use super::{LastReleases, Ledger, Lineage, Options, PrefabIndex, Prefabs, Store};
 use crate::error::{LoadError, ReserveError};
 use crate::handle::Origin;
-use crate::policy::{Cause, Policy};
+use crate::policy::Policy;
 use crate::report::Stats;
 use crate::slots::{SlotState, SlotTable, WORD, Word};
 use crate::support::Room;
@@ -484,29 +484,5 @@ impl Ledger {
                 self.tables.ages.push_newest(&mut state.by_age, slot);
             }
         }
-    }
-}
-
-/// Records the release of each object of `before` that is not in `after`.
-fn announce_going(before: &SlotTable, after: &SlotTable, events: &mut Events) {
-    before.for_each_missing_from(after, |handle| events.push(handle, Some(Cause::Released)));
-}
-
-/// Records the spawn of each object of `after` that is not in `before`, in the order of a save.
-fn announce_coming(after: &Ledger, before: &SlotTable, events: &mut Events) {
-    let earlier = events.len();
-    after.slots.for_each_missing_from(before, |handle| events.push(handle, None));
-    let spawns = events.after(earlier);
-    let list_of = |event: &RawEvent| {
-        let is_suspended = !after.slots.contains(event.handle);
-        (is_suspended, after.prefabs.place(after.owner(event.handle.index())))
-    };
-    spawns.sort_unstable_by_key(|event| (list_of(event), event.handle.index()));
-    for list in spawns.chunk_by_mut(|a, b| list_of(a) == list_of(b)) {
-        let first = list[0].handle;
-        let by_age = after.oldest_first(after.owner(first.index()));
-        let handles = by_age.filter(|_| after.slots.contains(first)).into_iter().flatten();
-        let coming = handles.map(|slot| after.slots.handle(slot)).filter(|&own| !before.holds(own));
-        list.iter_mut().zip(coming).for_each(|(event, handle)| event.handle = handle);
     }
 }

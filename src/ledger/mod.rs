@@ -5,15 +5,18 @@
 //! whatever the objects need.
 
 mod ages;
+mod callers;
+mod column;
 pub(crate) mod copy;
 mod drop;
-mod history;
+mod events;
+mod mirror;
 mod moves;
 mod numbers;
 mod play;
 mod prefab;
 mod prefabs;
-mod promised;
+mod queues;
 pub(crate) mod record;
 mod register;
 mod size;
@@ -23,31 +26,30 @@ mod timers;
 mod visits;
 mod waiting;
 
-use alloc::collections::BTreeMap;
 use alloc::vec;
 use alloc::vec::Vec;
 
 pub(crate) use self::ages::ByAge;
+pub(crate) use self::callers::Caller;
 pub(crate) use self::drop::LastReleases;
-pub(crate) use self::history::{Caller, RawEvent};
+pub(crate) use self::events::RawEvent;
 pub(crate) use self::play::{Abort, Refusal, Spawned};
 #[cfg(feature = "serde")]
 pub(crate) use self::prefab::PrefabState;
 pub(crate) use self::prefabs::{Awake, PrefabIndex, Prefabs, Sequence};
-use self::promised::Loans;
-pub(crate) use self::promised::{ApplyingQueue, Share};
+use self::queues::Loans;
+pub(crate) use self::queues::{ApplyingQueue, Share};
 pub(crate) use self::register::Lineage;
 use self::tables::{Options, Tables};
 use self::timers::Timers;
 pub(crate) use self::visits::Visit;
 pub(crate) use self::waiting::WaitingPools;
-use crate::error::{HandleError, ReserveError};
+use crate::error::HandleError;
 use crate::handle::{Origin, RawHandle};
 use crate::policy::Cause;
-use crate::report::{ReportLine, Stats};
-use crate::slots::lookup::cannot_index;
+use crate::report::Stats;
 use crate::slots::{SlotState, SlotTable};
-use crate::support::{Printable, Room};
+use crate::support::Room;
 
 /// A pool's objects, with their type forgotten. It is all the code that an archetype adds to what is
 /// off the hot paths.
@@ -192,59 +194,6 @@ impl Ledger {
     /// whose slots rise with age from one that keeps no ages, so nothing else may.
     pub(crate) fn ages_unless_rising(&self, prefab: PrefabIndex) -> Option<ByAge<'_>> {
         self.oldest_first(prefab).filter(|slots| !slots.clone().is_sorted())
-    }
-}
-
-/// The lines of the program that spawned and released the objects.
-impl Ledger {
-    pub(crate) fn record_callers(&mut self) -> Result<(), ReserveError> {
-        self.use_tables(Options::CALLERS)
-    }
-
-    pub(crate) fn spawned_at(&self, handle: RawHandle) -> Option<Caller> {
-        self.tables.callers.spawn_of(handle.index()).filter(|_| self.slots.holds(handle))
-    }
-
-    pub(crate) fn released_at(&self, handle: RawHandle) -> Option<Caller> {
-        self.tables.callers.release_of(handle).map(|release| release.caller)
-    }
-
-    /// How many of the live and suspended objects each line has spawned.
-    pub(crate) fn report_lines(&self) -> impl Iterator<Item = ReportLine> {
-        let mut counts = BTreeMap::new();
-        if self.tables.in_use().has(Options::CALLERS) {
-            for slot in self.slots.taken_words().flatten() {
-                if let Some(caller) = self.tables.callers.spawn_of(slot) {
-                    let spawner = (self.owner(slot), caller.file(), caller.line());
-                    *counts.entry(spawner).or_default() += 1;
-                }
-            }
-        }
-        counts.into_iter().map(|((prefab, file, line), live)| ReportLine {
-            live,
-            prefab: self.prefabs[prefab].name().clone(),
-            file: file.into(),
-            line,
-        })
-    }
-
-    /// Panics for a handle that is not live, and says who released it if that is known.
-    #[cold]
-    #[inline(never)]
-    #[track_caller]
-    pub(crate) fn cannot_index(&self, handle: RawHandle) -> ! {
-        let error = self.why_refused(handle);
-        let Some(release) = self.tables.callers.release_of(handle) else {
-            cannot_index(handle, error)
-        };
-        let cause = match release.cause {
-            Cause::Released => "released",
-            Cause::Expired => "expired",
-            Cause::Recycled => "recycled",
-        };
-        let file = Printable(release.caller.file());
-        let line = release.caller.line();
-        cannot_index(handle, format_args!("{error}, released at {file}:{line} ({cause})"))
     }
 
     /// Panics unless every invariant holds, in a pool that has `stored` objects.

@@ -4,7 +4,7 @@ use alloc::collections::TryReserveError;
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use super::tables::Table;
+use super::column::Table;
 use crate::support::{Room, copy_table, front, shrink_to};
 
 /// Above every slot.

@@ -3,7 +3,7 @@
 use super::ages::AgeOrder;
 use super::prefab::{PrefabState, count};
 use super::tables::Tables;
-use super::{Awake, Caller, Ledger, Options, PrefabIndex, RawEvent, Store, Visit};
+use super::{Awake, Caller, Ledger, Options, PrefabIndex, Store, Visit};
 use crate::error::{HandleError, ReserveError, SpawnError};
 use crate::handle::RawHandle;
 use crate::policy::Cause;
@@ -434,23 +434,6 @@ impl Ledger {
     #[inline]
     pub(crate) fn next_to_visit(&self, visit: &Visit, ahead: &mut Word) -> Option<usize> {
         self.tables.visits.next(visit, ahead, &self.slots)
-    }
-
-    pub(crate) fn record_events(&mut self, capacity: usize) -> Result<(), ReserveError> {
-        let refused = |_| ReserveError::OutOfMemory { requested: capacity };
-        self.tables.events.try_reserve(capacity).map_err(refused)?;
-        self.tables.common = self.tables.common | Options::EVENTS;
-        Ok(())
-    }
-
-    pub(crate) fn stop_events(&mut self) {
-        self.tables.events.stop();
-        self.tables.common = self.tables.common.without(Options::EVENTS);
-    }
-
-    #[inline]
-    pub(crate) fn next_event(&mut self) -> Option<RawEvent> {
-        self.tables.events.pop()
     }
 
     #[track_caller]

@@ -5,11 +5,11 @@ use alloc::vec::Vec;
 use core::ops::Range;
 use core::sync::atomic::{AtomicUsize, Ordering};
 
+use super::column::Table;
 use super::numbers::Numbers;
-use super::tables::{Column, Table};
 use super::{PrefabIndex, Store};
 use crate::slots::{Bitset, SlotTable, WORD, Word, bits_where};
-use crate::support::{finally, front};
+use crate::support::{copy_table, finally, front};
 
 /// A pool stores one object for each slot, and then any that a rewind has left past the end.
 ///
@@ -19,7 +19,7 @@ use crate::support::{finally, front};
 pub(super) struct StoredObjects {
     len: usize,
     /// Empty while the pool has only one prefab. A filler has the owner of what it replaced.
-    owners: Column<PrefabIndex>,
+    owners: Vec<PrefabIndex>,
     fillers: Bitset,
     originals: Originals,
     pub(super) numbers: Numbers,
@@ -189,7 +189,7 @@ impl StoredObjects {
         self.originals.copy_from(&source.originals, moved);
         self.numbers.copy_from(&source.numbers, len);
         self.len = source.len;
-        self.owners.copy_from(&source.owners, source.len);
+        copy_table(&mut self.owners, front(&source.owners, source.len));
         self.fillers.copy_from(&source.fillers);
         self.counts.clone_from(&source.counts);
         self.truncate(len);
@@ -198,7 +198,7 @@ impl StoredObjects {
 
     /// Copies what a checkpoint keeps: chiefly, which prefab each of the first `slots` slots belongs to.
     pub(super) fn copy_owners(&mut self, source: &Self, slots: usize) {
-        self.owners.copy_from(&source.owners, slots);
+        copy_table(&mut self.owners, front(&source.owners, slots));
         self.departures = source.departures;
     }
 
@@ -268,7 +268,7 @@ pub(crate) struct Moved(Vec<Serial>);
 /// It is empty unless a prefab has `on_release` or `on_destroy`. A filler has the default.
 #[derive(Default)]
 struct Originals {
-    serials: Column<Serial>,
+    serials: Vec<Serial>,
 }
 
 impl Originals {
@@ -338,7 +338,7 @@ impl Originals {
 
     /// The second step, once the objects are copied.
     fn copy_from(&mut self, source: &Self, Moved(moved): &Moved) {
-        self.serials.resize(source.serials.len());
+        self.serials.resize(source.serials.len(), Serial::default());
         for (own, theirs) in self.serials.iter_mut().zip(source.serials.iter()) {
             let original = theirs.as_original();
             let is_own = *own == original || moved.binary_search(&original).is_ok();

@@ -2,17 +2,16 @@
 
 use alloc::collections::TryReserveError;
 use alloc::vec::Vec;
-use core::ops::{BitOr, Deref, DerefMut};
+use core::ops::BitOr;
 
 use super::ages::AgeLinks;
-use super::history::Callers;
-use super::history::Events;
-use super::stored::Moved;
-use super::stored::StoredObjects;
+use super::callers::Callers;
+use super::column::Table;
+use super::events::Events;
+use super::stored::{Moved, StoredObjects};
 use super::timers::Timers;
 use super::visits::Visits;
-use crate::slots::Bitset;
-use crate::support::{Room, copy_table, front, shrink_to};
+use crate::support::{Room, copy_table, front};
 
 /// A set in one word, so that a prefab with no options tests for all of them at once.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -62,10 +61,6 @@ impl Options {
         Self { bits: self.bits & !options.bits }
     }
 
-    fn only(self, options: Self) -> Self {
-        Self { bits: self.bits & options.bits }
-    }
-
     pub(super) fn when(self, condition: bool) -> Self {
         if condition { self } else { Self::NONE }
     }
@@ -76,28 +71,6 @@ impl BitOr for Options {
 
     fn bitor(self, other: Self) -> Self {
         Self { bits: self.bits | other.bits }
-    }
-}
-
-/// A table with an entry for each slot.
-pub(super) trait Table {
-    fn try_reserve(&mut self, room: Room) -> Result<(), TryReserveError>;
-    /// Allocates nothing within what was reserved.
-    fn resize(&mut self, slots: usize);
-    fn shrink_to_fit(&mut self);
-}
-
-impl Table for Bitset {
-    fn try_reserve(&mut self, room: Room) -> Result<(), TryReserveError> {
-        self.try_reserve(room)
-    }
-
-    fn resize(&mut self, slots: usize) {
-        self.resize(slots);
-    }
-
-    fn shrink_to_fit(&mut self) {
-        self.shrink_to_fit();
     }
 }
 
@@ -122,7 +95,7 @@ pub(super) struct Tables {
     ///
     /// One table serves both, since no slot is both. What a loan leaves behind is only a wrong guess, and
     /// a free list checks each guess before it uses it.
-    pub(super) positions: Column<u32>,
+    pub(super) positions: Vec<u32>,
     pub(super) callers: Callers,
     pub(super) events: Events,
 }
@@ -183,7 +156,7 @@ impl Tables {
         let in_use = self.in_use | options;
         self.needed_by(in_use).try_for_each(|table| table.try_reserve(room))?;
         self.in_use = in_use;
-        self.common = self.common | in_use.only(Options::DEADLINES | Options::CALLERS);
+        self.common.bits |= in_use.bits & (Options::DEADLINES | Options::CALLERS).bits;
         self.resize(room.needed());
         Ok(())
     }
@@ -232,7 +205,7 @@ impl Tables {
         *common = source.common;
         *span = source.span;
         stored.copy_from(&source.stored, slots, moved);
-        positions.copy_from(&source.positions, source.span);
+        copy_table(positions, front(&source.positions, source.span));
         callers.copy_from(&source.callers);
         events.copy_from(&source.events);
         self.resize(self.span);
@@ -254,45 +227,5 @@ impl Tables {
         assert!(self.span >= self.stored.len());
         self.stored.check();
         self.timers.check();
-    }
-}
-
-#[derive(Default)]
-pub(super) struct Column<X> {
-    entries: Vec<X>,
-}
-
-impl<X: Copy> Column<X> {
-    /// Becomes the first `slots` entries of `source`.
-    pub(super) fn copy_from(&mut self, source: &Self, slots: usize) {
-        copy_table(&mut self.entries, front(&source.entries, slots));
-    }
-}
-
-impl<X: Copy + Default> Table for Column<X> {
-    fn try_reserve(&mut self, room: Room) -> Result<(), TryReserveError> {
-        room.reserve(&mut self.entries)
-    }
-
-    fn resize(&mut self, slots: usize) {
-        self.entries.resize(slots, X::default());
-    }
-
-    fn shrink_to_fit(&mut self) {
-        shrink_to(&mut self.entries, 0);
-    }
-}
-
-impl<X> Deref for Column<X> {
-    type Target = [X];
-
-    fn deref(&self) -> &[X] {
-        &self.entries
-    }
-}
-
-impl<X> DerefMut for Column<X> {
-    fn deref_mut(&mut self) -> &mut [X] {
-        &mut self.entries
     }
 }

@@ -7,7 +7,7 @@
 use alloc::collections::TryReserveError;
 use alloc::vec::Vec;
 
-use super::tables::Table;
+use super::column::Table;
 use crate::slots::{WORD, Word, bits_where};
 use crate::support::{Room, copy_table, shrink_to};
 

@@ -2,7 +2,7 @@
 
 use alloc::sync::Arc;
 
-use super::tables::Table;
+use super::column::Table;
 use crate::slots::{Bitset, SlotTable, Word};
 
 #[derive(Default)]

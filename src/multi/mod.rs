@@ -6,6 +6,8 @@ pub(crate) mod play;
 mod time;
 pub(crate) mod directory;
 pub(crate) mod tuples;
+#[cfg(feature = "serde")]
+pub(crate) mod write_list;
 
 use alloc::sync::Arc;
 use alloc::vec::Vec;

@@ -6,9 +6,6 @@
 
 use core::marker::PhantomData;
 
-#[cfg(feature = "serde")]
-use serde::Serialize;
-
 /// Stands for `T` in the tuple of a copy or a save, to leave its pool out on purpose: sounds,
 /// particles, or anything else that is not `Clone` or not worth saving.
 ///
@@ -88,70 +85,3 @@ macro_rules! tuple {
 for_tuples!(tuple:
     T32 T31 T30 T29 T28 T27 T26 T25 T24 T23 T22 T21 T20 T19 T18 T17
     T16 T15 T14 T13 T12 T11 T10 T9 T8 T7 T6 T5 T4 T3 T2 T1);
-
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot be saved: make it `Serialize` and `Deserialize`, or name it as `Skip<{Self}>`"
-)]
-#[cfg(feature = "serde")]
-pub trait WriteList {
-    /// The archetypes that are not skipped.
-    const PLACES: usize = 0;
-    const SKIPS_ANY: bool = false;
-
-    fn each<V: EachArchetype>(_: &mut V) -> Result<(), V::Error> {
-        Ok(())
-    }
-}
-
-/// Something to do with each archetype of a [`WriteList`].
-#[cfg(feature = "serde")]
-pub trait EachArchetype {
-    type Error;
-
-    fn saved<T: Serialize + 'static>(&mut self) -> Result<(), Self::Error>;
-
-    fn skipped<T: 'static>(&mut self) {}
-}
-
-#[cfg(feature = "serde")]
-impl<T: Serialize + 'static> WriteList for T {
-    const PLACES: usize = 1;
-
-    fn each<V: EachArchetype>(visitor: &mut V) -> Result<(), V::Error> {
-        visitor.saved::<T>()
-    }
-}
-
-#[cfg(feature = "serde")]
-impl<T: 'static> WriteList for Skip<T> {
-    const SKIPS_ANY: bool = true;
-
-    fn each<V: EachArchetype>(visitor: &mut V) -> Result<(), V::Error> {
-        visitor.skipped::<T>();
-        Ok(())
-    }
-}
-
-#[cfg(feature = "serde")]
-impl WriteList for End {}
-
-#[cfg(feature = "serde")]
-impl<A: Tuple<List: WriteList>> WriteList for Nested<A> {
-    const PLACES: usize = A::List::PLACES;
-    const SKIPS_ANY: bool = A::List::SKIPS_ANY;
-
-    fn each<V: EachArchetype>(visitor: &mut V) -> Result<(), V::Error> {
-        A::List::each(visitor)
-    }
-}
-
-#[cfg(feature = "serde")]
-impl<Head: WriteList, Tail: WriteList> WriteList for Pair<Head, Tail> {
-    const PLACES: usize = Head::PLACES + Tail::PLACES;
-    const SKIPS_ANY: bool = Head::SKIPS_ANY || Tail::SKIPS_ANY;
-
-    fn each<V: EachArchetype>(visitor: &mut V) -> Result<(), V::Error> {
-        Head::each(visitor)?;
-        Tail::each(visitor)
-    }
-}

@@ -14,7 +14,9 @@ pub(crate) mod spawn;
 mod access;
 mod time;
 pub(crate) mod prefabs;
-pub(crate) mod mirror;
+pub(crate) mod events;
+mod mirror;
+mod restart;
 mod objects;
 
 pub use self::access::{Handles, Iter, IterMut, Values, ValuesMut};

@@ -6,6 +6,7 @@ pub(crate) mod audit;
 mod multi;
 mod pool;
 mod read_multi;
+mod read_objects;
 mod read_old;
 pub(crate) mod values;
 

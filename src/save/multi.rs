@@ -10,8 +10,9 @@ use serde::ser::{Error, SerializeTuple};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::Save;
-use super::pool::{ReadList, saved_pool};
+use super::pool::saved_pool;
 use super::read_multi::read;
+use super::read_objects::ReadList;
 use crate::checkpoint::MultiCheckpoint;
 use crate::checkpoint::parts::{Members, Source};
 use crate::checksum::checksum;
@@ -19,9 +20,10 @@ use crate::error::{ArchetypeError, refuse};
 use crate::ledger::record::Record;
 use crate::multi::MultiPool;
 use crate::multi::directory::Entry;
-use crate::multi::tuples::{EachArchetype, Tuple, WriteList};
+use crate::multi::tuples::Tuple;
 #[cfg(doc)]
 use crate::multi::tuples::{Nested, Skip};
+use crate::multi::write_list::{EachArchetype, WriteList};
 
 /// A tuple of 1 to 32 archetypes, each `Serialize + DeserializeOwned` or inside [`Skip`], or
 /// [`Nested`] tuples of them, for [`MultiPool::snapshot`]. It cannot be implemented elsewhere.

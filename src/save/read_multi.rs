@@ -10,7 +10,7 @@ use core::marker::PhantomData;
 use serde::Deserializer;
 use serde::de::{DeserializeSeed, Error, MapAccess, SeqAccess, Unexpected, Visitor};
 
-use super::pool::{InList, ObjectsOf, ReadList};
+use super::read_objects::{InList, ObjectsOf, ReadList};
 use super::read_old::OldPool;
 use super::{Format, ReadState, open, required};
 use crate::checkpoint::ParsedPool;

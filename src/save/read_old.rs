@@ -13,7 +13,7 @@ use serde::{Deserialize, Deserializer};
 
 use super::Format;
 use super::audit::{Damage, Spare};
-use super::pool::ObjectSink;
+use super::read_objects::ObjectSink;
 use crate::checkpoint::ParsedPool;
 use crate::ledger::record::{PrefabRecord, Record, Tick};
 
