@@ -4,8 +4,6 @@ use alloc::sync::Arc;
 
 use crate::error::{PrefabError, ReserveError};
 use crate::handle::MAX_SLOTS;
-#[cfg(doc)]
-use crate::prefab::Prefab;
 
 /// What a spawn does when its prefab is at its limit.
 ///
@@ -42,15 +40,15 @@ pub enum WhenFull {
 #[cfg_attr(feature = "serde", derive(serde::Serialize))]
 #[non_exhaustive]
 pub struct Policy {
-    /// See [`Prefab::prewarm`]. The default is 0.
+    /// See [`Prefab::prewarm`](crate::Prefab::prewarm). The default is 0.
     pub prewarm: usize,
-    /// See [`Prefab::grow_by`]. The default is 1.
+    /// See [`Prefab::grow_by`](crate::Prefab::grow_by). The default is 1.
     pub grow_by: usize,
-    /// See [`Prefab::limit`]. The default is no limit.
+    /// See [`Prefab::limit`](crate::Prefab::limit). The default is no limit.
     pub limit: Option<usize>,
     /// What happens at the limit. The default is to reject; recycling needs a limit.
     pub when_full: WhenFull,
-    /// See [`Prefab::lifetime`]. The default is to live until released.
+    /// See [`Prefab::lifetime`](crate::Prefab::lifetime). The default is to live until released.
     pub lifetime: Option<u64>,
 }
 

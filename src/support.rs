@@ -40,6 +40,28 @@ impl Room {
     }
 }
 
+/// A table with an entry for each slot.
+pub(crate) trait Table {
+    fn try_reserve(&mut self, room: Room) -> Result<(), TryReserveError>;
+    /// Allocates nothing within what was reserved.
+    fn resize(&mut self, slots: usize);
+    fn shrink_to_fit(&mut self);
+}
+
+impl<X: Copy + Default> Table for Vec<X> {
+    fn try_reserve(&mut self, room: Room) -> Result<(), TryReserveError> {
+        room.reserve(self)
+    }
+
+    fn resize(&mut self, slots: usize) {
+        self.resize(slots, X::default());
+    }
+
+    fn shrink_to_fit(&mut self) {
+        shrink_to(self, 0);
+    }
+}
+
 /// Gives back the capacity beyond `capacity`, unless the allocator refuses the smaller buffer.
 /// `Vec::shrink_to` would abort then.
 pub(crate) fn shrink_to<X>(table: &mut Vec<X>, capacity: usize) {

@@ -2,13 +2,14 @@
 
 use alloc::collections::TryReserveError;
 use alloc::vec::Vec;
+use core::marker::PhantomData;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::Arena;
 use crate::error::refuse;
 use crate::save::audit::{Damage, Spare, State};
-use crate::save::{Save, Versioned, open};
+use crate::save::{Save, open};
 use crate::slots::{SlotRecord, SlotState, SlotTable};
 use crate::support::Room;
 
@@ -93,7 +94,7 @@ impl<T: Serialize> Serialize for Arena<T> {
 /// Refuses a damaged save, with an error that says what is wrong.
 impl<'de, T: Deserialize<'de>> Deserialize<'de> for Arena<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let saved: SavedArena<T> = open(deserializer, Versioned::new())?;
+        let saved: SavedArena<T> = open(deserializer, PhantomData)?;
         saved.audit().map_err(refuse)?;
         saved.into_arena().map_err(refuse)
     }

@@ -211,11 +211,6 @@ impl<T> Checkpoint<T> {
     }
 
     /// Becomes the state of a type that has no pool.
-    fn clear(&mut self) {
-        self.ledger_copy.clear();
-        self.objects.clear();
-    }
-
     /// Copies its objects to their slots in `values`.
     fn copy_objects_to(&self, values: &mut [T])
     where

@@ -10,8 +10,6 @@ use crate::error::{ArchetypeError, LoadError};
 use crate::ledger::copy::{INTERRUPTED, LedgerCopy, RestoreKind};
 use crate::multi::MultiPool;
 use crate::multi::directory::Entry;
-#[cfg(doc)]
-use crate::multi::tuples::Skip;
 use crate::multi::tuples::Tuple;
 use crate::report::Stats;
 use crate::support::finally;
@@ -322,7 +320,7 @@ where
 /// A multi-pool is not `Clone`, since its archetypes need not be. These calls take a tuple that
 /// names every archetype instead, and may name some that are not registered yet.
 impl MultiPool {
-    /// A copy of every pool that is not [skipped](Skip), as [`Pool::clone`](crate::Pool::clone)
+    /// A copy of every pool that is not [skipped](crate::Skip), as [`Pool::clone`](crate::Pool::clone)
     /// makes it.
     ///
     /// Compare the [ways to keep a state and go back to it](crate::manual::choosing#keeping-a-state-and-going-back).
@@ -350,7 +348,7 @@ impl MultiPool {
         Ok(copy)
     }
 
-    /// Makes every pool that is not [skipped](Skip) a copy of `source`'s, as
+    /// Makes every pool that is not [skipped](crate::Skip) a copy of `source`'s, as
     /// [`Pool::clone_from`](crate::Pool::clone_from) does. Prefabs that `source` lacks are
     /// unregistered. Skipped pools stay as they are. The only hook is `on_destroy`, for the objects that were
     /// built here and that `source` has no copy of.

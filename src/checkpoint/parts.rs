@@ -60,7 +60,8 @@ impl Members {
     pub(crate) fn new_parts(self) -> Parts {
         let mut parts = Vec::new();
         self.for_each(|member| parts.extend(member.new_part.map(|new| new())));
-        Parts::new(parts, self)
+        let (lineage, skipped_name) = Default::default();
+        Parts { parts, members: self, lineage, skipped_name }
     }
 
     /// An empty part for the one at `place`, among those that are not skipped.
@@ -172,7 +173,7 @@ fn clone_part<T: Clone + Send + Sync + 'static>(part: &dyn Any) -> Box<dyn Part>
     Box::new(part.downcast_ref::<Checkpoint<T>>().expect(HAS_OWN_PART).clone())
 }
 
-fn take_part<T: Clone + 'static>(part: &mut dyn Any, pools: &MultiPool) {
+fn take_part<T: Clone + Send + Sync + 'static>(part: &mut dyn Any, pools: &MultiPool) {
     let part: &mut Checkpoint<T> = part.downcast_mut().expect(HAS_OWN_PART);
     match pools.pool() {
         Some(pool) => pool.checkpoint_into(part),
@@ -275,7 +276,8 @@ impl<T: Send + Sync + 'static> Part for Checkpoint<T> {
     }
 
     fn clear(&mut self) {
-        self.clear();
+        self.ledger_copy.clear();
+        self.objects.clear();
     }
 
     #[cfg(feature = "serde")]
@@ -307,15 +309,6 @@ pub struct Parts {
 }
 
 impl Parts {
-    fn new(parts: Vec<Box<dyn Part>>, members: Members) -> Self {
-        Self {
-            parts,
-            members,
-            lineage: Lineage::default(),
-            skipped_name: SkippedPoolName::default(),
-        }
-    }
-
     /// Puts `part` in place of the one of its archetype.
     #[cfg(feature = "serde")]
     pub(crate) fn put(&mut self, part: Box<dyn Part>) {

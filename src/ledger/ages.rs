@@ -5,8 +5,7 @@
 
 use alloc::vec::Vec;
 
-use super::column::Table;
-use crate::support::{copy_table, front};
+use crate::support::{Table, copy_table, front};
 
 /// No slot has this index, so looking up its link finds nothing.
 const NONE: u32 = u32::MAX;
@@ -26,12 +25,8 @@ impl Default for AgeOrder {
 
 impl AgeOrder {
     pub(super) fn oldest(self) -> Option<usize> {
-        slot(self.oldest)
+        (self.oldest != NONE).then_some(self.oldest as usize)
     }
-}
-
-fn slot(index: u32) -> Option<usize> {
-    (index != NONE).then_some(index as usize)
 }
 
 /// A slot's neighbours. It means nothing unless the slot is in a list.

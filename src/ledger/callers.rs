@@ -4,14 +4,13 @@ use alloc::collections::{BTreeMap, TryReserveError};
 use alloc::vec::Vec;
 use core::panic::Location;
 
-use super::column::Table;
 use super::{Ledger, Options};
 use crate::error::ReserveError;
 use crate::handle::RawHandle;
 use crate::policy::Cause;
 use crate::report::ReportLine;
 use crate::slots::lookup::cannot_index;
-use crate::support::{Printable, Room, copy_table, shrink_to};
+use crate::support::{Printable, Room, Table, copy_table, shrink_to};
 
 /// Where the program called this crate. It is an argument of every method that spawns or releases,
 /// since `#[track_caller]` stops without a word at a closure, or at a function that lacks it.

@@ -6,7 +6,6 @@
 
 mod ages;
 mod callers;
-mod column;
 pub(crate) mod copy;
 mod drop;
 mod events;

@@ -4,8 +4,7 @@ use alloc::collections::TryReserveError;
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use super::column::Table;
-use crate::support::{Room, copy_table, front, shrink_to};
+use crate::support::{Room, Table, copy_table, front, shrink_to};
 
 /// Above every slot.
 const FIRST_NEW_NUMBER: u64 = 1 << 32;

@@ -52,16 +52,6 @@ pub(crate) struct Counters {
     pub(crate) rejected: u64,
 }
 
-impl Counters {
-    /// Completes the statistics that count objects by state.
-    fn complete(self, objects: Stats) -> Stats {
-        let Self { grown, destroyed, recycled, rejected } = self;
-        let Stats { live, suspended, parked, retired, .. } = objects;
-        let built = destroyed.saturating_add((live + suspended + parked + retired) as u64);
-        Stats { built, grown, destroyed, recycled, rejected, ..objects }
-    }
-}
-
 /// Adds one to a counter, which a save may have set to anything.
 pub(super) fn count(counter: &mut u64) {
     *counter = counter.saturating_add(1);
@@ -113,20 +103,9 @@ impl PrefabState {
 
     /// The same settings, with no objects and no history.
     pub(super) fn emptied(&self) -> Self {
-        Self {
-            name: self.name.clone(),
-            name_hash: self.name_hash,
-            tag: self.tag,
-            place: self.place,
-            has_been_first: self.has_been_first,
-            registered_at: self.registered_at,
-            policy: self.policy,
-            registered_policy: self.registered_policy,
-            is_tuned: self.is_tuned,
-            edition: self.edition,
-            options: self.options,
-            ..Self::default()
-        }
+        let mut emptied = Self { name: self.name.clone(), free: FreeList::new(), ..*self };
+        emptied.take_state(&Self::default(), self.policy_in_play());
+        emptied
     }
 
     pub(crate) fn name(&self) -> &Arc<str> {
@@ -166,15 +145,19 @@ impl PrefabState {
     }
 
     pub(crate) fn stats(&self) -> Stats {
-        let retired = self.free.retired();
-        self.counters.complete(Stats {
+        let Counters { grown, destroyed, recycled, rejected } = self.counters;
+        Stats {
             live: self.live(),
             suspended: self.suspended,
-            parked: self.free.slot_count() - self.free.taken() - retired,
-            retired,
+            parked: self.free.slot_count() - self.free.taken() - self.free.retired(),
             peak: self.peak(),
-            ..Stats::default()
-        })
+            retired: self.free.retired(),
+            built: destroyed.saturating_add(self.free.slot_count() as u64),
+            grown,
+            destroyed,
+            recycled,
+            rejected,
+        }
     }
 
     pub(crate) fn report_row(&self) -> ReportRow {
@@ -335,14 +318,5 @@ impl PrefabState {
         } else {
             self.edition > 0 && self.replacements > past.replacements
         }
-    }
-
-    /// Whether a save would have the same for both, but for which slots are in use.
-    pub(super) fn has_state_of(&self, other: &Self) -> bool {
-        self.name == other.name
-            && self.stats() == other.stats()
-            && self.free.free() == other.free.free()
-            && self.policy_in_play() == other.policy_in_play()
-            && self.replacements == other.replacements
     }
 }

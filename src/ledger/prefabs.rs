@@ -335,8 +335,7 @@ impl Prefabs {
     }
 
     pub(super) fn copy_from(&mut self, source: &Self) {
-        self.states.truncate(source.states.len());
-        self.states.extend(source.states[self.states.len()..].iter().map(PrefabState::emptied));
+        self.states.resize_with(source.states.len(), PrefabState::default);
         self.states.iter_mut().zip(&source.states).for_each(|(own, source)| own.copy_from(source));
         self.copy_order_from(source);
         self.totals = source.totals;

@@ -189,14 +189,9 @@ impl Record {
     /// Leaves out the prefabs that `prefabs` lacks, which have no objects. Their slots keep their
     /// generations, so that their handles stay stale.
     pub(super) fn drop_unknown(&mut self, prefabs: &Prefabs) {
-        let mut gone = Vec::new();
-        for own in mem::take(&mut self.prefabs) {
-            let is_known = prefabs.position(&own.name).is_some();
-            if is_known { self.prefabs.push(own) } else { gone.push(own) }
-        }
-        if gone.is_empty() {
-            return;
-        }
+        let is_known = |own: &PrefabRecord| prefabs.position(&own.name).is_some();
+        let gone: Vec<_>;
+        (self.prefabs, gone) = mem::take(&mut self.prefabs).into_iter().partition(is_known);
         let Some(heir) = self.prefabs.first_mut() else {
             self.slots.count = 0;
             return self.unloaded.clear();

@@ -252,19 +252,16 @@ impl Ledger {
             .and_then(|()| self.wake(prefab, store))
             .map_err(|reason| PrefabError::NoRoom { prefab: name, reason })?;
 
-        let state = &mut self.prefabs[prefab];
         if starts_ages {
+            let only = self.live_of(prefab).next();
+            let state = &mut self.prefabs[prefab];
             state.turn_on(Options::AGE_ORDER);
-            for slot in self.slots.live().runs().flatten() {
-                if self.tables.stored.owner(slot) == prefab {
-                    self.tables.ages.push_newest(&mut state.by_age, slot);
-                }
-            }
+            only.inspect(|&slot| self.tables.ages.push_newest(&mut state.by_age, slot));
         }
         let recycle_surplus =
             |ledger: &mut Self| ledger.recycle_down_to(prefab, limit, store, caller);
         // If `on_release` panics the old policy stays, and so must the options that go with it.
-        let old_policy = state.policy_in_play();
+        let old_policy = self.prefabs[prefab].policy_in_play();
         undo_on_panic(self, recycle_surplus, |ledger| {
             ledger.prefabs[prefab].set_policy(old_policy)
         });

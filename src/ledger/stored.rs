@@ -5,11 +5,10 @@ use alloc::vec::Vec;
 use core::ops::Range;
 use core::sync::atomic::{AtomicUsize, Ordering};
 
-use super::column::Table;
 use super::numbers::Numbers;
 use super::{PrefabIndex, Store};
 use crate::slots::{Bitset, SlotTable, WORD, Word, bits_where};
-use crate::support::{copy_table, finally, front};
+use crate::support::{Table, copy_table, finally, front};
 
 /// A pool stores one object for each slot, and then any that a rewind has left past the end.
 ///

@@ -6,12 +6,11 @@ use core::ops::BitOr;
 
 use super::ages::AgeLinks;
 use super::callers::Callers;
-use super::column::Table;
 use super::events::Events;
 use super::stored::{Moved, StoredObjects};
 use super::timers::Timers;
 use super::visits::Visits;
-use crate::support::{Room, copy_table, front};
+use crate::support::{Room, Table, copy_table, front};
 
 /// A set in one word, so that a prefab with no options tests for all of them at once.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

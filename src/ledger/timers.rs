@@ -7,9 +7,8 @@
 use alloc::collections::TryReserveError;
 use alloc::vec::Vec;
 
-use super::column::Table;
 use crate::slots::{WORD, Word, bits_where};
-use crate::support::{Room, copy_table, shrink_to};
+use crate::support::{Room, Table, copy_table, shrink_to};
 
 /// A step of the clock spans about 2⁵ keys, so few timers share the present's key and are not due.
 const STEP_BITS: u32 = 5;

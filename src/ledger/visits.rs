@@ -2,8 +2,8 @@
 
 use alloc::sync::Arc;
 
-use super::column::Table;
 use crate::slots::{Bitset, SlotTable, Word};
+use crate::support::Table;
 
 #[derive(Default)]
 pub(super) struct Visits {

@@ -21,12 +21,10 @@ use crate::error::{ArchetypeError, PrefabError, ReserveError};
 use crate::handle::{Origin, RawHandle, SHORT_HANDLES, hash_name};
 use crate::ledger::{Lineage, PrefabIndex, Sequence};
 use crate::policy::Policy;
-#[cfg(doc)]
-use crate::pool::Pool;
 use crate::report::Report;
 use crate::slots::SlotRecord;
 
-/// One [`Pool`] for each *archetype*, or Rust type, with prefab names that are unique across them.
+/// One [`Pool`](crate::Pool) for each *archetype*, or Rust type, with prefab names that are unique across them.
 ///
 /// | to | call |
 /// |---|---|
@@ -34,7 +32,7 @@ use crate::slots::SlotRecord;
 /// | bring an object into play, or take it out | [`spawn`](Self::spawn), [`release`](Self::release) |
 /// | spawn by a name from a file | [`spawn_named`](Self::spawn_named) |
 /// | reach an object | [`get`](Self::get), [`get_mut`](Self::get_mut), `pools[handle]` |
-/// | use one type's [`Pool`], for a pass or any other call | [`pool_mut`](Self::pool_mut) |
+/// | use one type's [`Pool`](crate::Pool), for a pass or any other call | [`pool_mut`](Self::pool_mut) |
 /// | use several pools at once | [`pools_mut`](Self::pools_mut) |
 /// | move every clock on | [`advance`](Self::advance) |
 /// | find the right sizes, or a leak | [`report`](Self::report), [`record_callers`](Self::record_callers) |
@@ -177,7 +175,7 @@ impl Naming {
 }
 
 impl MultiPool {
-    /// [Restarts](Pool::restart) every pool, under a mix of `name` and the pool's own. Call it for a new
+    /// [Restarts](crate::Pool::restart) every pool, under a mix of `name` and the pool's own. Call it for a new
     /// match or a new run of a server, with a name of its own. To end a level, call
     /// [`release_all`](Self::release_all).
     ///
@@ -405,7 +403,7 @@ impl MultiPool {
 impl MultiPool {
     /// The settings and the counts of every prefab, in the order of registration.
     ///
-    /// Cost: that of [`Pool::report`] for each pool.
+    /// Cost: that of [`Pool::report`](crate::Pool::report) for each pool.
     ///
     /// # Examples
     ///
@@ -429,7 +427,7 @@ impl MultiPool {
         )
     }
 
-    /// [`Pool::record_callers`] on every pool, and on those that are made later. To ask about one
+    /// [`Pool::record_callers`](crate::Pool::record_callers) on every pool, and on those that are made later. To ask about one
     /// handle, borrow its [`pool`](Self::pool).
     ///
     /// Cost: that of `Pool::record_callers` for each pool.

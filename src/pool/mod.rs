@@ -24,19 +24,17 @@ pub use self::access::{Handles, Iter, IterMut, Values, ValuesMut};
 pub use self::access::{ParIter, ParIterMut};
 use self::objects::Objects;
 use crate::ledger::Ledger;
-#[cfg(doc)]
-use crate::prefab::Prefab;
 
 /// Objects that are reused in place, behind handles that are checked.
 ///
 /// A released object is not dropped but *parked* in its slot, buffers and all, until a spawn needs
-/// it. Build a pool from a [`Prefab`], and [`register`](Self::register) more if they share the type.
+/// it. Build a pool from a [`Prefab`](crate::Prefab), and [`register`](Self::register) more if they share the type.
 ///
 /// Most games need only these calls:
 ///
 /// | to | call |
 /// |---|---|
-/// | make a pool | [`Prefab::reusing`], [`Prefab::build`] |
+/// | make a pool | [`Prefab::reusing`](crate::Prefab::reusing), [`Prefab::build`](crate::Prefab::build) |
 /// | bring an object into play | [`spawn`](Self::spawn) |
 /// | take it out of play | [`release`](Self::release) |
 /// | reach an object that may be gone | [`get`](Self::get), [`get_mut`](Self::get_mut) |

@@ -72,15 +72,7 @@ pub(crate) trait ReadState<'de> {
 }
 
 /// The state of an arena: a struct whose last fields are not in the earlier formats.
-pub(crate) struct Versioned<X>(PhantomData<X>);
-
-impl<X> Versioned<X> {
-    pub(crate) fn new() -> Self {
-        Self(PhantomData)
-    }
-}
-
-impl<'de, X: Deserialize<'de>> ReadState<'de> for Versioned<X> {
+impl<'de, X: Deserialize<'de>> ReadState<'de> for PhantomData<X> {
     type Value = X;
 
     fn read<D: Deserializer<'de>>(self, format: Option<Format>, state: D) -> Result<X, D::Error> {
@@ -151,17 +143,16 @@ struct Opener<S> {
     reader: S,
 }
 
-fn check_version<E: de::Error>(version: Option<u32>) -> Result<Format, E> {
+fn check_version<E: de::Error>(version: u32) -> Result<Format, E> {
     match version {
-        Some(1) => Ok(Format::First),
-        Some(2) => Ok(Format::Second),
-        Some(3) => Ok(Format::Third),
-        Some(4) => Ok(Format::Fourth),
-        Some(other) => Err(E::custom(format_args!(
+        1 => Ok(Format::First),
+        2 => Ok(Format::Second),
+        3 => Ok(Format::Third),
+        4 => Ok(Format::Fourth),
+        other => Err(E::custom(format_args!(
             "the save has format version {other}, and this release of spawnpool reads versions 1 \
              to 4: load it with the release that wrote it, or a later one"
         ))),
-        None => Err(E::missing_field("format_version")),
     }
 }
 
@@ -173,7 +164,7 @@ impl<'de, S: ReadState<'de>> Visitor<'de> for Opener<S> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut fields: A) -> Result<S::Value, A::Error> {
-        let format = check_version(fields.next_element()?)?;
+        let format = check_version(required(fields.next_element(), "format_version")?)?;
         let state = Seed { reader: self.reader, format: Some(format) };
         required(fields.next_element_seed(state), "state")
     }
@@ -184,7 +175,7 @@ impl<'de, S: ReadState<'de>> Visitor<'de> for Opener<S> {
         let mut state = None;
         while let Some(field) = fields.next_key()? {
             match field {
-                Field::FormatVersion => format = Some(check_version(Some(fields.next_value()?))?),
+                Field::FormatVersion => format = Some(check_version(fields.next_value()?)?),
                 Field::State => {
                     let reader =
                         reader.take().ok_or_else(|| de::Error::duplicate_field("state"))?;

@@ -21,12 +21,10 @@ use crate::ledger::record::Record;
 use crate::multi::MultiPool;
 use crate::multi::directory::Entry;
 use crate::multi::tuples::Tuple;
-#[cfg(doc)]
-use crate::multi::tuples::{Nested, Skip};
 use crate::multi::write_list::{EachArchetype, WriteList};
 
-/// A tuple of 1 to 32 archetypes, each `Serialize + DeserializeOwned` or inside [`Skip`], or
-/// [`Nested`] tuples of them, for [`MultiPool::snapshot`]. It cannot be implemented elsewhere.
+/// A tuple of 1 to 32 archetypes, each `Serialize + DeserializeOwned` or inside [`Skip`](crate::Skip), or
+/// [`Nested`](crate::Nested) tuples of them, for [`MultiPool::snapshot`]. It cannot be implemented elsewhere.
 pub trait SaveArchetypes: Tuple<List: WriteList + for<'de> ReadList<'de>> {}
 
 impl<A: Tuple<List: WriteList + for<'de> ReadList<'de>>> SaveArchetypes for A {}
@@ -36,7 +34,7 @@ impl<A: Tuple<List: WriteList + for<'de> ReadList<'de>>> SaveArchetypes for A {}
 /// These calls take a tuple that names every archetype, in any order, as a
 /// [copy](Self::try_clone) does. The [page on saves](crate::manual::saves) has the format.
 impl MultiPool {
-    /// A [`Pool::snapshot`](crate::Pool::snapshot) of every pool that is not [skipped](Skip).
+    /// A [`Pool::snapshot`](crate::Pool::snapshot) of every pool that is not [skipped](crate::Skip).
     ///
     /// Compare the [ways to keep a state and go back to it](crate::manual::choosing#keeping-a-state-and-going-back).
     ///
@@ -65,7 +63,7 @@ impl MultiPool {
         Ok(Writer::<A::List>::save(Source::Pools(self), waiting))
     }
 
-    /// [`Pool::restore`](crate::Pool::restore) on every pool that is not [skipped](Skip), all or
+    /// [`Pool::restore`](crate::Pool::restore) on every pool that is not [skipped](crate::Skip), all or
     /// nothing across them. A pool that the save lacks starts afresh, prewarmed. A skipped pool
     /// releases its objects, as in [`load`](Self::load).
     ///

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use core::iter::{self, FusedIterator};
 use core::ops::Range;
 
-use crate::support::{Room, copy_table, shrink_to};
+use crate::support::{Room, Table, copy_table, shrink_to};
 
 /// The slots in one word.
 pub(crate) const WORD: usize = u64::BITS as usize;
@@ -101,14 +101,28 @@ fn word_from(words: &[u64], index: usize) -> Word {
     Word { base: index - index % WORD, bits }
 }
 
+impl Table for Bitset {
+    fn try_reserve(&mut self, room: Room) -> Result<(), TryReserveError> {
+        room.map(|slots| slots.div_ceil(WORD)).reserve(&mut self.words)?;
+        room.map(|slots| slots.div_ceil(WORD * WORD)).reserve(&mut self.summary)
+    }
+
+    /// Spans `slots` slots, rounded up to whole words.
+    fn resize(&mut self, slots: usize) {
+        self.clear_from(slots);
+        self.words.resize(slots.div_ceil(WORD), 0);
+        self.summary.resize(slots.div_ceil(WORD * WORD), 0);
+    }
+
+    fn shrink_to_fit(&mut self) {
+        shrink_to(&mut self.words, 0);
+        shrink_to(&mut self.summary, 0);
+    }
+}
+
 impl Bitset {
     pub(super) const fn new() -> Self {
         Self { words: Vec::new(), summary: Vec::new() }
-    }
-
-    pub(crate) fn try_reserve(&mut self, room: Room) -> Result<(), TryReserveError> {
-        room.map(|slots| slots.div_ceil(WORD)).reserve(&mut self.words)?;
-        room.map(|slots| slots.div_ceil(WORD * WORD)).reserve(&mut self.summary)
     }
 
     /// Spans at least the slots that `room` needs.
@@ -123,18 +137,6 @@ impl Bitset {
         if self.words.len() * WORD < slots {
             self.resize(slots);
         }
-    }
-
-    /// Spans `slots` slots, rounded up to whole words.
-    pub(crate) fn resize(&mut self, slots: usize) {
-        self.clear_from(slots);
-        self.words.resize(slots.div_ceil(WORD), 0);
-        self.summary.resize(slots.div_ceil(WORD * WORD), 0);
-    }
-
-    pub(crate) fn shrink_to_fit(&mut self) {
-        shrink_to(&mut self.words, 0);
-        shrink_to(&mut self.summary, 0);
     }
 
     pub(crate) fn copy_from(&mut self, source: &Self) {

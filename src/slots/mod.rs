@@ -15,7 +15,7 @@ pub(crate) use self::bitset::{Bitset, WORD, Word, bits_where};
 pub(crate) use self::free_list::FreeList;
 use crate::error::{HandleError, ReserveError, SpawnAtError};
 use crate::handle::{LIFESPAN, MAX_SLOTS, Origin, RawHandle};
-use crate::support::{Room, copy_table, shrink_to};
+use crate::support::{Room, Table, copy_table, shrink_to};
 
 const DEFAULT_MAX_GAP: usize = 1 << 16;
 
