@@ -337,18 +337,19 @@ impl fmt::Debug for AnyHandle {
     }
 }
 
-/// A handle as a double, for scripts.
+/// A handle as a double, for scripts. There are two forms, which bit 21 tells apart.
 ///
 /// ```text
-///          bit 52 .. 32   31 .. 22       21   20 .. 0
-/// written  index          generation     0    generation
-/// read too generation .................. 1    index
+///         bit 52 .. 32   31 .. 22       21   20 .. 0
+/// first   index          generation     0    generation
+/// second  generation .................. 1    index
 /// ```
 ///
-/// The generation is written with its bits reversed, and without the one that is always set. So
+/// In the first, the generation has its bits reversed, and lacks the one that is always set. So
 /// rounding changes it by far more than its slot has been used, and cannot reach a neighbour.
 const INDEX_BITS: u32 = 21;
-/// Set in the numbers of releases before 0.4, where it is the generation's lowest bit.
+/// Set in the second form, where it is the generation's lowest bit. Any number of that form is read, but
+/// it is written only for the handle that would be 0 in the first.
 const MARK: u64 = 1 << INDEX_BITS;
 
 impl<T> Handle<T> {

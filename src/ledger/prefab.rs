@@ -66,7 +66,7 @@ pub(crate) struct PrefabState {
     tag: u32,
     /// Its place in the order of registration, or `None` if it is dormant.
     pub(super) place: Option<u32>,
-    /// Whether that place has ever been the first.
+    /// Whether that place has ever been the first, for [`may_have_had`](super::Prefabs::may_have_had).
     pub(super) has_been_first: bool,
     /// When it was last registered, among the prefabs of a multi-pool.
     pub(super) registered_at: usize,
@@ -74,9 +74,10 @@ pub(crate) struct PrefabState {
     registered_policy: Policy,
     /// Whether `policy` was set in play, and so is state.
     is_tuned: bool,
-    /// How often its recipe was replaced in the game. This is state, which a load sets.
+    /// How often its recipe was replaced in the game. This is state: a save has it, and a load sets it.
     pub(super) replacements: u32,
-    /// How often it was replaced in this pool. No load or rewind brings a recipe back, so none lowers this.
+    /// How often it was replaced in this pool. A load can lower `replacements`, but brings no recipe back.
+    /// So only this says whether a checkpoint in memory has objects of an earlier recipe.
     edition: u32,
     options: Options,
     peak: Peak,
@@ -316,6 +317,7 @@ impl PrefabState {
         if self.is_same_as(past) {
             self.edition > past.edition
         } else {
+            // An edition means nothing in another pool, and a save has none.
             self.edition > 0 && self.replacements > past.replacements
         }
     }

@@ -110,7 +110,9 @@ pub(crate) struct Prefabs {
     order: Vec<PrefabIndex>,
     /// The first of `order`, or of the last one that had any.
     first: PrefabIndex,
-    /// Whether `order` has ever been other than 0, 1, 2 and so on.
+    /// Whether `order` has ever been other than 0, 1, 2 and so on. That takes a rewind: register a and b,
+    /// rewind past both, and use b first. Until then, a checkpoint with another order is surely from
+    /// another build, and this build's order must win. From then on it may be this pool's own.
     was_reordered: bool,
     /// Kept only while there are several states, so that a lone prefab counts each spawn once.
     totals: Totals,
@@ -285,8 +287,11 @@ impl Prefabs {
         self.note_places();
     }
 
-    /// Whether `order` may be that of one of this pool's own checkpoints, though a rewind has since
-    /// given it another.
+    /// Whether a load must keep the saved `order`, since it may be one that this pool has had.
+    ///
+    /// A load of the pool's own checkpoint must give what a rewind to it gives. A load of another build's
+    /// save must not change the prefab that `spawn` makes. A save does not say which it is, so this goes by
+    /// what matters, the first prefab: it may only become one that `spawn` has made here before.
     pub(super) fn may_have_had(&self, order: &[PrefabIndex]) -> bool {
         self.was_reordered && order.first().is_some_and(|&first| self[first].has_been_first)
     }

@@ -360,7 +360,7 @@ macro_rules! parallel_iterator {
     };
 }
 
-/// The parallel half of [`passes`](super::methods::passes).
+/// The parallel half of [`passes`].
 #[cfg(feature = "rayon")]
 macro_rules! parallel_passes {
     ($Container:ident, $example:expr) => {
