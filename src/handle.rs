@@ -16,7 +16,7 @@ pub(crate) const MAX_SLOTS: usize = u32::MAX as usize - 1;
 ///
 /// The generation is always odd, and a slot's is odd only while it is live. One comparison
 /// therefore proves both that the slot is live and that it holds the same object.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct RawHandle {
     index: u32,
     generation: NonZeroU32,
@@ -171,20 +171,18 @@ impl<T> Handle<T> {
         self.raw.generation()
     }
 
-    /// The same slot and generation as a handle of a `U`, for containers of one name that share
-    /// their keys. Any other container [refuses](crate::HandleError::Foreign) it.
+    /// The same slot and generation as a handle of a `U`, for an arena that was [mapped](crate::Arena::map),
+    /// or another container of the same name. Any other [refuses](crate::HandleError::Foreign) it.
     ///
     /// Cost: none.
     ///
     /// # Examples
     ///
     /// ```
-    /// # use spawnpool::Arena;
-    /// let (mut nodes, mut parents) = (Arena::named("node"), Arena::named("node"));
-    /// let node = nodes.insert("root");
-    /// parents.insert_at(node.cast(), None::<u32>)?;
-    /// assert_eq!(parents[node.cast()], None);
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// let mut words = spawnpool::Arena::new();
+    /// let word = words.insert("root");
+    /// let lengths = words.map(|_, word| word.len());
+    /// assert_eq!(lengths[word.cast()], 4);
     /// ```
     #[must_use]
     pub const fn cast<U>(self) -> Handle<U> {
@@ -258,6 +256,9 @@ impl<T> fmt::Display for Handle<T> {
 ///
 /// It is 24 bytes. A type has no identity across builds, so save its [bits](Self::to_bits) instead.
 ///
+/// Handles are ordered by slot, and then by generation. The type decides only between equal bits, and
+/// that order can differ between builds.
+///
 /// # Examples
 ///
 /// ```
@@ -269,7 +270,7 @@ impl<T> fmt::Display for Handle<T> {
 /// pools.release_any(out_of_bounds)?;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct AnyHandle {
     pub(crate) raw: RawHandle,
     pub(crate) archetype: TypeId,
@@ -334,6 +335,13 @@ impl<T: 'static> From<Handle<T>> for AnyHandle {
 impl fmt::Debug for AnyHandle {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "AnyHandle({})", self.raw)
+    }
+}
+
+/// Shows what its [`Handle`] shows, and not the type.
+impl fmt::Display for AnyHandle {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.raw.fmt(f)
     }
 }
 
@@ -485,7 +493,9 @@ impl Origin {
     }
 
     pub(crate) const fn of_name(name: &str) -> Self {
-        Self::new(if is_short(name) { 0 } else { hash_name(0, name) })
+        // A `const fn` cannot use `==` on text.
+        const SHORT: &[u8] = SHORT_HANDLES.as_bytes();
+        Self::new(if matches!(name.as_bytes(), SHORT) { 0 } else { hash_name(0, name) })
     }
 
     /// That of a pool called `name`, in a multi-pool whose own name hashes to `seed`.
@@ -533,12 +543,6 @@ pub const SHORT_HANDLES: &str = "spawnpool::SHORT_HANDLES";
 
 /// A multi-pool's save has only the hash of its name, so that is how it knows this one.
 const SHORT_SEED: u32 = hash_name(0, SHORT_HANDLES);
-
-const fn is_short(name: &str) -> bool {
-    // A `const fn` cannot use `==` on text.
-    const SHORT: &[u8] = SHORT_HANDLES.as_bytes();
-    matches!(name.as_bytes(), SHORT)
-}
 
 /// 64-bit FNV-1a, then a multiplication that spreads the last byte over the high half.
 ///

@@ -167,7 +167,7 @@ pub use slotmap::SparseSecondaryMap;
 pub use crate::arena::Arena;
 pub use crate::checkpoint::{Checkpoint, CloneArchetypes, MultiCheckpoint};
 #[cfg(feature = "serde")]
-pub use crate::checksum::{Difference, checksum};
+pub use crate::checksum::{ChecksumArchetypes, Difference, checksum};
 #[cfg(feature = "serde")]
 pub use crate::error::ChecksumError;
 pub use crate::error::{

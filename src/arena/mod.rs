@@ -424,6 +424,36 @@ impl<T> Arena<T> {
         })
         .fuse()
     }
+
+    /// Turns each value into a `U`, in slot order, and keeps everything else. A handle that is
+    /// [cast](Handle::cast) is as live, stale or detached in the new arena as it was in this one, and the
+    /// new arena goes on to issue the handles that this one would have.
+    ///
+    /// If `convert` panics, the arena is dropped.
+    ///
+    /// Cost: O(slots), and one allocation.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// let mut words = spawnpool::Arena::new();
+    /// let [kept, gone] = ["one", "three"].map(|word| words.insert(word));
+    /// words.remove(gone);
+    ///
+    /// let mut lengths = words.map(|_, word| word.len());
+    /// lengths.insert(7);
+    /// assert_eq!([lengths.get(kept.cast()), lengths.get(gone.cast())], [Some(&3), None]);
+    /// ```
+    #[must_use]
+    pub fn map<U>(self, mut convert: impl FnMut(Handle<T>, T) -> U) -> Arena<U> {
+        let Self { slots, free, cells: old, reserved, positions } = self;
+        let mut cells = Vec::with_capacity(old.capacity());
+        cells.extend(old.into_iter().enumerate().map(|(slot, cell)| {
+            let handle = slots.handle(slot);
+            Some(Filled::new(handle, convert(handle.typed(), cell?.value)))
+        }));
+        Arena { slots, free, cells, reserved, positions }
+    }
 }
 
 /// Takes the values out of an arena that it owns or borrows.

@@ -139,11 +139,6 @@ impl<T> Checkpoint<T> {
         self.ledger_copy.ledger().slots().count()
     }
 
-    /// The state of a pool that has no prefab yet.
-    pub(crate) fn empty() -> Self {
-        Self { ledger_copy: Box::new(LedgerCopy::new()), objects: Vec::new() }
-    }
-
     /// Adds an object that was read from a save.
     #[cfg(feature = "serde")]
     pub(crate) fn push(&mut self, object: T) {
@@ -279,6 +274,13 @@ impl<T: Clone> Clone for Checkpoint<T> {
     }
 }
 
+/// The state of a pool with no prefabs, for [`Pool::checkpoint_into`] to fill.
+impl<T> Default for Checkpoint<T> {
+    fn default() -> Self {
+        Self { ledger_copy: Box::new(LedgerCopy::new()), objects: Vec::new() }
+    }
+}
+
 impl<T: PartialEq> PartialEq for Checkpoint<T> {
     fn eq(&self, other: &Self) -> bool {
         self.objects() == other.objects() && self.ledger_copy == other.ledger_copy
@@ -329,7 +331,7 @@ impl<T> Pool<T> {
     where
         T: Clone,
     {
-        let mut checkpoint = Checkpoint::empty();
+        let mut checkpoint = Checkpoint::default();
         self.checkpoint_into(&mut checkpoint);
         checkpoint
     }

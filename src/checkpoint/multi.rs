@@ -153,7 +153,7 @@ impl MultiPool {
     /// # Ok::<(), spawnpool::PrefabError>(())
     /// ```
     pub fn checkpoint<A: CloneArchetypes>(&self) -> Result<MultiCheckpoint<A>, ArchetypeError> {
-        let mut checkpoint = MultiCheckpoint::new(Members::of_copy::<A>().new_parts());
+        let mut checkpoint = MultiCheckpoint::default();
         self.checkpoint_into(&mut checkpoint).map(|()| checkpoint)
     }
 
@@ -279,6 +279,13 @@ impl MultiPool {
 
 /// What a checkpoint of `A` is compared and printed as.
 type View<'a, A> = <<A as Tuple>::List as CloneList>::View<'a>;
+
+/// The state of a new multi-pool, for [`MultiPool::checkpoint_into`] to fill.
+impl<A: CloneArchetypes> Default for MultiCheckpoint<A> {
+    fn default() -> Self {
+        Self::new(Members::of_copy::<A>().new_parts())
+    }
+}
 
 impl<A: CloneArchetypes> Clone for MultiCheckpoint<A> {
     fn clone(&self) -> Self {

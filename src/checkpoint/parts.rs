@@ -38,7 +38,7 @@ impl Member {
 
     pub(crate) fn of<T: Send + Sync + 'static>(copier: Option<Copier>) -> Self {
         Self {
-            new_part: Some(|| Box::new(Checkpoint::<T>::empty())),
+            new_part: Some(|| Box::new(Checkpoint::<T>::default())),
             copier,
             ..Self::skipped::<T>()
         }
@@ -334,10 +334,8 @@ impl Parts {
 
     /// The pools that still wait for one of their prefabs to be registered.
     pub(crate) fn waiting(&self) -> Vec<&Record> {
-        self.lineage
-            .waiting
-            .unclaimed(self.iter().map(|part| part.ledger_copy().ledger()))
-            .collect()
+        let ledgers = self.iter().map(|part| part.ledger_copy().ledger());
+        self.lineage.waiting.unclaimed(ledgers).collect()
     }
 
     pub(super) fn check_fit(&self, pools: &MultiPool, kind: RestoreKind) -> Result<(), LoadError> {

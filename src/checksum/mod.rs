@@ -12,6 +12,7 @@ use serde::Serialize;
 
 pub use self::differences::Difference;
 use self::hasher::{Failure, Hasher, Kind};
+use crate::arena::Arena;
 use crate::checkpoint::parts::{Member, Members, Parts, Source};
 use crate::checkpoint::{Checkpoint, MultiCheckpoint};
 use crate::error::ChecksumError;
@@ -29,7 +30,7 @@ use crate::support::Quoted;
 /// - The entries of a map or a `HashSet` count in any order. So it cannot see the order of an `IndexMap`.
 /// - It cannot see which variant of an untagged enum holds a value, since serde does not tell it.
 /// - The names of types and fields do not count, and neither does a `#[serde(skip)]` field.
-/// - A pool that is passed here counts as its whole save. Pass [`Pool::checksum`] instead.
+/// - A pool or an arena counts as its whole save. Pass [`Pool::checksum`] or [`Arena::checksum`] instead.
 ///
 /// It finds accidents. It is no defence against a cheat, who can forge one.
 ///
@@ -51,6 +52,40 @@ pub fn checksum<V: Serialize + ?Sized>(value: &V) -> Result<u64, ChecksumError> 
     Hasher::new()
         .finish_with(value)
         .map_err(|why| ChecksumError::Serialize { reason: why.to_string() })
+}
+
+/// # Checksums
+impl<T: Serialize> Arena<T> {
+    /// A checksum of the live values with their handles, and of the detached handles, for peers to compare.
+    /// Values count as [`checksum`] sees them. Vacant slots do not count, so an arena that was restarted
+    /// agrees with a new one that plays the same.
+    ///
+    /// Cost: one pass over the values, and no allocation.
+    ///
+    /// # Errors
+    ///
+    /// [`ChecksumError::Serialize`], which names the handle.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use spawnpool::Arena;
+    /// let (mut used, mut new) = (Arena::from_iter([1, 2, 3]), Arena::named("match 2"));
+    /// used.restart("match 2");
+    /// used.insert(7);
+    /// new.insert(7);
+    /// assert_eq!(used.checksum()?, new.checksum()?);
+    /// # Ok::<(), spawnpool::ChecksumError>(())
+    /// ```
+    pub fn checksum(&self) -> Result<u64, ChecksumError> {
+        let live = self.iter().map(|(handle, value)| (handle, Some(value)));
+        let mut entries = live.chain(self.detached().map(|handle| (handle, None)));
+        entries.try_fold(0, |sum: u64, (handle, value)| {
+            let explain = |why| ChecksumError::Serialize { reason: format!("{handle}: {why}") };
+            let hash = Hasher::new().finish_with(&(handle.to_bits(), value)).map_err(explain)?;
+            Ok(sum.wrapping_add(hash))
+        })
+    }
 }
 
 /// # Checksums
@@ -163,6 +198,23 @@ impl<T: Serialize> Checkpoint<T> {
     }
 }
 
+/// A tuple of 1 to 32 archetypes, each `Serialize` or inside [`Skip`](crate::Skip), or
+/// [`Nested`](crate::Nested) tuples of them, for [`MultiPool::checksum`]. Every
+/// [`SaveArchetypes`](crate::SaveArchetypes) is one. It cannot be implemented elsewhere.
+///
+/// # Examples
+///
+/// ```
+/// # use spawnpool::{ChecksumArchetypes, MultiPool};
+/// fn agrees<A: ChecksumArchetypes>(pools: &MultiPool, theirs: u64) -> bool {
+///     pools.checksum::<A>() == Ok(theirs)
+/// }
+/// assert!(!agrees::<(u32,)>(&MultiPool::new(), 7));
+/// ```
+pub trait ChecksumArchetypes: Tuple<List: WriteList> {}
+
+impl<A: Tuple<List: WriteList>> ChecksumArchetypes for A {}
+
 /// # Checksums
 impl MultiPool {
     /// One checksum of every pool that `A` does not [skip](crate::Skip), as [`Pool::checksum`] sees it.
@@ -171,7 +223,7 @@ impl MultiPool {
     /// `Serialize` or skipped. Peers must use the same tuple. A type with no pool counts as an empty pool
     /// whose clock is at 0.
     ///
-    /// Cost: that of each pool's checksum, plus O(archetypes²). No allocation.
+    /// Cost: that of each pool's checksum, plus O(archetypes²) if a type of the tuple has no pool. No allocation.
     ///
     /// # Errors
     ///
@@ -187,13 +239,13 @@ impl MultiPool {
     /// assert_ne!(pools.checksum::<(u32,)>()?, before);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    pub fn checksum<A: Tuple<List: WriteList>>(&self) -> Result<u64, ChecksumError> {
+    pub fn checksum<A: ChecksumArchetypes>(&self) -> Result<u64, ChecksumError> {
         members_of::<A::List>().check_cover(self).map_err(ChecksumError::Archetype)?;
         checksum_of_pools::<A::List>(Source::Pools(self))
     }
 }
 
-impl<A: Tuple<List: WriteList>> MultiCheckpoint<A> {
+impl<A: ChecksumArchetypes> MultiCheckpoint<A> {
     /// The [`MultiPool::checksum`] of this state, at the same cost.
     ///
     /// # Errors

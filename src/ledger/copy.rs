@@ -16,7 +16,7 @@ use crate::error::{LoadError, ReserveError};
 use crate::handle::Origin;
 use crate::policy::Policy;
 use crate::report::Stats;
-use crate::slots::{SlotTable, WORD, Word};
+use crate::slots::{SlotState, SlotTable, WORD, Word};
 use crate::support::Room;
 
 /// The reason given for a checkpoint that was left half taken.
@@ -206,13 +206,41 @@ impl Clone for LedgerCopy {
     }
 }
 
-/// By their records, since their tables may differ in what no call can see.
+/// Equal copies have equal records. Their tables may still differ in what no call can see. Building the
+/// records would be shorter, but a game may compare checkpoints in play, and so this must not allocate.
 impl PartialEq for LedgerCopy {
     fn eq(&self, other: &Self) -> bool {
+        let (a, b) = (&self.ledger, &other.ledger);
         self.damage == other.damage
             && self.lacks_policies == other.lacks_policies
-            && Record::of(&self.ledger) == Record::of(&other.ledger)
+            && have_same_prefabs(a, b)
+            && a.clock() == b.clock()
+            && (a.is_blank() && b.is_blank() || have_same_slots(a, b))
     }
+}
+
+fn have_same_prefabs(a: &Ledger, b: &Ledger) -> bool {
+    let is_same = |(&own, &theirs): (&PrefabIndex, &PrefabIndex)| {
+        let [own_ages, their_ages] = [a.ages_unless_rising(own), b.ages_unless_rising(theirs)]
+            .map(|ages| ages.into_iter().flatten());
+        a.prefabs[own].has_state_of(&b.prefabs[theirs]) && own_ages.eq(their_ages)
+    };
+    a.prefabs.order().len() == b.prefabs.order().len()
+        && a.prefabs.peak() == b.prefabs.peak()
+        && a.prefabs.order().iter().zip(b.prefabs.order()).all(is_same)
+}
+
+fn have_same_slots(a: &Ledger, b: &Ledger) -> bool {
+    let describe = |ledger: &Ledger, slot| {
+        let state = ledger.slots.state(slot);
+        let owner =
+            (state != SlotState::Unloaded).then(|| ledger.prefabs.place(ledger.owner(slot)));
+        (state, owner, ledger.timers().deadline(slot), ledger.timers().paused(slot))
+    };
+    a.slots.count() == b.slots.count()
+        && a.slots.origin() == b.slots.origin()
+        && a.slots.generations() == b.slots.generations()
+        && (0..a.slots.count()).all(|slot| describe(a, slot) == describe(b, slot))
 }
 
 /// Copies.

@@ -158,7 +158,7 @@ impl Ledger {
             self.tables.stored.maker_of_original(slot),
             &mut || {
                 self.prefabs[loser].free.remove(slot, &mut self.tables.positions);
-                count(&mut self.prefabs[loser].counters.destroyed);
+                count(&mut self.prefabs[loser].counters.destroyed, 1);
                 self.add_object(prefab, slot, Growth::OnDemand);
             },
         );

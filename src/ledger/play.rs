@@ -177,14 +177,13 @@ impl Ledger {
         caller: Caller,
     ) {
         if let Some(oldest) = self.prefabs[prefab].next_to_recycle() {
-            count(&mut self.prefabs[prefab].counters.recycled);
+            count(&mut self.prefabs[prefab].counters.recycled, 1);
             self.release(self.slots.handle(oldest), Cause::Recycled, store, caller);
         }
     }
 
     pub(crate) fn count_rejections(&mut self, prefab: Awake, spawns: usize) {
-        let rejected = &mut self.prefabs[prefab].counters.rejected;
-        *rejected = rejected.saturating_add(spawns as u64);
+        count(&mut self.prefabs[prefab].counters.rejected, spawns);
     }
 
     /// The first slot of the prefab's next `WORD` spawns, if they would fill one word in order.
@@ -301,7 +300,7 @@ impl Ledger {
         caller: Caller,
     ) {
         if cause == Cause::Recycled {
-            count(&mut self.prefabs[self.tables.stored.owner(slot)].counters.recycled);
+            count(&mut self.prefabs[self.tables.stored.owner(slot)].counters.recycled, 1);
         }
         self.release(self.slots.handle(slot), cause, store, caller);
     }
@@ -476,20 +475,19 @@ impl Ledger {
         }
     }
 
-    /// Releases the object of a handle that is not live, if it is suspended.
+    /// Releases a live or suspended object, or says why there is none.
     #[cold]
     #[inline(never)]
-    pub(crate) fn release_suspended(
+    pub(crate) fn release_checked(
         &mut self,
         handle: RawHandle,
         store: &mut dyn Store,
         caller: Caller,
     ) -> Result<(), HandleError> {
-        if !self.slots.is_held(handle) {
-            return Err(self.why_refused(handle));
+        if self.slots.is_held(handle) {
+            self.resume_slot(handle.index());
         }
-        self.resume_slot(handle.index());
-        self.release_slot(handle.index(), Cause::Released, store, caller);
+        self.release_slot(self.find(handle)?, Cause::Released, store, caller);
         Ok(())
     }
 }

@@ -52,9 +52,9 @@ pub(crate) struct Counters {
     pub(crate) rejected: u64,
 }
 
-/// Adds one to a counter, which a save may have set to anything.
-pub(super) fn count(counter: &mut u64) {
-    *counter = counter.saturating_add(1);
+/// Adds to a counter, which a save may have set to anything.
+pub(super) fn count(counter: &mut u64, more: usize) {
+    *counter = counter.saturating_add(more as u64);
 }
 
 /// A prefab's settings and its share of the slots.
@@ -320,5 +320,14 @@ impl PrefabState {
             // An edition means nothing in another pool, and a save has none.
             self.edition > 0 && self.replacements > past.replacements
         }
+    }
+
+    /// Whether a save would have the same for both, but for which slots are in use.
+    pub(super) fn has_state_of(&self, other: &Self) -> bool {
+        self.name == other.name
+            && self.stats() == other.stats()
+            && self.free.free() == other.free.free()
+            && self.policy_in_play() == other.policy_in_play()
+            && self.replacements == other.replacements
     }
 }

@@ -74,8 +74,8 @@ impl Replacement {
         let state = &mut ledger.prefabs[prefab];
         state.set_settings(&settings);
         state.note_replacement();
+        count(&mut state.counters.destroyed, kept.len());
         for slot in kept {
-            count(&mut state.counters.destroyed);
             ledger.tables.stored.set_maker(slot, Some(prefab.index()));
         }
         Registration { prefab, had_recipe: true }

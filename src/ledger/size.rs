@@ -213,8 +213,7 @@ impl Ledger {
 
     fn count_growth(&mut self, prefab: Awake, objects: usize, growth: Growth) {
         if growth == Growth::OnDemand {
-            let grown = &mut self.prefabs[prefab].counters.grown;
-            *grown = grown.saturating_add(objects as u64);
+            count(&mut self.prefabs[prefab].counters.grown, objects);
         }
     }
 }
@@ -308,7 +307,7 @@ impl Ledger {
         let Self { slots, prefabs, tables: Tables { stored, .. }, .. } = self;
         let cut = end..slots.count();
         for slot in cut.clone().filter(|&slot| slots.state(slot) != SlotState::Unloaded) {
-            count(&mut prefabs[stored.owner(slot)].counters.destroyed);
+            count(&mut prefabs[stored.owner(slot)].counters.destroyed, 1);
         }
         for prefab in prefabs.all().filter(|_| !cut.is_empty()) {
             let free = &mut prefabs[prefab].free;
@@ -350,7 +349,7 @@ impl Ledger {
         state.free.sort_below(keep);
         while let Some(slot) = state.free.pop_below(keep) {
             self.slots.set_unloaded(slot, true);
-            count(&mut state.counters.destroyed);
+            count(&mut state.counters.destroyed, 1);
             self.tables.stored.destroy(slot, store);
         }
     }

@@ -168,7 +168,7 @@ impl StoredObjects {
     }
 
     pub(super) fn tables(&mut self) -> [&mut dyn Table; 4] {
-        [&mut self.owners, &mut self.fillers, self.originals.table(), &mut self.numbers]
+        [&mut self.owners, &mut self.fillers, &mut self.originals.serials, &mut self.numbers]
     }
 
     /// Destroys the originals that are not among the first `len` objects of `source`.
@@ -271,10 +271,6 @@ struct Originals {
 }
 
 impl Originals {
-    fn table(&mut self) -> &mut dyn Table {
-        &mut self.serials
-    }
-
     fn has(&self, slot: usize) -> bool {
         self.serials.get(slot).is_some_and(|serial| serial.is_original())
     }

@@ -10,7 +10,6 @@ use super::{MultiPool, unregistered};
 use crate::error::{ArchetypeError, HandleError, SpawnError, SpawnNamedError};
 use crate::handle::{AnyHandle, Handle};
 use crate::ledger::Abort;
-use crate::policy::Cause;
 use crate::pool::Pool;
 use crate::pool::prefabs::PrefabId;
 use crate::slots::lookup::cannot_index;
@@ -91,11 +90,7 @@ impl MultiPool {
         let caller = Location::caller();
         let entry = self.directory.get_mut(handle.archetype).ok_or(HandleError::Unregistered)?;
         let (ledger, store) = entry.pool.parts();
-        if !ledger.slots().contains(handle.raw) {
-            return ledger.release_suspended(handle.raw, store, caller);
-        }
-        ledger.release_slot(handle.raw.index(), Cause::Released, store, caller);
-        Ok(())
+        ledger.release_checked(handle.raw, store, caller)
     }
 
     /// [`Pool::release_all`] on every pool, in the order of registration.
@@ -191,9 +186,7 @@ impl MultiPool {
     /// ```
     #[must_use]
     pub fn contains_any(&self, handle: AnyHandle) -> bool {
-        self.directory
-            .get(handle.archetype)
-            .is_some_and(|entry| entry.pool.ledger().slots().contains(handle.raw))
+        self.get_any(handle).is_some()
     }
 
     /// The number of live objects in all pools.

@@ -431,7 +431,7 @@ impl<T> Pool<T> {
         caller: Caller,
     ) -> Result<(), HandleError> {
         if !self.ledger.slots().contains(handle) {
-            return self.ledger.release_suspended(handle, &mut self.objects, caller);
+            return self.ledger.release_checked(handle, &mut self.objects, caller);
         }
         self.ledger.release(handle, Cause::Released, &mut self.objects, caller);
         Ok(())

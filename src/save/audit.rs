@@ -165,14 +165,11 @@ impl Record {
                 return Err(format!("slot {slot} has a timer, but is not live"));
             }
         }
-        let mut is_suspended = vec![false; self.slots.count as usize];
-        self.suspended().for_each(|slot| is_suspended[slot as usize] = true);
-        for &(slot, _) in &self.paused {
-            if is_suspended.get(slot as usize) != Some(&true) {
-                return Err(format!("slot {slot} has a paused timer, but is not suspended"));
-            }
+        let suspended = BTreeSet::from_iter(self.suspended());
+        if let Some((slot, _)) = self.paused.iter().find(|(slot, _)| !suspended.contains(slot)) {
+            return Err(format!("slot {slot} has a paused timer, but is not suspended"));
         }
-        let mut is_timed = vec![false; is_suspended.len()];
+        let mut is_timed = vec![false; self.slots.count as usize];
         for &(slot, _) in self.timers.iter().chain(&self.paused) {
             if core::mem::replace(&mut is_timed[slot as usize], true) {
                 return Err(format!("slot {slot} has two timers"));

@@ -90,7 +90,7 @@ impl<T: Serialize> Serialize for Checkpoint<T> {
 
 impl<'de, T: Deserialize<'de>> Deserialize<'de> for Checkpoint<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let mut checkpoint = Self::empty();
+        let mut checkpoint = Self::default();
         let parsed = open(deserializer, Reader(&mut checkpoint))?;
         checkpoint.complete(parsed);
         Ok(checkpoint)

@@ -279,17 +279,13 @@ impl Bitset {
         self.next_word(from)?.next()
     }
 
-    /// The last member before `end`.
-    fn previous(&self, end: usize) -> Option<usize> {
-        let mut word = self.previous_word(end)?;
-        word.bits &= u64::MAX >> word.end().saturating_sub(end);
-        word.next_back().or_else(|| self.previous(word.base))
-    }
-
     /// The last member in `slots`, which may reach past the set.
     pub(crate) fn last_in(&self, slots: Range<usize>) -> Option<usize> {
         let end = slots.end.min(self.words.len() * WORD);
-        (slots.start < end).then(|| self.previous(end))?.filter(|&last| last >= slots.start)
+        let mut word = (slots.start < end).then(|| self.previous_word(end))??;
+        word.bits &= u64::MAX >> word.end().saturating_sub(end);
+        let last = word.next_back().or_else(|| self.previous_word(word.base)?.next_back());
+        last.filter(|&last| last >= slots.start)
     }
 
     /// Each unbroken run of members.

@@ -210,3 +210,18 @@ fn every_pass_agrees_whatever_the_runs_and_holes() {
         }
     }
 }
+
+#[test]
+fn a_mapped_arena_keeps_live_stale_and_detached_handles() {
+    let mut words = Arena::named("words");
+    let [live, stale, detached] = ["one", "two", "three"].map(|word| words.insert(word));
+    words.remove(stale);
+    words.detach(detached);
+    let next = words.clone().insert("four");
+
+    let mut lengths = words.map(|handle, word| (handle, word.len()));
+    assert_eq!(lengths.insert((next, 4)), next.cast());
+    assert_eq!(lengths[live.cast()], (live, 3));
+    assert_eq!(lengths.try_get(stale.cast()), Err(spawnpool::HandleError::Stale));
+    assert_eq!(lengths.reattach(detached.cast(), (detached, 5)), Ok(()));
+}

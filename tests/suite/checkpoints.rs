@@ -375,3 +375,32 @@ mod saved {
         assert_eq!(loaded[handle].0, 7);
     }
 }
+
+#[test]
+fn a_default_checkpoint_is_empty_until_it_is_taken() {
+    let mut pools = MultiPool::new();
+    let mut all = spawnpool::MultiCheckpoint::<(u32,)>::default();
+    assert_eq!(all, pools.checkpoint().unwrap());
+    let coin = pools.register(numbers("coin")).unwrap();
+    let handle = pools.spawn(coin, |value| *value = 5).unwrap();
+    let mut one = spawnpool::Checkpoint::default();
+    assert_eq!((one.iter().count(), one.slot_count()), (0, 0));
+    pools.pool().unwrap().checkpoint_into(&mut one);
+    pools.checkpoint_into(&mut all).unwrap();
+    assert_eq!((one.get(handle), all.of()), (Some(&5), Some(&one)));
+
+    pools.rewind(&spawnpool::MultiCheckpoint::<(u32,)>::default()).unwrap();
+    assert!(pools.is_empty());
+    pools.rewind(&all).unwrap();
+    assert_eq!(pools[handle], 5);
+    let pool = pools.pool_mut::<u32>().unwrap();
+    for way in [
+        |pool: &mut Pool<u32>| pool.rewind(&Default::default()),
+        |pool: &mut Pool<u32>| pool.load(Default::default()),
+    ] {
+        way(pool).unwrap();
+        assert!(pool.is_empty());
+        spawn(pool, 1);
+        pool.check_invariants();
+    }
+}

@@ -317,3 +317,41 @@ fn a_restarted_pool_agrees_with_a_new_peer_whatever_its_clock_was() {
     });
     assert_eq!((veteran.0, veteran), (0, newcomer));
 }
+
+#[test]
+fn an_arenas_checksum_covers_values_and_handles_and_no_vacant_slot() {
+    use spawnpool::Arena;
+    let play = |mut arena: Arena<Option<u8>>| {
+        let [a, b, _] = [Some(1), None, Some(3)].map(|value| arena.insert(value));
+        let mut sums = vec![arena.checksum().unwrap()];
+        let steps: [&dyn Fn(&mut Arena<Option<u8>>); 5] = [
+            &|arena| arena[a] = Some(2),
+            &|arena| _ = arena.detach(b),
+            &|arena| arena.forget(b).unwrap(),
+            &|arena| _ = arena.insert(None),
+            &|arena| _ = arena.reserve_handle(),
+        ];
+        for step in steps {
+            step(&mut arena);
+            sums.push(arena.checksum().unwrap());
+            let loaded: Arena<Option<u8>> =
+                postcard::from_bytes(&postcard::to_stdvec(&arena).unwrap()).unwrap();
+            assert_eq!(
+                crate::support::allocations(|| assert_eq!(loaded.checksum(), arena.checksum())),
+                0
+            );
+        }
+        sums
+    };
+    let mut used = Arena::from_iter([Some(0); 100]);
+    used.restart("match");
+    let sums = play(Arena::named("match"));
+    assert_eq!(play(used), sums);
+    assert_eq!(std::collections::BTreeSet::from_iter(&sums).len(), sums.len());
+
+    let cell = std::cell::RefCell::new(1);
+    let _borrow = cell.borrow_mut();
+    let mut arena = Arena::named(spawnpool::SHORT_HANDLES);
+    arena.insert(&cell);
+    assert!(arena.checksum().unwrap_err().to_string().starts_with("cannot serialize: 0v1: "));
+}

@@ -199,3 +199,20 @@ fn handles_and_ids_compare_clone_and_hash_by_what_they_name() {
     assert_ne!(a, b);
     check([pool.prefab("a").unwrap(), pool.register(numbers("b")).unwrap()]);
 }
+
+#[test]
+fn any_handles_are_ordered_and_shown_as_their_handles() {
+    use spawnpool::AnyHandle;
+    let handles =
+        [(0, 1), (0, u32::MAX), (1, 1), (1, 3), (7, 1), (u32::MAX, 1)].map(|(index, uses)| {
+            Handle::<u8>::from_bits(u64::from(uses) << 32 | u64::from(index)).unwrap()
+        });
+    assert!(handles.is_sorted());
+    for pair in handles.windows(2) {
+        let [low, high] = [pair[0], pair[1]];
+        assert!(AnyHandle::from(low) < high.cast::<char>().into());
+        assert!(AnyHandle::from(low.cast::<char>()) < high.into());
+        assert!(AnyHandle::from(low).cmp(&low.cast::<char>().into()).is_ne());
+        assert_eq!(AnyHandle::from(high).to_string(), high.to_string());
+    }
+}

@@ -47,6 +47,8 @@ pub enum Op {
     Reserve(Count),
     ShrinkToFit,
     Shrink,
+    /// Goes on with the arena after a map to another type, and one back.
+    Map,
     /// Goes on with a copy, made over another arena of that size.
     CopyOver(Count),
     Reload {
@@ -376,6 +378,15 @@ impl Run {
             }
             Op::ShrinkToFit => self.both(Arena::shrink_to_fit),
             Op::Shrink => self.both(Arena::shrink),
+            Op::Map => {
+                let (capacity, handles) =
+                    (self.arena.capacity(), Vec::from_iter(self.arena.handles()));
+                let wide = std::mem::take(&mut self.arena).map(|handle, probe| (handle, probe));
+                wide.check_invariants();
+                assert!(wide.values().map(|own| own.0).eq(handles));
+                self.arena = wide.map(|_, (_, probe)| probe);
+                assert_eq!(self.arena.capacity(), capacity);
+            }
             Op::CopyOver(size) => {
                 let mut copy: Arena<Probe> = (0..size.get() as u32).map(Probe::from).collect();
                 copy.retain(|_, probe| probe.0 % 3 != 0);
@@ -409,6 +420,7 @@ impl Run {
     fn check(&self) {
         let Self { arena, twin, oracle, issued, .. } = self;
         arena.check_invariants();
+        assert_eq!(arena.checksum(), twin.checksum());
         assert_eq!(
             (arena.len(), arena.is_empty(), probe::alive()),
             (oracle.len(), oracle.is_empty(), 2 * oracle.len())

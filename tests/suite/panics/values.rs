@@ -27,7 +27,10 @@ fn an_arena_survives_a_panic_at_every_point() {
         assert_eq!(arena.drain().count(), len + 12);
     };
     type Pair = (Arena<Bomb>, [Arena<Bomb>; 2]);
-    let calls: [Call<Pair>; 16] = [
+    let calls: [Call<Pair>; 17] = [
+        ("map", |(_, [other, _])| {
+            drop(std::mem::take(other).map(|_, old| (drop(old), Bomb::new()).1))
+        }),
         ("detach, reattach and forget", |(arena, _)| {
             let reserved = arena.reserve_handle();
             let first = arena.handles().next().unwrap();
