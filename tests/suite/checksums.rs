@@ -321,10 +321,11 @@ fn a_restarted_pool_agrees_with_a_new_peer_whatever_its_clock_was() {
 #[test]
 fn an_arenas_checksum_covers_values_and_handles_and_no_vacant_slot() {
     use spawnpool::Arena;
-    let play = |mut arena: Arena<Option<u8>>| {
+    type Subject = Arena<Option<u8>>;
+    let play = |mut arena: Subject| {
         let [a, b, _] = [Some(1), None, Some(3)].map(|value| arena.insert(value));
         let mut sums = vec![arena.checksum().unwrap()];
-        let steps: [&dyn Fn(&mut Arena<Option<u8>>); 5] = [
+        let steps: [&dyn Fn(&mut Subject); 5] = [
             &|arena| arena[a] = Some(2),
             &|arena| _ = arena.detach(b),
             &|arena| arena.forget(b).unwrap(),
@@ -334,7 +335,7 @@ fn an_arenas_checksum_covers_values_and_handles_and_no_vacant_slot() {
         for step in steps {
             step(&mut arena);
             sums.push(arena.checksum().unwrap());
-            let loaded: Arena<Option<u8>> =
+            let loaded: Subject =
                 postcard::from_bytes(&postcard::to_stdvec(&arena).unwrap()).unwrap();
             assert_eq!(
                 crate::support::allocations(|| assert_eq!(loaded.checksum(), arena.checksum())),

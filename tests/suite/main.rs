@@ -1,9 +1,11 @@
 //! The integration tests, in one binary so that they link once.
 
 mod allocations;
+mod api;
 mod arena;
 mod callers;
 mod checkpoints;
+mod dormant_prefabs;
 mod follow;
 mod handles;
 mod identity;
@@ -14,7 +16,7 @@ mod multi;
 mod named;
 mod pool;
 mod queues;
-mod released;
+mod replay;
 mod resources;
 mod reusing;
 mod scenes;
@@ -40,15 +42,26 @@ mod format_3;
 #[cfg(feature = "serde")]
 mod formats;
 #[cfg(feature = "serde")]
-mod going_back;
+mod later_builds;
 #[cfg(feature = "serde")]
 mod panics;
 #[cfg(feature = "serde")]
-mod rollback;
+mod restarts;
+#[cfg(feature = "serde")]
+mod rewinds;
+#[cfg(feature = "serde")]
+mod saved_checkpoints;
+#[cfg(feature = "serde")]
+mod saved_policies;
 #[cfg(feature = "serde")]
 mod saves;
 #[cfg(feature = "serde")]
 mod short_handles;
-
+#[cfg(feature = "serde")]
+mod skipped_pools;
 #[cfg(feature = "serde")]
 mod transitions;
+#[cfg(feature = "serde")]
+mod twins;
+#[cfg(feature = "serde")]
+mod waiting_types;

@@ -68,3 +68,8 @@ impl Log {
 /// An object too large for any allocator to give billions of.
 pub type Huge = [u8; 1 << 16];
 pub const BILLIONS: usize = 4_000_000_000;
+
+#[cfg(feature = "serde")]
+pub fn bytes(state: &impl serde::Serialize) -> Vec<u8> {
+    postcard::to_stdvec(state).unwrap()
+}
