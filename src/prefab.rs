@@ -112,6 +112,23 @@ impl<T> Prefab<T> {
     /// let voices = spawnpool::Prefab::new("voice", || Voice { channel: open_channel(), volume: 1.0 })
     ///     .on_spawn(|voice| voice.volume = 1.0);
     /// ```
+    ///
+    /// # An object whose address must not move
+    ///
+    /// Growth and `shrink` move objects in memory. If a physics engine or an audio thread keeps a pointer to one,
+    /// pool boxes. Each box is allocated once and then reused. Do not replace the box in `init`, and take the
+    /// pointer back in `on_release`.
+    ///
+    /// ```
+    /// let mut bodies = spawnpool::Prefab::new("body", || Box::new([0.0_f32; 3])).build()?;
+    /// let body = bodies.spawn(|position| **position = [1.0, 2.0, 3.0])?;
+    /// let address = bodies[body].as_ptr();
+    ///
+    /// bodies.prewarm(10_000)?;
+    /// bodies.shrink();
+    /// assert_eq!(bodies[body].as_ptr(), address);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[doc(alias = "createFunc")]
     pub fn new(name: impl AsRef<str>, factory: impl Fn() -> T + Send + Sync + 'static) -> Self {
         let recipe = Recipe {

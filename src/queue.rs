@@ -59,6 +59,28 @@ use crate::support::undo_on_panic;
 /// assert!(slimes.values().take(2).all(|slime| slimes[slime.twin].size == slime.size));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+///
+/// # Jobs that spawn without a share
+///
+/// A queue can spawn only its share in a frame. If a job's bursts have no bound and it does not need the new
+/// handles, give each job a `Vec` of messages instead. Spawn them in the order of the jobs, and the result is
+/// still the same on any number of threads.
+///
+/// ```
+/// let mut shells = spawnpool::Pool::<u32>::with_capacity(64);
+/// shells.spawn_batch([2, 40], |_, shards, count| *shards = count);
+/// let mut outboxes = [Vec::new(), Vec::new()]; // kept from frame to frame
+///
+/// std::thread::scope(|scope| {
+///     for (chunk, outbox) in shells.split(2).zip(&mut outboxes) {
+///         scope.spawn(|| chunk.for_each(|(_, &shards)| outbox.extend(0..shards)));
+///     }
+/// });
+/// for outbox in &mut outboxes {
+///     shells.spawn_batch(outbox.drain(..), |_, shard, message| *shard = message);
+/// }
+/// assert_eq!(shells.len(), 44);
+/// ```
 // Neighbours in a slice are written by different threads, so they must not share a cache line.
 #[repr(align(128))]
 pub struct Queue<T, M> {
@@ -116,7 +138,7 @@ impl<T, M> Queue<T, M> {
     /// # Errors
     ///
     /// [`QueueError::Closed`] or [`QueueError::ShareUsedUp`]. The message is dropped. A job whose bursts
-    /// have no bound can [do without a share](crate::manual::recipes#jobs-that-spawn-without-a-share).
+    /// have no bound can [do without a share](Self#jobs-that-spawn-without-a-share).
     ///
     /// # Examples
     ///

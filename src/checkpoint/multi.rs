@@ -189,6 +189,7 @@ impl MultiPool {
     }
 
     /// Goes back to a checkpoint in place, all or nothing, and runs no hook. Skipped pools stay as they are.
+    /// A type that was registered since keeps its pool, with no objects and no prefabs.
     ///
     /// Compare the [ways to keep a state and go back to it](crate::manual::choosing#keeping-a-state-and-going-back).
     ///

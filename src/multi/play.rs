@@ -225,7 +225,8 @@ impl MultiPool {
         self.len() == 0
     }
 
-    /// The pool of `T`, if a prefab of it is registered.
+    /// The pool of `T`, if a prefab of it has been registered. After a [rewind](Self::rewind) past its first
+    /// prefab the pool is still there, with no objects and no prefabs. So ask [`Pool::prefabs`] what is registered.
     ///
     /// Cost: O(1) expected, and O(archetypes) at worst. Every call that names a type or takes a
     /// handle pays this look-up.

@@ -185,6 +185,30 @@ impl<T> Pool<T> {
     /// assert!(slimes.values().eq(&[2, 2]));
     /// # Ok::<(), spawnpool::SpawnError>(())
     /// ```
+    ///
+    /// # A spawn that recycles the object being visited
+    ///
+    /// At a recycling limit, the oldest may be the one in your hands, and indexing with its handle then panics.
+    /// Finish with it before you spawn, or protect it:
+    ///
+    /// ```
+    /// use spawnpool::{Prefab, WhenFull};
+    ///
+    /// let mut flames = Prefab::new("flame", || 0).limit(2, WhenFull::RecycleOldest).build()?;
+    /// let flame = flames.prefab("flame")?;
+    /// flames.spawn_batch([8, 2], |_, heat, start| *heat = start);
+    ///
+    /// flames.visit(|flames, parent| {
+    ///     let half = flames[parent] / 2;
+    ///     // Of equal ranks the oldest goes, and `None` is spared.
+    ///     let any_other = |handle, _: &_| (handle != parent).then_some(());
+    ///     if flames.spawn_evicting(flame, any_other, |heat| *heat = half).is_ok() {
+    ///         flames[parent] -= half;
+    ///     }
+    /// });
+    /// assert!(flames.values().eq(&[4, 4]));
+    /// # Ok::<(), spawnpool::PrefabError>(())
+    /// ```
     pub fn visit(&mut self, mut visitor: impl FnMut(&mut Self, Handle<T>)) {
         let (visit, mut ahead) = self.ledger.begin_visit();
         while let Some(slot) = self.ledger.next_to_visit(&visit, &mut ahead) {

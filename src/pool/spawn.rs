@@ -116,6 +116,32 @@ impl<T> Pool<T> {
     /// assert!(matches!(result, Err(SpawnError::Init(_))));
     /// assert!(scores.is_empty());
     /// ```
+    ///
+    /// # A factory that can fail
+    ///
+    /// A factory cannot return an error. Let `Prefab::new` build an empty object, and do the part that can fail in
+    /// `try_spawn_with`. What succeeded stays with the object for its next use. To replace an object that has broken,
+    /// overwrite it in `on_spawn`: the old one is dropped there, with no `on_destroy`.
+    ///
+    /// ```
+    /// use spawnpool::{Prefab, SpawnError};
+    ///
+    /// let mut channels_left = 1_u32;
+    /// let mut open_if_needed = |_, channel: &mut Option<u32>| {
+    ///     if channel.is_none() {
+    ///         channels_left = channels_left.checked_sub(1).ok_or("no channel is left")?;
+    ///         *channel = Some(channels_left);
+    ///     }
+    ///     Ok(())
+    /// };
+    ///
+    /// let mut voices = Prefab::new("voice", || None).prewarm(8).build()?;
+    /// let voice = voices.try_spawn_with(&mut open_if_needed)?;
+    /// assert_eq!(voices.try_spawn_with(&mut open_if_needed), Err(SpawnError::Init("no channel is left")));
+    /// voices.release(voice)?;
+    /// assert!(voices.try_spawn_with(&mut open_if_needed).is_ok());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[inline(always)]
     #[track_caller]
     #[doc(alias = "try_insert_with_key")]

@@ -1,4 +1,4 @@
-//! The serde forms. `docs/saves.md` defines them, and every later release must go on reading them.
+//! The serde forms. `docs/saves.md` defines the newest, and every later release must go on reading them.
 //!
 //! A load has three steps: read the input into plain data, audit that, and only then build from it.
 

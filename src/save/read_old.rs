@@ -2,6 +2,12 @@
 //!
 //! A derived reader would be compiled again for each archetype. This one hands each object to a
 //! [`ObjectSink`], and so serves a whole tuple of them.
+//!
+//! | format | a pool | a multi-pool |
+//! |---|---|---|
+//! | 1 | a struct of `slots`, `prefabs`, `now`, `timers` and `peak`; a prefab has `name`, `live` (pairs of slot and object), `free`, `retired`, `peak` and the four counters | a map from each pool's first prefab to its state |
+//! | 2 | adds `spare`, as an arena does; free slots from its `ceiling` on were set aside | a list of optional pairs of name and state |
+//! | 3 | adds `suspended`, a list of `prefab` (its place), `slot`, `ticks_left` (optional) and `object`; an arena adds `detached` | the same |
 
 use alloc::format;
 use alloc::string::String;
