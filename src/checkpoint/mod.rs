@@ -444,6 +444,45 @@ impl<T> Pool<T> {
     /// assert_eq!(fresh[handle], 7);
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
+    ///
+    /// # A loaded scene joins a live one
+    ///
+    /// `load` replaces a pool's state. To add to it instead, load into a second pool and move the objects across.
+    /// They get new handles, so note each in a `SideTable`, and then mend the handles inside the objects. Timers and
+    /// suspension do not move by themselves.
+    ///
+    /// ```
+    /// use spawnpool::{Handle, Pool, SideTable};
+    ///
+    /// #[derive(Default)]
+    /// struct Node { parent: Handle<Node> }
+    ///
+    /// let (mut world, mut scene) = (Pool::<Node>::default(), Pool::<Node>::default());
+    /// world.spawn(|_| {})?;
+    /// let house = scene.spawn(|_| {})?; // a game would `load` these
+    /// let door = scene.spawn(|node| node.parent = house)?;
+    /// scene.expire_after(door, 30)?;
+    /// scene.suspend(door)?;
+    ///
+    /// let resting: Vec<_> = scene.suspended().map(|(handle, _)| handle).collect();
+    /// resting.iter().try_for_each(|&old| scene.resume(old))?;
+    /// let mut moved = SideTable::new();
+    /// for old in scene.handles().collect::<Vec<_>>() {
+    ///     let new = world.spawn(|node| std::mem::swap(node, &mut scene[old]))?;
+    ///     if let Some(ticks) = scene.ticks_left(old) {
+    ///         world.expire_after(new, ticks)?;
+    ///     }
+    ///     moved.extend([(old, new)]);
+    /// }
+    /// for &new in moved.values() {
+    ///     world[new].parent = moved.get(world[new].parent).copied().unwrap_or_default();
+    /// }
+    /// resting.iter().try_for_each(|&old| world.suspend(moved[old]))?;
+    ///
+    /// world.resume(moved[door])?;
+    /// assert_eq!((world[moved[door]].parent, world.ticks_left(moved[door])), (moved[house], Some(30)));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn load(&mut self, checkpoint: Checkpoint<T>) -> Result<(), LoadError> {
         checkpoint.ledger_copy().check_fit(self.ledger().prefabs(), RestoreKind::Load)?;
         let loaded = self.loaded(checkpoint, self.ledger().lineage().clone())?;

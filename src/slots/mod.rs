@@ -36,7 +36,7 @@ pub(crate) enum SlotState {
     /// A queue has it. Its generation is one past the handle that the queue gives out.
     Lent,
     /// It is suspended in a pool, or detached in an arena. Its generation is one past its handle's,
-    /// and its free list counts it as taken.
+    /// so a look-up refuses it with no extra test. Its free list counts it as taken.
     Held,
     /// It is on no free list, since its object was destroyed. Growth fills the lowest of these first.
     Unloaded,
