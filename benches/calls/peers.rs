@@ -117,7 +117,7 @@ pub fn follow<const SEES_ONE_IN: u32>(size: usize) -> Jobs {
     );
     let theirs = prepared(
         size,
-        ((map, keys, rng), SecondaryMap::<DefaultKey, Body>::new(), Vec::new()),
+        ((map, keys, rng.clone()), SecondaryMap::<DefaultKey, Body>::new(), Vec::new()),
         |(world, _, news)| {
             news.clear();
             let replace = |map: &mut Map, old| {
@@ -144,5 +144,28 @@ pub fn follow<const SEES_ONE_IN: u32>(size: usize) -> Jobs {
             }
         },
     );
-    vec![ours, theirs]
+    // The floor compares two arrays, in which nothing comes or goes.
+    let bodies = Vec::from_iter((0..size).map(body));
+    let floor = prepared(
+        size,
+        ((bodies.clone(), Vec::from_iter(0..size), rng), bodies, Vec::new()),
+        |(world, _, news)| {
+            news.clear();
+            let change = |bodies: &mut Vec<Body>, slot: usize| bodies[slot].position[0] += 1.0;
+            let replace = |bodies: &mut Vec<Body>, slot| {
+                change(bodies, slot);
+                slot
+            };
+            churn(world, change, replace);
+        },
+        move |((bodies, ..), told, news)| {
+            for (slot, (new, old)) in bodies.iter().zip(told).enumerate() {
+                if sees(new) && old != new {
+                    *old = *new;
+                    news.push((slot, Some(*new)));
+                }
+            }
+        },
+    );
+    vec![ours, theirs, floor]
 }
