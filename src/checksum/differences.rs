@@ -76,8 +76,8 @@ struct Object<'a> {
 
 impl Object<'_> {
     /// Objects are the same object if this agrees.
-    fn identity(&self) -> (usize, u32, u64) {
-        (self.handle.index(), self.handle.generation(), self.prefab.name_hash())
+    fn identity(&self) -> (RawHandle, u64) {
+        (self.handle, self.prefab.name_hash())
     }
 }
 
@@ -116,8 +116,7 @@ pub(super) fn between(archetype: TypeId, here: Side<'_>, there: Side<'_>) -> Vec
     theirs.for_each(|other| note(other.prefab, other.handle, "it exists only there".into()));
     compare_ages(ledgers, note);
 
-    let place = |own: &Difference| own.handle.map(|any| (any.raw.index(), any.raw.generation()));
-    found.sort_by(|a, b| a.prefab.cmp(&b.prefab).then(place(a).cmp(&place(b))));
+    found.sort_by(|a, b| a.prefab.cmp(&b.prefab).then(a.handle.cmp(&b.handle)));
     of_settings(ledgers).into_iter().chain(found).collect()
 }
 
