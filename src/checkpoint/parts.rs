@@ -60,8 +60,8 @@ impl Members {
     pub(crate) fn new_parts(self) -> Parts {
         let mut parts = Vec::new();
         self.for_each(|member| parts.extend(member.new_part.map(|new| new())));
-        let (lineage, skipped_name) = Default::default();
-        Parts { parts, members: self, lineage, skipped_name }
+        let skipped_name = SkippedPoolName::default();
+        Parts { parts, members: self, lineage: Lineage::default(), skipped_name }
     }
 
     /// An empty part for the one at `place`, among those that are not skipped.

@@ -432,7 +432,9 @@ impl Ledger {
                 requested: stored.needed(),
             }));
         }
-        copy.numbers().inspect(|numbers| self.tables.stored.numbers.catch_up(numbers));
+        if let Some(numbers) = copy.numbers() {
+            self.tables.stored.numbers.catch_up(numbers);
+        }
         Ok(missing)
     }
 

@@ -253,10 +253,11 @@ impl Ledger {
             .map_err(|reason| PrefabError::NoRoom { prefab: name, reason })?;
 
         if starts_ages {
+            self.prefabs[prefab].turn_on(Options::AGE_ORDER);
             let only = self.live_of(prefab).next();
-            let state = &mut self.prefabs[prefab];
-            state.turn_on(Options::AGE_ORDER);
-            only.inspect(|&slot| self.tables.ages.push_newest(&mut state.by_age, slot));
+            if let Some(slot) = only {
+                self.tables.ages.push_newest(&mut self.prefabs[prefab].by_age, slot);
+            }
         }
         let recycle_surplus =
             |ledger: &mut Self| ledger.recycle_down_to(prefab, limit, store, caller);
