@@ -6,12 +6,10 @@ use serde::Serialize;
 use slotmap::{DefaultKey, Key, KeyData};
 use spawnpool::{AnyHandle, Handle, MultiPool};
 use support::game::archetypes::{
-    All, Bullet, Dense, Game, Mine, Pickup, Pools, Popup, Spark, Unit, World,
+    All, Bullet, Dense, Game, Id, Mine, Pickup, Pools, Popup, Spark, Unit, World,
 };
 
 use crate::{Jobs, call, shuffled};
-
-type Id = Handle<Unit>;
 
 pub fn advance(size: usize) -> Jobs {
     vec![

@@ -128,7 +128,7 @@ fn update_unit(unit: &mut Unit, dead: &mut Vec<u32>) -> bool {
     unit.health > 0
 }
 
-type Id = Handle<Unit>;
+pub type Id = Handle<Unit>;
 pub type All = (Unit, Spark<Id>, Popup<Id>, Bullet<Id>, Mine<Id>, Pickup<Id>);
 
 /// With `IN_ONE_ORDER` off, each pool is advanced alone. That is the floor of `MultiPool::advance`.
